@@ -1,0 +1,1 @@
+"""One module a kind of check: two sides in, a result out."""

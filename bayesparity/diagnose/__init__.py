@@ -1,0 +1,1 @@
+"""Explaining a difference, one rule a function."""

@@ -1,0 +1,1 @@
+"""Conjugate updates and Gibbs regression."""

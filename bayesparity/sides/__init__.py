@@ -1,0 +1,1 @@
+"""Calling one side of a comparison."""

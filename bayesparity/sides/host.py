@@ -1,0 +1,110 @@
+"""The long-lived process of one language, which forks a fresh worker for each side.
+
+Starting R or importing NumPy is paid once, and whatever a side does to its process ends with the fork. When its
+owner goes away, however abruptly, the host kills its workers and removes their files.
+"""
+
+import contextlib
+import importlib
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+import traceback
+from multiprocessing.connection import Connection
+from pathlib import Path
+from types import ModuleType
+
+from bayesparity.errors import BayesParityError
+
+_CRASH_LOG_BYTES = 600
+
+
+def serve(language: str, control: Connection, root: Path) -> None:
+    """Answer the owner's requests: ("fork", modules to import first) and ("end", pid)."""
+    try:
+        runtime = importlib.import_module(f"bayesparity.sides.{language}.runtime")
+        runtime.prepare()
+    except BayesParityError as error:
+        control.send(str(error))
+        return
+    control.send(None)
+    folders: dict[int, Path] = {}
+    try:
+        while True:
+            request, argument = control.recv()
+            if request == "fork":
+                for module in argument:
+                    with contextlib.suppress(ImportError):
+                        importlib.import_module(module)
+                folder = Path(tempfile.mkdtemp(dir=root))
+                pid = _fork(runtime, control, folder)
+                folders[pid] = folder
+                control.send(pid)
+            else:
+                control.send(_end(argument, folders.pop(argument)))
+    except (EOFError, ConnectionError):
+        for pid, folder in folders.items():
+            _end(pid, folder)
+
+
+def _fork(runtime: ModuleType, control: Connection, folder: Path) -> int:
+    with socket.socket(fileno=os.dup(control.fileno())) as channel:
+        _, (descriptor,), _, _ = socket.recv_fds(channel, 1, 1)
+    if pid := os.fork():
+        os.close(descriptor)
+        return pid
+    try:
+        os.setsid()
+        control.close()
+        os.set_inheritable(descriptor, False)
+        os.dup2(os.open(folder / "stderr", os.O_WRONLY | os.O_CREAT), 2)
+        _work(runtime, Connection(descriptor), folder / "scratch")
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+def _work(runtime: ModuleType, owner: Connection, scratch: Path) -> None:
+    """Load one side, then answer batches of calls. None asks for its description."""
+    scratch.mkdir()
+    os.chdir(scratch)
+    try:
+        sys.path[:], environment = owner.recv()
+        os.environ.update(environment)
+        side = runtime.load(owner.recv(), scratch)
+        owner.send(side.describe())
+        while True:
+            batch = owner.recv()
+            if batch is None:
+                owner.send((side.describe(), [name for name in runtime.WORTH_PRELOADING if name in sys.modules]))
+                continue
+            for call, seed in batch:
+                owner.send(side.call(call, seed))
+    except BayesParityError as error:
+        owner.send(error)
+
+
+def _end(pid: int, folder: Path) -> tuple[int, str]:
+    """Kill a worker with all that it started, and return its exit code and last words."""
+    for kill in (os.kill, os.killpg):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            kill(pid, signal.SIGKILL)
+    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    last_words = b""
+    with contextlib.suppress(OSError), (folder / "stderr").open("rb") as log:
+        log.seek(max(0, log.seek(0, os.SEEK_END) - _CRASH_LOG_BYTES))
+        last_words = log.read()
+    shutil.rmtree(folder, ignore_errors=True)
+    return code, last_words.decode(errors="replace").strip()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(prefix="bayesparity-", ignore_cleanup_errors=True) as temporary:
+        # R's own temporary folder goes inside ours, so that it is removed too.
+        os.environ["TMPDIR"] = temporary
+        serve(sys.argv[1], Connection(int(sys.argv[2])), Path(temporary))
+    os._exit(0)

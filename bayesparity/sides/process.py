@@ -1,0 +1,151 @@
+"""Starting, talking to and ending worker processes."""
+
+import atexit
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from multiprocessing.connection import Connection
+from typing import Any
+
+import cloudpickle
+
+from bayesparity.errors import BayesParityError, SideError, SuiteError
+from bayesparity.sides.base import Language, Setup
+from bayesparity.sides.r.locate import r_environment
+
+# Sides run side by side, and a thread count that depended on the machine would change the rounding.
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Host:
+    """The owner's end of a host process (see `host`)."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.environment = r_environment() if language == "r" else {}
+        self.preload: set[str] = set()
+        self._lock = threading.Lock()
+        self._ready = False
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "bayesparity.sides.host", language, str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=_ONE_THREAD | os.environ | self.environment,
+                start_new_session=True,
+            )
+        self._control = Connection(os.dup(self._socket.fileno()))
+
+    def fork(self) -> tuple[int, Connection]:
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            return self._ask(("fork", sorted(self.preload)), theirs), Connection(ours.detach())
+
+    def end(self, pid: int) -> tuple[int, str]:
+        code, last_words = self._ask(("end", pid))
+        return code, last_words
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+        self._socket.close()
+        self.process.wait()
+
+    def _ask(self, request: tuple[str, Any], attachment: socket.socket | None = None) -> Any:
+        with self._lock:
+            try:
+                if not self._ready and (problem := self._control.recv()):
+                    raise SideError(problem)
+                self._ready = True
+                self._control.send(request)
+                if attachment:
+                    socket.send_fds(self._socket, [b"."], [attachment.fileno()])
+                return self._control.recv()
+            except BaseException as error:
+                # After a half-finished exchange the replies would be out of step.
+                self.close()
+                if isinstance(error, EOFError | OSError):
+                    name = "R" if self.language == "r" else "Python"
+                    raise SideError(f"The process that runs {name} stopped. Run `bayesparity doctor`.") from error
+                raise
+
+
+_hosts: dict[Language, Host] = {}
+_hosts_lock = threading.Lock()
+
+
+def host_for(language: Language) -> Host:
+    """The running host, started without waiting for it if there is none."""
+    with _hosts_lock:
+        if language not in _hosts or _hosts[language].process.poll() is not None:
+            _hosts[language] = Host(language)
+        return _hosts[language]
+
+
+@atexit.register
+def close_hosts() -> None:
+    while _hosts:
+        _hosts.popitem()[1].close()
+
+
+os.register_at_fork(after_in_child=_hosts.clear)
+
+
+class Worker:
+    """One process with one side loaded. Its first message is the side's description."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self.host = host_for(setup.target.language)
+        self._pid, self._connection = self.host.fork()
+        self._ending = threading.Lock()
+        self.alive = True
+        try:
+            self.send(([os.path.abspath(entry) for entry in sys.path], dict(os.environ) | self.host.environment))  # noqa: PTH100
+            self.send(setup)
+        except BaseException:
+            self.close()
+            raise
+
+    def send(self, message: object) -> None:
+        try:
+            data = cloudpickle.dumps(message)
+        except Exception as error:
+            raise SuiteError(
+                f"{self._setup.label}'s function or arguments cannot be sent to a worker process ({error}). "
+                'Put the function in a file and give it as "file.py:function".'
+            ) from error
+        # A worker that has died explains itself at the next `receive`.
+        with contextlib.suppress(OSError):
+            self._connection.send_bytes(data)
+
+    def receive(self) -> Any:
+        label, timeout = self._setup.label, self._setup.timeout
+        try:
+            if not self._connection.poll(timeout):
+                self.close()
+                raise SideError(f"{label} timed out after {timeout:g} s. If it needs longer, raise `timeout`.")
+            message = self._connection.recv()
+        except (EOFError, OSError):
+            code, last_words = self.close()
+            how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended its process with status {code}"
+            raise SideError(f"{label} {how}." + (f" Its last output: {last_words}" if last_words else "")) from None
+        if isinstance(message, BayesParityError):
+            self.close()
+            raise message
+        return message
+
+    def close(self) -> tuple[int, str]:
+        with self._ending:
+            if self.alive:
+                self.alive = False
+                with contextlib.suppress(SideError):
+                    return self.host.end(self._pid)
+            return 0, ""

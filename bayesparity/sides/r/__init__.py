@@ -1,0 +1,1 @@
+"""R, live through rpy2."""

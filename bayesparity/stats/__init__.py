@@ -1,0 +1,1 @@
+"""Summaries, Monte Carlo error and guarded quantile functions."""

@@ -1,0 +1,1 @@
+"""Parsing, scheduling and running suites."""
