@@ -4,12 +4,45 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import ClassVar, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from bayesparity.errors import SuiteError
+from bayesparity.sides.base import Side
 
 A = TypeVar("A")
 B = TypeVar("B")
 
 SUITE_FALSE_FAIL_RATE = 1e-3
+
+
+class KindOptions(BaseModel):
+    """The suite keys of one kind. Its module has `Options` and `check(sides, options, context) -> CheckResult`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True)
+
+    helper_keys: ClassVar[tuple[str, ...]] = ()
+    """Suite keys that name more code to call, such as `truth`. The suite opens each as one of `Sides.helpers`."""
+
+    def varying(self) -> tuple[str, ...]:
+        """The arguments that the check supplies itself, call by call."""
+        return ()
+
+
+@dataclass(frozen=True)
+class Sides:
+    reference: Side | None
+    port: Side | None
+    helpers: Mapping[str, Side] = field(default_factory=dict)
+
+    def both(self) -> tuple[Side, Side]:
+        if self.reference is None or self.port is None:
+            raise SuiteError("This kind of check compares two sides: give both `r` and `python`.")
+        return self.reference, self.port
+
+    def given(self) -> list[Side]:
+        return [side for side in (self.port, self.reference) if side is not None]
 
 
 @dataclass(frozen=True)
