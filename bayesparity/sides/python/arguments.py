@@ -1,0 +1,69 @@
+"""Matching the arguments on offer to the names that Python code uses."""
+
+import copy
+import inspect
+import keyword
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from bayesparity.errors import SuiteError
+
+SUPPLIED = ("rng", "seed")
+"""Given to code that asks for them, unless the user gives them."""
+
+
+def python_name(name: str) -> str:
+    name = name.replace(".", "_")
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def match_names(offered: Iterable[str], wanted: Collection[str]) -> dict[str, str]:
+    """For each argument that the code has a name for, that name."""
+    matched: dict[str, str] = {}
+    for name in offered:
+        own = python_name(name)
+        if own in matched.values():
+            twin = next(other for other in matched if matched[other] == own)
+            raise SuiteError(f"The arguments `{twin}` and `{name}` are both `{own}` in Python. Give one of them.")
+        if own in wanted:
+            matched[name] = own
+    return matched
+
+
+def fresh(value: Any) -> Any:
+    """A copy that the code is free to change."""
+    if isinstance(value, int | float | str | None):
+        return value
+    return value.copy(order="K") if isinstance(value, np.ndarray) else copy.deepcopy(value)
+
+
+class Parameters:
+    """How one function is called with the arguments on offer."""
+
+    def __init__(self, function: Callable[..., Any], name: str, offered: Collection[str]) -> None:
+        try:
+            declared = list(inspect.signature(function).parameters.values())
+        except (TypeError, ValueError) as error:
+            raise SuiteError(
+                f'The parameters of `{name}` have no names that Python can see. Call it with `python_code = "..."`.'
+            ) from error
+        named = {p.name: p for p in declared if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+        takes_all = any(p.kind is p.VAR_KEYWORD for p in declared)
+        self.names = match_names(offered, {*named, *map(python_name, offered)} if takes_all else named)
+        self.supplied = [own for own in SUPPLIED if own in named and own not in self.names.values()]
+        self._positional = [p for p in declared if p.kind is p.POSITIONAL_ONLY]
+        given = {*self.names.values(), *self.supplied}
+        if missing := [own for own, p in named.items() if p.default is p.empty and own not in given]:
+            spare = [f"`{other}`" for other in offered if other not in self.names]
+            raise SuiteError(
+                f"Python's `{name}` needs {', '.join(f'`{own}`' for own in missing)}. Give "
+                f"{'it' if len(missing) == 1 else 'them'} in `args`, or in `python_args` for this side alone."
+                + (f" It has no parameter for {', '.join(spare)}." if spare else "")
+            )
+
+    def call(self, function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
+        by_name = dict(values)
+        by_position = [by_name.pop(p.name, p.default) for p in self._positional]
+        return function(*by_position, **by_name)

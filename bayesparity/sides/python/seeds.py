@@ -1,0 +1,275 @@
+"""Making every source of randomness follow the run's seed, and seeing whether any was used.
+
+A seed that the code sets itself is mixed with the run's: runs then differ, while within a run the same seed still
+gives the same stream.
+"""
+
+import ctypes
+import gc
+import hashlib
+import random
+import sys
+from abc import ABCMeta
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Literal
+
+import numpy as np
+from numpy.random import MT19937, PCG64, BitGenerator, Generator, RandomState, SeedSequence
+
+from bayesparity.results import Note
+from bayesparity.sides.python.userfiles import UserFiles
+
+__all__ = ["Generator", "Random", "RandomState", "Randomness", "Seeding", "intercept"]
+
+Stream = Literal["numpy", "random", "generator", "numba"]
+_BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
+_MT_STATE_BYTES = 625 * 4
+_MOST_WATCHED = 1000
+_numpy_seed, _random_seed, _default_rng = np.random.seed, random.seed, np.random.default_rng
+_random_state = random.getstate
+_active: "Randomness | None" = None
+
+
+@dataclass(frozen=True)
+class Seeding:
+    """The code seeded a global stream or made a generator."""
+
+    stream: Stream
+    seed: Hashable
+    """As written, or None where none was given."""
+    file: str
+    line: int
+    own: bool
+    """False where there was no seed, or it was the `seed` that the call was given."""
+
+
+def _key(seed: Any) -> Hashable:
+    if isinstance(seed, SeedSequence):
+        return (_key(seed.entropy), *seed.spawn_key) if seed.spawn_key else _key(seed.entropy)
+    if isinstance(seed, np.ndarray | np.generic):
+        seed = seed.tolist()
+    return tuple(map(_key, seed)) if isinstance(seed, list | tuple | range) else seed  # type: ignore[no-any-return]
+
+
+def _position(source: Any) -> Any:
+    """Something that changes whenever a generator is drawn from."""
+    if isinstance(source, Random):
+        return Random.getstate(source)
+    if isinstance(source, MT19937):
+        # Twenty times faster than `state`, and every call pays for this.
+        return ctypes.string_at(source.ctypes.state_address, _MT_STATE_BYTES)
+    state = source.state
+    return state if isinstance(source, PCG64) else repr(state)
+
+
+@dataclass
+class _Watched:
+    source: Any
+    """A bit generator or a Random."""
+    key: Hashable
+    position: Any
+    legacy: RandomState | None = None
+
+
+class Randomness:
+    """An instrument may replace the three `make_` attributes, and add to `listeners`."""
+
+    def __init__(self, files: UserFiles, report: Callable[[Note], None]) -> None:
+        global _active
+        _active = self
+        self.make_generator: Callable[[Any], Generator] = Generator
+        self.make_legacy: Callable[[Any], RandomState] = RandomState
+        self.make_random: Callable[[int], Random] = Random
+        self.listeners: list[Callable[[Seeding], None]] = []
+        self.files = files
+        self.seed = 0
+        self.given_seed: int | None = None
+        """The `seed` argument that the call was supplied with."""
+        self._report = report
+        self._global_bits = np.random.get_bit_generator()
+        self._watched: list[_Watched] = []
+        self._noted: dict[tuple[str, int], Note] = {}
+        self._positions: tuple[Any, ...] = ()
+        self._unseeded = 0
+        self._drew = False
+
+    def start(self, seed: int) -> None:
+        """Put every generator, global or kept by the code, where this seed alone says."""
+        self.seed, self._unseeded, self._drew = seed, 0, False
+        _numpy_seed(seed)
+        _random_seed(self.mixed("random"))
+        if numba := sys.modules.get("numba._helperlib"):
+            numba.rnd_seed(numba.rnd_get_np_state_ptr(), self.mixed("numba numpy") % 2**32)
+            numba.rnd_seed(numba.rnd_get_py_state_ptr(), self.mixed("numba random") % 2**32)
+        self._forget_unused()
+        for watched in self._watched:
+            self._rewind(watched)
+        self.mark()
+
+    def mark(self) -> None:
+        """Make `drew` count from now."""
+        self._drew, self._positions = False, self._global_positions()
+        for watched in self._watched:
+            watched.position = _position(watched.source)
+
+    def drew(self) -> bool:
+        self._drew = (
+            self._drew
+            or any(now != then for now, then in zip(self._global_positions(), self._positions, strict=False))
+            or any(_position(watched.source) != watched.position for watched in self._watched)
+        )
+        return self._drew
+
+    def rng(self) -> Generator:
+        """The generator for a parameter named `rng`."""
+        return self.make_generator(self.watch(PCG64(self.mixed("rng")), "rng"))
+
+    def adopt_strays(self) -> None:
+        """Watch the generators that loading left behind without a constructor's call: unpickled, spawned, copied."""
+        known = {id(self._global_bits), *(id(watched.source) for watched in self._watched)}
+        found = [item for item in gc.get_objects() if issubclass(type(item), BitGenerator | RandomState)]
+        legacy = {id(item._bit_generator): item for item in found if isinstance(item, RandomState)}
+        for bits in found:
+            if isinstance(bits, BitGenerator) and id(bits) not in known:
+                self.watch(bits, repr(_position(bits)), legacy.get(id(bits)))
+
+    def mixed(self, key: Hashable) -> int:
+        return int.from_bytes(hashlib.blake2b(f"{self.seed}/{key!r}".encode(), digest_size=16).digest())
+
+    def watch(self, source: Any, key: Hashable, legacy: RandomState | None = None) -> Any:
+        if len(self._watched) % _MOST_WATCHED == _MOST_WATCHED - 1:
+            self.drew()
+            self._forget_unused()
+        self._watched.append(_Watched(source, key, _position(source), legacy))
+        return source
+
+    def seeding(self, stream: Stream, seed: Any) -> Hashable:
+        """Report a seed that the code set, and return the key to mix with the run's."""
+        key = _key(seed)
+        own = key is not None and key != self.given_seed
+        place = self.files.place()
+        if own:
+            if place not in self._noted:
+                self._noted[place] = self.files.note("seed", "Mixed each run's seed into {code}.", place)
+            self._report(self._noted[place])
+        for listener in self.listeners:
+            listener(Seeding(stream, key, place[0] and self.files.shown(place[0]), place[1], own))
+        return self.unseeded() if key is None else key
+
+    def unseeded(self) -> Hashable:
+        self._unseeded += 1
+        return "unseeded", self._unseeded
+
+    def reseed(self, stream: Stream, seed: Any, apply: Callable[[int], object]) -> None:
+        self.drew()
+        apply(self.mixed((stream, self.seeding(stream, seed))))
+        self._positions = self._global_positions()
+
+    def bits(self, kind: Callable[[int], Any], seed: Any) -> Any:
+        key = self.seeding("generator", seed)
+        return self.watch(kind(self.mixed(key)), key)
+
+    def legacy(self, bits: Any) -> RandomState:
+        state = self.make_legacy(bits)
+        if self._watched and self._watched[-1].source is bits:
+            self._watched[-1].legacy = state
+        return state
+
+    def _global_positions(self) -> tuple[Any, ...]:
+        positions = (_position(self._global_bits), _random_state())
+        if numba := sys.modules.get("numba._helperlib"):
+            pointers = numba.rnd_get_np_state_ptr(), numba.rnd_get_py_state_ptr()
+            return *positions, [ctypes.string_at(pointer, _MT_STATE_BYTES) for pointer in pointers]
+        return positions
+
+    def _forget_unused(self) -> None:
+        # Bit generators take no weak references. Two references are the record's and getrefcount's own.
+        self._watched = [w for w in self._watched if sys.getrefcount(w.legacy or w.source) > 2]
+
+    def _rewind(self, watched: _Watched) -> None:
+        source, seed = watched.source, self.mixed(watched.key)
+        if isinstance(source, Random):
+            Random.seed(source, seed)
+            return
+        # Initialising it again also renews the seed sequence that `spawn` uses.
+        type(source).__init__(source, seed)
+        if watched.legacy is not None:
+            watched.legacy.set_state({**source.state, "has_gauss": 0, "gauss": 0.0})
+
+
+def steering() -> Randomness | None:
+    """What seeds answer to, unless a library is being imported and so must behave as it does in the host."""
+    return None if _active is None or _active.files.importing_library() else _active
+
+
+class _StandIn(ABCMeta):
+    """A class that passes for a real one in `isinstance` and as a base, while a function builds its instances."""
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        if "_build" not in vars(cls):
+            return super().__call__(*args, **kwargs)
+        if (randomness := steering()) is None or set(kwargs) - {"seed", "bit_generator", "x"} or len(args) > 1:
+            return cls.__bases__[0](*args, **kwargs)
+        return vars(cls)["_build"](randomness, next(iter((*args, *kwargs.values())), None))
+
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return cls.__subclasscheck__(type(instance))
+
+    def __subclasscheck__(cls, subclass: type) -> bool:
+        return type.__subclasscheck__(cls.__bases__[0] if "_build" in vars(cls) else cls, subclass)
+
+
+def _stand_in(module: Any, name: str, build: Callable[[Randomness, Any], Any]) -> None:
+    real = getattr(module, name)
+    setattr(module, name, _StandIn(name, (real,), {"_build": build, "__module__": module.__name__}))
+
+
+def _checked(seed: Any) -> Any:
+    """Mixing must not make good a seed that NumPy refuses."""
+    if not isinstance(seed, SeedSequence | None) and not (type(seed) is int and seed >= 0):
+        SeedSequence(seed)
+    return seed
+
+
+def default_rng(seed: Any = None) -> Generator:
+    if (randomness := steering()) is None or isinstance(seed, Generator | RandomState):
+        return _default_rng(seed)
+    return randomness.make_generator(seed if isinstance(seed, BitGenerator) else randomness.bits(PCG64, _checked(seed)))
+
+
+def seed_numpy(seed: Any = None) -> None:
+    if (randomness := steering()) is None:
+        _numpy_seed(seed)
+    else:
+        randomness.reseed("numpy", _checked(seed), lambda mixed: _numpy_seed(divmod(mixed % 2**64, 2**32)))
+
+
+def seed_random(a: Any = None, version: int = 2) -> None:
+    if (randomness := steering()) is None:
+        _random_seed(a, version)
+    else:
+        randomness.reseed("random", a, _random_seed)
+
+
+def intercept() -> None:
+    """Replace the constructors and seeding functions, before any library can bind the real ones."""
+    np.random.default_rng, np.random.seed, random.seed = default_rng, seed_numpy, seed_random
+    for name in _BIT_GENERATORS:
+        kind = getattr(np.random, name)
+        _stand_in(np.random, name, lambda randomness, seed, kind=kind: randomness.bits(kind, _checked(seed)))  # type: ignore[misc]
+    _stand_in(np.random, "Generator", lambda randomness, bits: randomness.make_generator(bits))
+    _stand_in(
+        np.random,
+        "RandomState",
+        lambda randomness, seed: randomness.legacy(
+            seed if isinstance(seed, BitGenerator) else randomness.bits(MT19937, _checked(seed))
+        ),
+    )
+    _stand_in(random, "Random", lambda randomness, seed: randomness.bits(randomness.make_random, seed))
+
+    # Where SeedSequence() gets its entropy.
+    entropy: Any = sys.modules["numpy.random.bit_generator"]
+    system_bits = entropy.randbits
+    entropy.randbits = lambda n: active.mixed(active.unseeded()) if (active := steering()) else system_bits(n)
