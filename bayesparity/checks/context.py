@@ -53,6 +53,7 @@ class Matching:
     ignore: tuple[str, ...] = ()
     roles: Mapping[str, str] = field(default_factory=dict)
     draw_axis: int | Mapping[str, int] | None = None
+    chain_axis: int | Mapping[str, int] | None = None
     burn_in: int | Mapping[str, int] = 0
 
 
@@ -62,6 +63,8 @@ class Context:
     false_fail_rate: float = SUITE_FALSE_FAIL_RATE
     """This check's share of the suite's rate."""
     matching: Matching = Matching()
+    known: tuple[str, ...] = ()
+    """Quantities that are declared to differ. A check must still settle the others."""
     progress: Callable[[str], None] = lambda _: None
 
 

@@ -1,0 +1,66 @@
+"""Deciding which output names on two sides mean the same thing."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+_INDEXED = re.compile(r"(.*?)\[(\d+(?:, ?\d+)*)\]")
+
+
+def split_index(name: str) -> tuple[str, tuple[int, ...]]:
+    """`beta[1,2]` as ("beta", (1, 2)), and a plain name with no index."""
+    found = _INDEXED.fullmatch(name)
+    return (found[1], tuple(map(int, found[2].split(",")))) if found else (name, ())
+
+
+def indexed(base: str, index: Sequence[int | str]) -> str:
+    return f"{base}[{','.join(map(str, index))}]" if len(index) else base
+
+
+def from_one(names: Sequence[str]) -> list[str]:
+    """The names with any family that counts from 0, such as b[0] and b[1], counted from 1."""
+    parts = [split_index(name) for name in names]
+    from_zero = {base for base, index in parts if 0 in index}
+    return [indexed(base, [i + (base in from_zero) for i in index]) for base, index in parts]
+
+
+def loose(name: str) -> str:
+    """A name without the spelling habits of either language: case, dots, `(Intercept)`, and 2.5% for 0.025."""
+    try:
+        return f"{float(name.removesuffix('%')) / (100 if name.endswith('%') else 1):.12g}"
+    except ValueError:
+        return re.sub(r"[. ]", "_", name.replace(", ", ",").strip("() ").casefold())
+
+
+def match_names(first: Sequence[str], second: Sequence[str], rename: Mapping[str, str]) -> dict[int, int]:
+    """Positions in `first` against positions in `second`: by `rename`, then exactly, then by loose spelling."""
+    matched: dict[int, int] = {}
+    left, right = ({name: i for i, name in enumerate(names)} for names in (first, second))
+    for one, other in rename.items():
+        for a, b in ((one, other), (other, one)):
+            if a in left and b in right and left[a] not in matched and right[b] not in matched.values():
+                matched[left[a]] = right[b]
+                break
+    first, second = from_one(first), from_one(second)
+    spellings: tuple[Callable[[str], str], ...] = (str, loose)
+    for spell in spellings:
+        taken = set(matched.values())
+        mine = _unique({i: spell(name) for i, name in enumerate(first) if i not in matched})
+        theirs = _unique({j: spell(name) for j, name in enumerate(second) if j not in taken})
+        matched |= {i: theirs[key] for key, i in mine.items() if key in theirs}
+    return dict(sorted(matched.items()))
+
+
+def _unique(keys: Mapping[int, str]) -> dict[str, int]:
+    counts = Counter(keys.values())
+    return {key: position for position, key in keys.items() if key and counts[key] == 1}
+
+
+def listing(names: Sequence[str], most: int = 6) -> str:
+    """Names as they read in a sentence."""
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else noun[:-1] + 'ies' if noun.endswith('ty') else noun + 's'}"

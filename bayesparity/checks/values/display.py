@@ -1,0 +1,160 @@
+"""The tables and figures of a values check."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from bayesparity.checks.compare import differs, element_text, same_shape
+from bayesparity.checks.names import indexed, listing
+from bayesparity.checks.outputs import Pair
+from bayesparity.checks.trees import is_text, labels_of
+from bayesparity.checks.values.matchup import Matchup
+from bayesparity.errors import SuiteError
+from bayesparity.results import Cell, Estimate, Figure, Plot, Role, Series, Table
+from bayesparity.sides.base import Arguments
+from bayesparity.sides.values import Array
+
+_MOST_ELEMENTS = 60
+_MOST_POINTS = 400
+_MOST_PLOTS = 3
+
+
+class PlotSpec(BaseModel):
+    """One plot of a suite's `figure`. Each name is an output or an argument."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    x: str
+    lines: tuple[str, ...] = ()
+    points: tuple[str, ...] = ()
+    level: float | None = None
+    title: str = ""
+    x_label: str = ""
+    y_label: str = ""
+
+
+class FigureSpec(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    title: str
+    caption: str = ""
+    plots: tuple[PlotSpec, ...]
+
+
+def outputs_table(matchup: Matchup) -> Table:
+    """How close each output came, over all cases."""
+    counts: dict[str, int] = {}
+    gaps: dict[str, float] = {}
+    for outcome in matchup.outcomes:
+        for pair in outcome.pairs:
+            counts[pair.name] = counts.get(pair.name, 0) + pair.reference.data.size
+            if pair.name not in outcome.noisy:
+                gaps[pair.name] = max(gaps.get(pair.name, 0.0), _largest_gap(pair))
+    names = sorted(counts, key=lambda name: name not in matchup.failing)
+    tolerance = matchup.judge.options.tolerance
+    return Table(
+        f"{matchup.judge.labels[1]} against {matchup.judge.labels[0]}",
+        ("output", "elements compared", "largest relative gap", "tolerance", "inputs that differ"),
+        tuple((n, counts[n], gaps.get(n), str(tolerance(n)), len(matchup.failing.get(n, ()))) for n in names),
+        flagged=tuple((row, 4) for row, name in enumerate(names) if name in matchup.failing),
+    )
+
+
+def _largest_gap(pair: Pair) -> float:
+    if not same_shape(pair) or is_text(pair.reference) or is_text(pair.port):
+        return 0.0
+    with np.errstate(all="ignore"):
+        gaps = np.abs(pair.port.data / pair.reference.data - 1)
+    return float(np.max(gaps, where=~np.isnan(gaps), initial=0.0))
+
+
+def _elements(pairs: Sequence[Pair]) -> Iterator[tuple[str, Pair, tuple[int, ...]]]:
+    for pair in pairs:
+        if same_shape(pair) and pair.reference.data.size <= _MOST_ELEMENTS:
+            for index in np.ndindex(pair.reference.data.shape):
+                where = [keys[i] if keys else i + 1 for keys, i in zip(labels_of(pair.reference), index, strict=True)]
+                yield indexed(pair.name, where), pair, index
+
+
+def values_table(matchups: Sequence[Matchup]) -> list[Table]:
+    """The numbers themselves, for a check on one set of inputs. Cells are flagged against the truth, if given."""
+    columns: dict[str, dict[str, Cell]] = {}
+    wrong: set[tuple[str, str]] = set()
+    for matchup in matchups:
+        for name, pair, index in _elements(matchup.outcomes[0].pairs):
+            texts = [element_text(side, index) for side in (pair.reference, pair.port)]
+            for label, text in zip(matchup.judge.labels, texts, strict=True):
+                columns.setdefault(label, {})[name] = text
+            judges = len(matchups) == 1 or matchup is not matchups[0]
+            tolerance = matchup.judge.options.tolerance(pair.name)
+            if judges and pair.name in matchup.failing and differs(pair.reference, pair.port, tolerance)[index]:
+                wrong.add((name, matchup.judge.labels[1]))
+    names = list(dict.fromkeys(name for column in columns.values() for name in column))[:_MOST_ELEMENTS]
+    rows = tuple((name, *(column.get(name) for column in columns.values())) for name in names)
+    flagged = [(i, j + 1) for i, name in enumerate(names) for j, label in enumerate(columns) if (name, label) in wrong]
+    return [Table("Values", ("output", *columns), rows, flagged=tuple(flagged))] if rows else []
+
+
+def estimates(pairs: Sequence[Pair], labels: tuple[str, str]) -> list[Estimate]:
+    return [
+        Estimate(label, name, "value", float(side.data[index]))
+        for name, pair, index in _elements(pairs[:_MOST_ELEMENTS])
+        for label, side in zip(labels, (pair.reference, pair.port), strict=True)
+        if not is_text(side)
+    ]
+
+
+def gap_figures(matchup: Matchup) -> list[Figure]:
+    """Each output that differs, plotted against the reference's."""
+    plots = []
+    first, second = matchup.judge.labels
+    for name in list(matchup.failing)[:_MOST_PLOTS]:
+        pairs = [p for outcome in matchup.outcomes for p in outcome.pairs if p.name == name and same_shape(p)]
+        rows = [np.stack([p.reference.data.ravel(), p.port.data.ravel()]) for p in pairs if _is_numeric(p)]
+        both = np.concatenate(rows, axis=1) if rows else np.empty((2, 0))
+        both = both[:, np.isfinite(both).all(axis=0)]
+        if both.shape[1] > 2:
+            x, y = both[:, :: -(-both.shape[1] // _MOST_POINTS)].tolist()
+            ends = (min(x), max(x))
+            series = Series("equal", "neutral", "line", ends, ends), Series(name, "python", "points", (*x,), (*y,))
+            plots.append(Plot(name, first, second, series))
+    return [Figure(f"{second} against {first}", tuple(plots), "Equal values lie on the line.")] if plots else []
+
+
+def _is_numeric(pair: Pair) -> bool:
+    return not (is_text(pair.reference) or is_text(pair.port))
+
+
+def requested_figure(spec: FigureSpec, pairs: Sequence[Pair], args: Arguments, labels: tuple[str, str]) -> Figure:
+    outputs: dict[str, tuple[Array, Array]] = {pair.name: (pair.reference, pair.port) for pair in pairs}
+    data = {name: value for name, value in args.items() if isinstance(value, np.ndarray)}
+    return Figure(spec.title, tuple(_plot(plot, outputs, data, labels) for plot in spec.plots), spec.caption)
+
+
+def _plot(
+    spec: PlotSpec, outputs: Mapping[str, tuple[Array, Array]], data: Mapping[str, Any], labels: tuple[str, str]
+) -> Plot:
+    def vector(name: str, side: int) -> tuple[float, ...]:
+        if name not in outputs and name not in data:
+            raise SuiteError(f"A figure plots {name!r}, but there are only {listing([*outputs, *data])}.")
+        values = outputs[name][side].data if name in outputs else data[name]
+        if values.dtype.kind not in "biuf":
+            raise SuiteError(f"A figure plots {name!r}, which is not numeric.")
+        return tuple(np.ravel(values).astype(float).tolist())
+
+    names = [*spec.lines, *spec.points]
+    series = [] if spec.level is None else [Series(f"{spec.level:g}", "neutral", "level", (), (spec.level,))]
+    for name in names:
+        layers: list[tuple[int, str, Role]] = [(0, name, "neutral")]
+        if name in outputs:
+            suffix = f", {name}" if len(names) > 1 else ""
+            layers = [(0, labels[0] + suffix, "r"), (1, labels[1] + suffix, "python")]
+        for side, label, role in layers:
+            x, y = vector(spec.x, side), vector(name, side)
+            if len(x) == len(y):
+                series.append(Series(label, role, "line" if name in spec.lines else "points", x, y))
+            elif side == 0:
+                raise SuiteError(f"A figure plots {name} ({len(y)} values) against {spec.x} ({len(x)}).")
+    return Plot(spec.title, spec.x_label or spec.x, spec.y_label or ", ".join(names), tuple(series))

@@ -1,0 +1,114 @@
+"""Diagnoses for a values check: repairs of the port's outputs, then of its inputs."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bayesparity.checks.compare import ToleranceOptions, differs
+from bayesparity.checks.trees import is_text
+from bayesparity.checks.values.judge import RAISED, Outcome
+from bayesparity.checks.values.matchup import Matchup
+from bayesparity.diagnose.elements import ElementComparison
+from bayesparity.diagnose.rules import Case, Floats, diagnose
+from bayesparity.errors import BayesParityError
+from bayesparity.results import Diagnosis
+from bayesparity.sides.base import Arguments, Call
+from bayesparity.sides.values import Array
+
+_MOST_ARGUMENTS = 8
+_FITTED = ("constant-factor", "constant-offset")
+
+
+def explain(matchup: Matchup) -> list[Diagnosis]:
+    fixed = matchup.port.side.setup.args
+    inputs = [{**fixed, **case} for case in matchup.port.cases]
+    found = output_diagnoses(matchup.outcomes, inputs, matchup.judge.labels, matchup.judge.options)
+    if all(diagnosis.code in _FITTED for diagnosis in found):
+        return list(_input_diagnoses(matchup, inputs)) + found
+    return found
+
+
+def output_diagnoses(
+    outcomes: Sequence[Outcome], inputs: Sequence[Arguments], labels: tuple[str, str], options: ToleranceOptions
+) -> list[Diagnosis]:
+    references, cases, noise = [], [], {}
+    for outcome, args in zip(outcomes, inputs, strict=True):
+        # A gap that is rounding noise says nothing for or against a repair.
+        pairs = [p for p in outcome.pairs if not (is_text(p.reference) or is_text(p.port) or p.name in outcome.noisy)]
+        references.append({pair.name: pair.reference.data for pair in pairs})
+        cases.append(Case({pair.name: pair.port.data for pair in pairs}, _sizes(args)))
+        for pair in pairs:
+            if pair.name in outcome.allowances:
+                noise[pair.name, pair.reference.data.tobytes()] = outcome.allowances[pair.name].ravel()
+
+    def close(name: str, reference: Floats, port: Floats) -> bool:
+        slack = noise.get((name, reference.tobytes()), 0.0)
+        return not differs(Array(reference), Array(port), options.tolerance(name), slack).any()
+
+    comparison = ElementComparison(labels, references, cases, close)
+    differing = dict.fromkeys(name for outcome in outcomes for name in outcome.problems)
+    return diagnose(comparison, [name for name in comparison.names if name in differing])
+
+
+def _sizes(args: Arguments) -> dict[str, int]:
+    lengths = {name: len(value) for name, value in args.items() if getattr(value, "ndim", 0)}
+    return lengths | {name: value for name, value in args.items() if type(value) is int}
+
+
+_Change = Callable[[Arguments], Mapping[str, Any]]
+
+
+def _input_repairs(names: Sequence[str]) -> Iterator[tuple[str, str, _Change]]:
+    changes: list[tuple[str, str, Callable[[Any], Any]]] = [
+        ("rate-for-scale", "1 / {}, as when a rate is taken for a scale or a precision for a variance", np.reciprocal),
+        ("variance-for-sd", "sqrt({}), as when a variance is taken for an sd", np.sqrt),
+        ("variance-for-sd", "{} ** 2, as when an sd is taken for a variance", np.square),
+        ("parameter-offset", "{} + 1", lambda x: x + 1),
+        ("parameter-offset", "{} - 1", lambda x: x - 1),
+    ]
+    for name, (code, text, change) in itertools.product(names, changes):
+        keeps_type = code == "parameter-offset"
+
+        def repair(args: Arguments, key: tuple[str, Any, bool] = (name, change, keeps_type)) -> Mapping[str, Any]:
+            return {key[0]: key[1](args[key[0]] if key[2] else args[key[0]] * 1.0)}
+
+        yield code, f"{name} is replaced by {text.format(name)}", repair
+    for first, second in itertools.combinations(names, 2):
+        yield "swapped", f"{first} and {second} change places", functools.partial(_exchanged, first, second)
+
+
+def _exchanged(first: str, second: str, args: Arguments) -> Mapping[str, Any]:
+    return {first: args[second], second: args[first]}
+
+
+def _input_diagnoses(matchup: Matchup, inputs: Sequence[Arguments]) -> Iterator[Diagnosis]:
+    port, differing = matchup.port.side, [name for name in matchup.failing if name != RAISED]
+    used = port.describe().used
+    names = [name for name, value in inputs[0].items() if name in used and type(value) in (int, float)]
+    for code, text, repair in _input_repairs(names[:_MOST_ARGUMENTS]) if differing else ():
+        mended = _mended(matchup, inputs, repair, [matchup.failing[name][-1] for name in differing[:3]], differing)
+        mended = mended and _mended(matchup, inputs, repair, range(len(inputs)), mended)
+        for name in mended:
+            labels = matchup.judge.labels
+            yield Diagnosis(code, name, f"{labels[1]}'s {name} equals {labels[0]}'s when {text}.")
+
+
+def _mended(
+    matchup: Matchup, inputs: Sequence[Arguments], repair: _Change, cases: Sequence[int], names: Sequence[str]
+) -> list[str]:
+    """Those of the outputs that agree on all of these cases once the port's inputs are repaired."""
+    cases = [index for index in dict.fromkeys(cases) if matchup.outcomes[index].pairs]
+    with np.errstate(all="ignore"):
+        calls = [Call(args={**matchup.port.cases[index], **repair(inputs[index])}) for index in cases]
+    try:
+        for index, answer in zip(cases, list(matchup.port.side.run(calls)), strict=True):
+            noise = functools.partial(matchup.reference.noise, index)
+            problems = matchup.judge(matchup.reference.answers[index], answer, noise).problems
+            names = [name for name in names if name not in problems and RAISED not in problems]
+    except BayesParityError:
+        # The port was never meant for these inputs, so what it does with them is no fault of its own.
+        return []
+    return list(names)

@@ -1,0 +1,188 @@
+"""Explanations of a difference between outputs. One is offered only when applying it removes the difference."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesparity.results import Diagnosis
+
+Floats = NDArray[np.float64]
+_MOST_QUANTITIES = 50
+_MOST_PARTNERS = 4
+
+
+@dataclass(frozen=True)
+class Case:
+    """The port's outputs by name on one set of inputs, or its draws."""
+
+    outputs: Mapping[str, Floats]
+    sizes: Mapping[str, int]
+    """What n could be in a divisor of n or n − 1: the length or value of each argument that has one."""
+
+
+Repair = Callable[[Case], Floats]
+
+
+class Comparison(Protocol):
+    """A check's own judgement, on which a rule tries its repair."""
+
+    labels: tuple[str, str]
+    """The reference and the port, as they are named in a sentence."""
+    names: Sequence[str]
+    sizes: Sequence[str]
+    exact: bool
+    """Whether outputs are compared element by element, rather than as draws."""
+
+    def agrees(self, name: str, repair: Repair) -> bool:
+        """Whether the output agrees with the reference once the repair has replaced it."""
+
+    def aligned(self, name: str) -> tuple[Floats, Floats]:
+        """Numbers that should be equal, the reference's and the port's: elements, or quantiles."""
+
+    def supports_fit(self, name: str) -> bool:
+        """Whether there is enough evidence for a fitted constant to mean something."""
+
+
+def diagnose(comparison: Comparison, differing: Sequence[str]) -> list[Diagnosis]:
+    """Diagnoses of the outputs that differ, the most specific first for each."""
+    found: dict[str, list[Diagnosis]] = {}
+    with np.errstate(all="ignore"):
+        for name in differing[:_MOST_QUANTITIES]:
+            found[name] = [diagnosis for rule in _RULES for diagnosis in rule(comparison, name)]
+            found[name] += _misplaced(comparison, name, differing)
+        fitted = {name: list(_constants(comparison, name)) for name in found if not found[name]}
+    # A fitted constant makes almost anything fit. In draws it counts only where it alone fits and nothing is left over.
+    if comparison.exact or all(len(diagnoses) == 1 for diagnoses in fitted.values()):
+        found |= fitted
+    return [diagnosis for diagnoses in found.values() for diagnosis in diagnoses]
+
+
+UNDO: Mapping[str, Callable[[Floats], Floats]] = {
+    "reciprocal": lambda x: 1 / x,
+    "square-root": lambda x: np.where(x < 0, np.nan, x**2),
+    "square": np.sqrt,
+    "complement": lambda x: 1 - x,
+}
+"""By code, what turns the port's output into the reference's."""
+
+_WORDING = {
+    "reciprocal": "is the reciprocal of {reference}'s, as a precision is of a variance: use 1 / {name}",
+    "square-root": "is the square root of {reference}'s, as an sd is of a variance: use {name} ** 2",
+    "square": "is the square of {reference}'s, as a variance is of an sd: use sqrt({name})",
+    "complement": "is the complement of {reference}'s, as one tail is of the other: use 1 - {name}",
+}
+
+
+def _applied(change: Callable[[Floats], Floats], name: str) -> Repair:
+    return lambda case: change(case.outputs[name])
+
+
+def _said(comparison: Comparison, code: str, name: str, predicate: str) -> Diagnosis:
+    return Diagnosis(code, name, f"{comparison.labels[1]}'s {name} {predicate}.")
+
+
+def _transformed(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
+    for code, undo in UNDO.items():
+        if code == "complement" and not np.all(np.abs(comparison.aligned(name)[0] - 0.5) <= 0.5):
+            continue
+        if comparison.agrees(name, _applied(undo, name)):
+            yield _said(comparison, code, name, _WORDING[code].format(reference=comparison.labels[0], name=name))
+
+
+def _ddof(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
+    for size in comparison.sizes:
+        for theirs, ours in ((1, 0), (0, 1), (2, 0), (2, 1), (1, 2), (0, 2)):
+            for power in (0.5, 1.0):
+
+                def repair(case: Case, key: tuple[str, int, int, float] = (size, ours, theirs, power)) -> Floats:
+                    n = np.float64(case.sizes.get(key[0], np.nan))
+                    return np.asarray(case.outputs[name] * ((n - key[1]) / (n - key[2])) ** key[3])
+
+                if comparison.agrees(name, repair):
+                    used, wanted = (f"n − {lost}" if lost else "n" for lost in (ours, theirs))
+                    predicate = f"divides by {used} where {comparison.labels[0]} divides by {wanted}"
+                    yield _said(comparison, "ddof", name, f"{predicate}, with n from {size}: use ddof={theirs}")
+                    return
+
+
+def _transposed(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
+    if not comparison.exact:
+        return
+    if comparison.agrees(name, _applied(np.transpose, name)):
+        yield _said(comparison, "transposed", name, f"is the transpose of {comparison.labels[0]}'s: use {name}.T")
+    elif comparison.agrees(name, _applied(lambda x: x.ravel().reshape(x.shape, order="F"), name)):
+        yield _said(comparison, "transposed", name, 'is filled by rows where R fills by columns: use order="F"')
+
+
+def _reversed(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
+    if comparison.exact and comparison.agrees(name, _applied(lambda x: x[..., ::-1] if x.ndim else x, name)):
+        yield _said(comparison, "swapped", name, "has its elements in the opposite order: reverse them")
+
+
+def _shifted(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
+    if not comparison.exact:
+        return
+    reference, _ = comparison.aligned(name)
+    counts = np.all(reference % 1 == 0) and np.all(reference >= 1) and len(np.unique(reference)) > 1
+    if counts and comparison.agrees(name, _applied(lambda x: x + 1, name)):
+        yield _said(comparison, "shifted-index", name, "is 1 less, as an index that counts from 0 is: add 1")
+    for step, way in ((1, "early"), (-1, "late")):
+        if comparison.agrees(name, _applied(lambda x, step=step: _moved(x, step), name)):  # type: ignore[misc]
+            yield _said(comparison, "shifted-index", name, f"holds each value one place {way}: R counts from 1")
+
+
+def _moved(values: Floats, step: int) -> Any:
+    """Shifted along the first axis. The place that nothing moves into is masked, and so not compared."""
+    if not values.ndim or len(np.unique(values[1:-1], axis=0)) < 2:
+        return values
+    moved = np.ma.masked_array(np.roll(values, step, axis=0))
+    moved[0 if step > 0 else -1] = np.ma.masked
+    return moved
+
+
+def _misplaced(comparison: Comparison, name: str, differing: Sequence[str]) -> Iterator[Diagnosis]:
+    """The output that the reference calls `name` is there in the port, under another name."""
+    reference, _ = comparison.aligned(name)
+
+    def distance(other: str) -> float:
+        port = comparison.aligned(other)[1]
+        return float(np.nanmean(np.abs(port - reference))) if port.shape == reference.shape and port.size else np.inf
+
+    for other in sorted((other for other in differing if other != name), key=distance)[:_MOST_PARTNERS]:
+        if not comparison.agrees(name, _applied(np.asarray, other)):
+            continue
+        (base, _, index), (other_base, _, other_index) = (one.rstrip("]").partition("[") for one in (name, other))
+        mutual = comparison.agrees(other, _applied(np.asarray, name))
+        places = [part for part in (index, other_index) if part.isdigit()] if base == other_base else []
+        if mutual and base == other_base and "," in index and index.split(",")[::-1] == other_index.split(","):
+            yield _said(comparison, "transposed", name, f"is {comparison.labels[0]}'s {other}: transpose {base}")
+        elif mutual:
+            yield _said(comparison, "swapped", name, f"and {other} have changed places: swap them")
+        elif len(places) == 2 and abs(int(places[0]) - int(places[1])) == 1:
+            yield _said(comparison, "shifted-index", name, f"is found at {other}: R counts from 1 and Python from 0")
+        else:
+            yield _said(comparison, "swapped", name, f"is found under the name {other}: put the outputs in order")
+        return
+
+
+def _constants(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
+    reference, port = comparison.aligned(name)
+    usable = np.isfinite(reference) & np.isfinite(port)
+    reference, port = reference[usable], port[usable]
+    if len(np.unique(reference[reference != 0])) < 2 or not comparison.supports_fit(name):
+        return
+    observed = f"{comparison.labels[0]}'s throughout; this is an observation, not a cause"
+    digits = 6 if comparison.exact else 3
+    factor = float(np.median((port / reference)[np.abs(reference) >= np.median(np.abs(reference[reference != 0]))]))
+    if factor and comparison.agrees(name, _applied(lambda x: x / factor, name)):
+        yield _said(comparison, "constant-factor", name, f"is {factor:.{digits}g} times {observed}")
+    offset = float(np.median(port - reference))
+    if comparison.agrees(name, _applied(lambda x: x - offset, name)):
+        way = "above" if offset > 0 else "below"
+        yield _said(comparison, "constant-offset", name, f"is {abs(offset):.{digits}g} {way} {observed}")
+
+
+_RULES = (_ddof, _transposed, _shifted, _transformed, _reversed)

@@ -1,0 +1,36 @@
+"""A smooth density of draws, for plots."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_POINTS = 128
+_FINE_BINS = 4
+_MOST_LEVELS = 30
+
+
+def density(draws: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """A Gaussian kernel estimate over the bulk of the finite draws; for few distinct values, their frequencies."""
+    values = np.asarray(draws, float).ravel()
+    values = values[np.isfinite(values)]
+    if is_discrete(values):
+        levels, counts = np.unique(values, return_counts=True)
+        return levels, counts / max(values.size, 1)
+    least, low, first, third, high, most = np.quantile(values, [0, 0.001, 0.25, 0.75, 0.999, 1])
+    spread = (third - first) or (high - low) or (most - least)
+    # Heavy tails would squeeze the bulk into a few points.
+    low, high = max(low, first - 5 * spread), min(high, third + 5 * spread)
+    if not low < high:
+        low, high = least, most
+    # Silverman's rule, with the interquartile range as the scale.
+    bandwidth = 0.9 * spread / 1.34 * values.size**-0.2
+    step = (high - low) / (_POINTS * _FINE_BINS)
+    margin = int(min(np.ceil(4 * bandwidth / step), _POINTS * _FINE_BINS))
+    edges = low + step * np.arange(-margin, _POINTS * _FINE_BINS + margin + 1)
+    counts = np.diff(np.searchsorted(np.sort(values), edges))
+    kernel = np.exp(-0.5 * (np.arange(-margin, margin + 1) * step / bandwidth) ** 2)
+    smooth = np.convolve(counts, kernel / kernel.sum(), "valid") / (values.size * step)
+    return (edges[margin : -margin - 1] + step / 2)[::_FINE_BINS], smooth[::_FINE_BINS]
+
+
+def is_discrete(values: NDArray[np.float64]) -> bool:
+    return len(np.unique(values[:: max(1, values.size // 5000)])) <= _MOST_LEVELS
