@@ -1,0 +1,91 @@
+"""Posterior summaries as programs print them and papers publish them, keeping each cell's printed precision."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from bayesparity.errors import InputError
+from bayesparity.tables import headings, numbers
+from bayesparity.tables.entries import Entry, find_entries
+from bayesparity.tables.text import naming, not_text, open_text
+
+
+@dataclass(frozen=True)
+class PrintedCell:
+    parameter: str
+    """As printed. `plain_name` spells it as code would."""
+    statistic: str
+    """"mean", "sd" or a percentage such as "2.5%"."""
+    probability: float | None
+    value: float
+    text: str
+    half_unit: float
+    """Half of the last printed digit's unit."""
+
+
+@dataclass(frozen=True)
+class PrintedTable:
+    cells: tuple[PrintedCell, ...]
+    """Parameter by parameter, in the order printed. Empty and NA cells are left out."""
+    unused_columns: tuple[str, ...] = ()
+    """Headings that are no mean, sd or quantile, such as n_eff, MC error and HDI limits."""
+
+
+def read_printed(path: Path | str) -> PrintedTable:
+    path = Path(path)
+    with naming(path), open_text(path) as file:
+        if "\0" in (text := file.read()):
+            raise not_text(path)
+        return parse_printed(text)
+
+
+def parse_printed(text: str) -> PrintedTable:
+    entries = find_entries(text)
+    used = [entry for entry in entries if entry.statistic and not numbers.is_missing(entry.text)]
+    if not used:
+        raise InputError(
+            "no posterior summary was found. It needs a line of headings such as mean, sd, median or 2.5%, "
+            "and below it a row for each parameter that starts with the parameter's name."
+        )
+    rows: dict[str, dict[str, PrintedCell]] = {}
+    for entry, spelling in zip(used, _spellings(used), strict=True):
+        statistic = entry.statistic or ""
+        probability = float(Decimal(statistic[:-1]) / 100) if statistic.endswith("%") else None
+        cell = PrintedCell(
+            entry.parameter, statistic, probability, float(spelling), entry.text, numbers.half_unit(spelling)
+        )
+        earlier = rows.setdefault(entry.parameter, {}).setdefault(statistic, cell)
+        if earlier.value != cell.value:
+            raise InputError(
+                f'line {entry.line}: the {statistic} of "{entry.parameter}" is given twice, as {earlier.text} and as '
+                f"{cell.text}. Keep one table, with a different name for each parameter."
+            )
+    unused = [
+        entry.heading for entry in entries if not entry.statistic and not headings.names_parameters(entry.heading)
+    ]
+    return PrintedTable(tuple(cell for row in rows.values() for cell in row.values()), tuple(dict.fromkeys(unused)))
+
+
+def _spellings(entries: Sequence[Entry]) -> list[str]:
+    """Each cell in Python's spelling, under the decimal mark that the table as a whole shows."""
+    read = [numbers.readings(entry.text.rstrip("*†")) for entry in entries]
+    marks = numbers.marks_shown(read)
+    if not marks:
+        marks = {match[1] for entry in entries if (match := re.search(r"\d([.,])\d", entry.heading))}
+    mark = next(iter(marks)) if len(marks) == 1 else None
+    groups_thousands = any("." in entry.text and "," in entry.text for entry in entries)
+    spellings = []
+    for entry, number in zip(entries, read, strict=True):
+        place = f'line {entry.line}, {entry.heading} of "{entry.parameter}"'
+        if not number:
+            raise InputError(f'{place}: "{entry.text[:60]}" is not a plain number. Correct it, or write NA to skip it.')
+        # Papers mix their decimal marks more often than they group thousands, so grouping needs proof.
+        trusted = mark if mark and (mark in entry.text or groups_thousands) else None
+        if not marks and "." in entry.text:
+            trusted = "."
+        if (spelling := numbers.resolve(number, trusted)) is None:
+            raise InputError(f"{place}: {numbers.ambiguity(entry.text, number)}")
+        spellings.append(spelling)
+    return spellings

@@ -1,0 +1,172 @@
+"""Every number that a script printed, named by the table, vector or label that it stood in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bayesparity.tables import headings
+from bayesparity.tables.numbers import half_unit
+from bayesparity.tables.text import RULE
+
+_DIGITS = r"(?:[1-9]\d{0,2}(?:,\d{3})+\.\d+|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
+_VALUE = rf"[-+−]?(?:{_DIGITS}|[Ii]nf\b)|(?:NaN|nan|NA)\b|<NA>"
+_CELL = re.compile(rf"(?:[<>] ?)?({_VALUE})", re.ASCII)
+_NUMBER = re.compile(rf"(?<![\w.^])({_VALUE})(?![\w]|\.\d)")
+_WORD = re.compile(r"[<>] [\d.]\S*|[^\s\[]*\[[\d, ]*\]\S*|\S+")
+_COUNTER = re.compile(r"^\s*(\[\d+\]|\[\[\d+\]\]\s*$)")
+_CLUTTER = re.compile(
+    r"^(Name: .*, )?(Length: \d+, )?dtype: \S+$|^\[\d+ rows x \d+ columns\]$|^# A tibble: .*|^(\s*<\w+>)+\s*$"
+    r"|^Signif\. codes:.*|^, , .*|, dtype=\w+|, shape=\([\d, ]*\)|\x1b\[[\d;]*m|\s+(\*{1,3}|\.)\s*$|\s+\\$"
+)
+_NUMPY_WRAPPER = re.compile(r"\b(?:np\.\w+|array)\(")
+_INDEXED_NAME = re.compile(r"(?<=\w)\[[\d, ]+\]")
+_LABEL = re.compile(r"(.*?[^\W_].*?)[\s'\"]*(?::|=|<-)[\s\[(]*$")
+_PERCENT_IN_LABEL = re.compile(r"%[^\d:=]*[:=]|(st|nd|rd|th)\b")
+_ONLY_PUNCTUATION = re.compile(r"[\s,;\[\]()]*(to|-)?[\s,;\[\]()]*")
+
+
+class PrintedNumber(NamedTuple):
+    name: str
+    """"row/column" in a table, the label of a named vector's element or of `label: value`, or ""."""
+    value: float
+    half_unit: float
+
+
+class _Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def parse_printed_numbers(text: str) -> list[PrintedNumber]:
+    """In the order printed. Names can repeat: both limits in `interval: 1.2 3.4` are named "interval"."""
+    lines = [_CLUTTER.sub("", line) for line in text.splitlines()]
+    lines = [line.replace("|", " ") if line.startswith("|") else line for line in lines if not RULE.match(line)]
+    found: list[PrintedNumber] = []
+    position = 0
+    element = ""
+    while position < len(lines):
+        line = lines[position]
+        table, size = _table(lines, position)
+        if line.startswith("$"):  # R names the elements of a list on lines of their own.
+            element = line[1:].strip().replace("`", "")
+        elif size:
+            found += table
+        elif not line.strip():
+            element = ""
+        else:
+            found += _loose_numbers(line, element)
+        position += size or 1
+    return found
+
+
+def _number(name: str, text: str) -> PrintedNumber:
+    spelling = text.replace("−", "-").replace(",", "")
+    if spelling.strip("<>").lower() in ("na", "nan"):
+        return PrintedNumber(name, float("nan"), 0.0)
+    return PrintedNumber(name, float(spelling), half_unit(spelling))
+
+
+def _words(line: str) -> list[_Word]:
+    return [_Word(match[0], *match.span()) for match in _WORD.finditer(line)]
+
+
+def _is_cell(word: _Word) -> bool:
+    return bool(_CELL.fullmatch(word.text))
+
+
+def _table(lines: Sequence[str], start: int) -> tuple[list[PrintedNumber], int]:
+    """The numbers of the table or named vector whose header is at `start`, and how many lines it takes."""
+    header = _words(lines[start])
+    if not header or _COUNTER.match(lines[start]) or re.search(r"=|:(\s|$)", lines[start]):
+        return [], 0
+    indented = header[0].start > 0
+    if any(map(_is_cell, header)) and not (indented and _counts_columns(header)):
+        return [], 0
+    found: list[PrintedNumber] = []
+    position = start + 1
+    # pandas prints the name of the index on a line of its own.
+    if indented and position < len(lines) and re.fullmatch(r"[^\W\d]\S*\s+", lines[position]):
+        position += 1
+    while position < len(lines) and (row := _row(header, lines[position])):
+        label, cells = row
+        if not label and found and "/" in found[0].name:
+            break
+        for heading, word in cells:
+            if match := _CELL.fullmatch(word.text):
+                found.append(_number(f"{label}/{heading}" if label else heading, match[1]))
+        position += 1
+    return (found, position - start) if found else ([], 0)
+
+
+def _counts_columns(header: Sequence[_Word]) -> bool:
+    texts = [word.text for word in header]
+    return all(map(str.isdigit, texts)) and texts == [str(int(texts[0]) + j) for j in range(len(texts))]
+
+
+def _row(header: Sequence[_Word], line: str) -> tuple[str, list[tuple[str, _Word]]] | None:
+    words = _words(line)
+    if not any(map(_is_cell, words)) or _COUNTER.match(line) or re.search(r"=|:\s", line):
+        return None
+    cells = _aligned(header, words) or _counted(header, words)
+    if not cells:
+        return None
+    label = [word.text for word in words[: len(words) - len(cells)]]
+    if not label and _counts_columns(header):
+        return None
+    # A first column of text names the rows better than their count does.
+    if all(map(str.isdigit, label)) and len(cells) > 1 and not _is_cell(cells[0][1]):
+        label = [cells[0][1].text]
+    return " ".join(label), cells
+
+
+def _aligned(header: Sequence[_Word], words: Sequence[_Word]) -> list[tuple[str, _Word]]:
+    """R and pandas end each heading where its cells end, so headings and labels may contain spaces."""
+    ends = {word.end for word in header}
+    cells: list[_Word] = []
+    for word in reversed(words):
+        if word.end not in ends:
+            break
+        cells.insert(0, word)
+    label = words[: len(words) - len(cells)]
+    if not cells or cells[-1].end != header[-1].end or any(map(_is_cell, label[1:])):
+        return []
+    left = label[-1].end if label else 0
+    paired = []
+    for cell in cells:
+        parts = [word for word in header if left < word.end <= cell.end]
+        # A wide gap inside the span parts this heading from that of the labels or of an empty cell.
+        first = max((k for k in range(1, len(parts)) if parts[k].start - parts[k - 1].end > 1), default=0)
+        paired.append((" ".join(word.text for word in parts[first:]), cell))
+        left = cell.end
+    return paired
+
+
+def _counted(header: Sequence[_Word], words: Sequence[_Word]) -> list[tuple[str, _Word]]:
+    """Without alignment, a row must end in one number for each heading, bar a heading above the labels."""
+    titles = headings.join_phrases([word.text for word in header])
+    count = next((k for k, word in enumerate(reversed(words)) if not _is_cell(word)), len(words))
+    labelled = count < len(words)
+    if count < 2 or not (count == len(titles) or (labelled and count == len(titles) - 1)):
+        return []
+    return list(zip(titles[-count:], words[-count:], strict=True))
+
+
+def _loose_numbers(line: str, element: str) -> Iterator[PrintedNumber]:
+    line = _NUMPY_WRAPPER.sub("(", _COUNTER.sub("", line))
+    if match := re.fullmatch(rf"(\S+(?: \S+)*?)(?<![:=]) {{2,}}({_VALUE})\s*", line):  # An element of a pandas Series.
+        if not _CELL.fullmatch(match[1]) or match[1].isdigit():
+            yield _number("" if match[1].isdigit() else match[1], match[2])
+            return
+    indices = [range(*match.span()) for match in _INDEXED_NAME.finditer(line)]
+    name, left = element, 0
+    for match in _NUMBER.finditer(line):
+        if any(match.start() in span for span in indices) or _PERCENT_IN_LABEL.match(line, match.end()):
+            continue
+        between = line[left : match.start()]
+        if label := _LABEL.match(between):
+            name = re.split(r"[:=]\s|\s\s+|[{;]|, ", label[1].strip())[-1].lstrip(" ,('\"")
+        elif not _ONLY_PUNCTUATION.fullmatch(between):
+            name = ""
+        yield _number(name, match[1])
+        left = match.end()
