@@ -1,0 +1,91 @@
+"""The HTML report, the pages of `update` and `regress`, and the fragment that a notebook shows."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bayesparity.report import chart, outline, wording
+from bayesparity.report.cells import Layout, Shown, lay_out
+from bayesparity.results import CheckResult, Figure, RunResult, Table
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+TEMPLATES = Path(__file__).with_name("templates")
+LONG_TABLE = 40
+"""A table with more rows scrolls, can be filtered, and starts with the rows that differ."""
+
+
+def run_html(run: RunResult) -> str:
+    entries = outline.entries_of(run)
+    return _render(
+        "run.html",
+        title=run.title,
+        run=run,
+        attention=[entry for entry in outline.worst_first(entries) if entry.check.verdict != "pass"],
+        entries=entries,
+        parts=outline.parts_of(run, entries),
+        matrix=outline.matrix_of(run, entries),
+    )
+
+
+def page_html(title: str, text: str, tables: Sequence[Table], figures: Sequence[Figure]) -> str:
+    return _render("page.html", title=title, text=text, tables=tables, figures=figures)
+
+
+def check_html(result: CheckResult) -> str:
+    """A fragment with no script, whose styles reach nothing outside it."""
+    return _render("fragment.html", check=result)
+
+
+def _render(template: str, **values: object) -> str:
+    return wording.printable(_environment().get_template(template).render(**values))
+
+
+@cache
+def _environment() -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=StrictUndefined,
+    )
+    script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
+    environment.globals.update(
+        wording=wording,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        markers=chart.MARKER_DEFINITIONS,
+        long_table=LONG_TABLE,
+        draw_figure=chart.draw_figure,
+        lay_out=lay_out,
+        table_rows=_table_rows,
+        code_spans=wording.CODE_SPAN.split,
+    )
+    return environment
+
+
+def _table_rows(layout: Layout) -> str:
+    """Built here rather than in a template, which is several times slower over thousands of cells."""
+    rows = layout.rows
+    if len(rows) > LONG_TABLE:
+        rows = sorted(rows, key=lambda row: not any(cell.flagged for cell in row))
+    return "".join(f"<tr>{''.join(map(_cell, row, layout.numeric))}</tr>" for row in rows)
+
+
+def _cell(cell: Shown, numeric: bool) -> str:
+    classes = " ".join(["n"] * numeric + ["flag"] * cell.flagged)
+    attributes = (
+        (f' class="{classes}"' if classes else "")
+        + (f' style="--pad:{cell.pad}"' if cell.pad else "")
+        + (f' title="{cell.exact}"' if cell.exact else "")
+    )
+    text = escape(cell.text)
+    return f"<td{attributes}>{f'<mark>{text}</mark>' if cell.flagged else text}</td>"

@@ -1,0 +1,89 @@
+"""summary.md: the verdict and what differs, short enough for a CI job summary."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from bayesparity.report import wording
+from bayesparity.report.cells import lay_out
+from bayesparity.report.text import explain
+from bayesparity.results import CheckResult, RunResult, Table
+
+ROWS_SHOWN = 500
+HEADLINE_ROWS_SHOWN = 20
+# GitHub drops a job summary of more than 1 MiB whole. Explanations and the list of checks get this much each.
+PART_BYTES = 400_000
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&#~$@!]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=\S)|(?<=www)\.")
+
+
+def run_markdown(run: RunResult) -> str:
+    blocks = [wording.SIGNATURE, f"# {_escape(run.title)}", f"**{wording.headline(run)}**"]
+    if notice := wording.recorded_notice(run.checks):
+        blocks.append(f"> {_escape(notice)}")
+    blocks += _within_budget(["\n\n".join(_explanation(check)) for check in wording.needing_attention(run)])
+    if run.not_run:
+        blocks += ["## Not run", _table(("Check", "Reason"), [(item.name, item.reason) for item in run.not_run])]
+    if run.checks:
+        rows = [
+            (check.verdict, wording.title_of(check), check.kind, wording.amounts(check))
+            for check in wording.worst_first(run.checks)
+        ]
+        listing = _table(("Verdict", "Check", "Kind", "Compared"), rows)
+        blocks += [f"<details><summary>{wording.plural(len(rows), 'check')}</summary>", listing, "</details>"]
+    versions = ", ".join(f"{name} {version}" for name, version in wording.all_versions(run).items())
+    blocks.append(_escape(f"Seed {run.seed}" + (f"; {versions}" if versions else "")))
+    if run.command:
+        blocks.append(_fenced(run.command))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _explanation(check: CheckResult) -> Iterator[str]:
+    yield f"## {check.verdict.upper()}: {_escape(wording.title_of(check))}"
+    for verbatim, lines in groupby(explain(check), lambda line: line.verbatim):
+        if verbatim:
+            yield _fenced("\n".join(line.text for line in lines))
+        else:
+            yield from ((f"**{line.label}:** " if line.label else "") + _prose(line.text) for line in lines)
+    for table in check.tables:
+        if table.headline:
+            yield from _headline_table(table)
+
+
+def _headline_table(table: Table) -> Iterator[str]:
+    layout = lay_out(table)
+    yield f"**{_escape(table.title)}**"
+    rows = [[cell.text + " †" * cell.flagged for cell in row] for row in layout.rows]
+    yield _table(layout.columns, rows, HEADLINE_ROWS_SHOWN)
+    yield _prose(table.caption + " † differs." * bool(table.flagged))
+
+
+def _table(columns: Sequence[str], rows: Sequence[Sequence[str]], limit: int = ROWS_SHOWN) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(map(_escape, cells))} |"
+
+    return "\n".join([line(columns), "|" + "---|" * len(columns), *_within_budget(list(map(line, rows)), limit)])
+
+
+def _within_budget(blocks: list[str], limit: int = 50) -> list[str]:
+    size = 0
+    for index, block in enumerate(blocks):
+        size += len(block.encode())
+        if index == limit or size > PART_BYTES:
+            return [*blocks[:index], f"\nindex.html has {len(blocks) - index:,} more."]
+    return blocks
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", wording.one_line(text))
+
+
+def _prose(text: str) -> str:
+    """Messages mark code with backticks. Nothing inside a code span is markup."""
+    pieces = wording.CODE_SPAN.split(wording.one_line(text))
+    return "".join(f"`{piece}`" if index % 2 else _MARKUP.sub(r"\\\g<0>", piece) for index, piece in enumerate(pieces))
+
+
+def _fenced(code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}\n{wording.printable(code)}\n{fence}"

@@ -1,0 +1,103 @@
+"""The order and grouping of the HTML report: sections, links to checks, and the matrix of models against evidence."""
+
+import hashlib
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from bayesparity.report import wording
+from bayesparity.results import CheckResult, NotRun, RunResult, Section, Verdict
+
+OPEN_CHECKS = 12
+"""A section shows this many checks in full. In a longer one the passes are folded, and then the rest."""
+GALLERY = 4
+
+
+@dataclass(frozen=True)
+class Entry:
+    check: CheckResult
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Part:
+    section: Section
+    entries: list[Entry]
+
+    def is_open(self, index: int) -> bool:
+        if self.section.compact or len(self.entries) > OPEN_CHECKS:
+            return index < OPEN_CHECKS and self.entries[index].check.exit_code != 0
+        return True
+
+    def gallery(self) -> list[Entry]:
+        """The folded checks of a compact section whose first figure is shown under the list: one of each title."""
+        if not self.section.compact:
+            return []
+        folded = [entry for index, entry in enumerate(self.entries) if entry.check.figures and not self.is_open(index)]
+        firsts: dict[str, Entry] = {}
+        for entry in folded:
+            firsts.setdefault(entry.check.figures[0].title, entry)
+        return list(firsts.values())[:GALLERY]
+
+
+@dataclass
+class Group:
+    """The checks of one model against one reference."""
+
+    entries: list[Entry] = field(default_factory=list)
+    not_run: list[NotRun] = field(default_factory=list)
+
+    def by_verdict(self) -> dict[Verdict, list[Entry]]:
+        grouped = groupby(worst_first(self.entries), lambda entry: entry.check.verdict)
+        return {verdict: list(entries) for verdict, entries in grouped}
+
+
+@dataclass(frozen=True)
+class Matrix:
+    evidence: list[str]
+    models: dict[str, dict[str, dict[str, Group]]]
+    """By model, then evidence, then origin."""
+
+
+def entries_of(run: RunResult) -> list[Entry]:
+    """A check's link depends on its name alone, so that it still leads there in the next run's report."""
+    seen: Counter[str] = Counter()
+    entries = []
+    for check in run.checks:
+        slug = re.sub(r"[^A-Za-z0-9_-]+", "-", check.name).strip("-")
+        if slug != check.name:
+            slug = f"{slug[:60]}-{hashlib.sha256(check.name.encode(errors='replace')).hexdigest()[:6]}"
+        seen[slug] += 1
+        entries.append(Entry(check, f"check-{slug}" + (f".{seen[slug]}" if seen[slug] > 1 else "")))
+    return entries
+
+
+def worst_first(entries: list[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: wording.WORST_FIRST.index(entry.check.verdict))
+
+
+def parts_of(run: RunResult, entries: list[Entry]) -> list[Part]:
+    """The declared sections in order, then any that a check names. Empty ones are left out."""
+    parts = {section.title: Part(section, []) for section in run.sections}
+    for entry in entries:
+        title = entry.check.section or ("Other checks" if run.sections else "Checks")
+        parts.setdefault(title, Part(Section(title), [])).entries.append(entry)
+    return [Part(part.section, worst_first(part.entries)) for part in parts.values() if part.entries]
+
+
+def matrix_of(run: RunResult, entries: list[Entry]) -> Matrix:
+    matrix = Matrix([], {})
+
+    def group(item: CheckResult | NotRun, evidence: str) -> Group:
+        if evidence not in matrix.evidence:
+            matrix.evidence.append(evidence)
+        return matrix.models.setdefault(item.model, {}).setdefault(evidence, {}).setdefault(item.origin, Group())
+
+    for entry in entries:
+        if entry.check.model:
+            group(entry.check, entry.check.evidence or entry.check.kind).entries.append(entry)
+    for item in run.not_run:
+        if item.model:
+            group(item, item.evidence or "other").not_run.append(item)
+    return matrix

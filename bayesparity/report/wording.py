@@ -1,0 +1,180 @@
+"""What every format says about a run, said once."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from bayesparity.results import CheckResult, Diagnosis, Finding, Note, RunResult, Source, Verdict
+
+T = TypeVar("T")
+
+SIGNATURE = "<!-- Written by bayesparity. The next run replaces this file. -->"
+WORST_FIRST: tuple[Verdict, ...] = ("fail", "error", "inconclusive", "known", "pass")
+MEANINGS: dict[Verdict, str] = {
+    "fail": "A difference was established.",
+    "error": "A side raised, crashed or timed out, or the check is described wrongly.",
+    "inconclusive": "The evidence supports neither agreement nor a difference.",
+    "known": "It fails in just the way that the suite declares.",
+    "pass": "Agreement was established, to the resolution that the check states.",
+}
+CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+
+# Controls drive terminals and are illegal in XML; direction overrides reorder the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Spell out each character that would act rather than show."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def first_few(items: Sequence[T], limit: int) -> tuple[Sequence[T], int]:
+    """The items to show and the number left out, which is never just one: saying so would take its line."""
+    return (items, 0) if len(items) <= limit + 1 else (items[:limit], len(items) - limit)
+
+
+def worst_first(checks: Iterable[CheckResult]) -> list[CheckResult]:
+    return sorted(checks, key=lambda check: WORST_FIRST.index(check.verdict))
+
+
+def needing_attention(run: RunResult) -> list[CheckResult]:
+    return worst_first(check for check in run.checks if check.verdict != "pass")
+
+
+def tally(checks: Iterable[CheckResult]) -> dict[Verdict, int]:
+    counts = Counter(check.verdict for check in checks)
+    return {verdict: counts[verdict] for verdict in WORST_FIRST if counts[verdict]}
+
+
+def run_verdict(run: RunResult) -> Verdict:
+    return next(iter(tally(run.checks)), "error")
+
+
+def headline(run: RunResult) -> str:
+    """The verdict of a run as a sentence."""
+    counts, total = tally(run.checks), len(run.checks)
+    if not total:
+        return "No check was run, so nothing is established."
+    if counts.get("pass") == total:
+        checks = (
+            "The check passes" if total == 1 else "Both checks pass" if total == 2 else f"All {total:,} checks pass"
+        )
+        return checks + (f"; {len(run.not_run):,} more did not run." if run.not_run else ".")
+    phrases = {
+        "fail": ("finds a difference", "find a difference"),
+        "error": ("ended in an error", "ended in an error"),
+        "inconclusive": ("is inconclusive", "are inconclusive"),
+        "known": ("shows a known difference", "show a known difference"),
+        "pass": ("passes", "pass"),
+    }
+    if total == 1:
+        return f"The check {phrases[run_verdict(run)][0]}."
+    parts = [
+        f"{count:,}{'' if index else f' of {total:,} checks'} {phrases[verdict][count != 1]}"
+        for index, (verdict, count) in enumerate(counts.items())
+    ]
+    if run.not_run:
+        parts.append(f"{len(run.not_run):,} more did not run")
+    return "; ".join(parts) + "."
+
+
+def title_of(check: CheckResult) -> str:
+    return one_line(check.name) or f"{check.kind} check".strip()
+
+
+def amounts(check: CheckResult) -> str:
+    """How much was compared: "200 examples, 1 run"."""
+    return ", ".join(plural(count, _singular(nouns), nouns) for nouns, count in check.counts.items())
+
+
+def _singular(nouns: str) -> str:
+    first, space, rest = nouns.partition(" ")
+    return re.sub(r"(?<=ch)es$|(?<!s)s$", "", re.sub(r"ies$", "y", first)) + space + rest
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
+
+
+def side_name(side: str) -> str:
+    return {"r": "R", "python": "Python"}.get(side, side)
+
+
+def source_text(source: Source) -> str:
+    how = {"live": "", "recorded": " (recorded, not run)", "saved": " (saved draws)"}
+    return source.target + how[source.mode]
+
+
+def note_text(note: Note) -> str:
+    place = note.file + (f":{note.line}" if note.file and note.line is not None else "")
+    where = ", ".join(filter(None, (side_name(note.side), place)))
+    label = "" if note.kind == "info" else note.kind.capitalize()
+    lead = f"{label} ({where})" if label and where else label or where
+    return f"{lead}: {note.text}" if lead else note.text
+
+
+def is_recorded(check: CheckResult) -> bool:
+    return any(source.mode == "recorded" for source in check.sources)
+
+
+def recorded_notice(checks: Sequence[CheckResult]) -> str:
+    """Empty where R ran live throughout."""
+    recorded = [source for check in checks for source in check.sources if source.mode == "recorded"]
+    if not recorded:
+        return ""
+    scope = f" for {sum(map(is_recorded, checks)):,} of {len(checks):,} checks" if len(checks) > 1 else ""
+    versions = sorted({source.versions["R"] for source in recorded if "R" in source.versions})
+    made = f" made with R {' and '.join(versions)}" if versions else ""
+    return f"R was not run live{scope}: its answers come from a recording{made}."
+
+
+def not_run_by_reason(run: RunResult) -> dict[str, list[str]]:
+    reasons: dict[str, list[str]] = {}
+    for skipped in run.not_run:
+        reasons.setdefault(skipped.reason, []).append(skipped.name)
+    return reasons
+
+
+def all_versions(run: RunResult) -> dict[str, str]:
+    """The run's versions and its sides'. A recording's are kept apart from what is installed."""
+    found = {name: [version] for name, version in run.versions.items()}
+    for check in run.checks:
+        for source in check.sources:
+            for name, version in source.versions.items():
+                found.setdefault(f"{name} (recorded)" if source.mode == "recorded" else name, []).append(version)
+    return {name: ", ".join(dict.fromkeys(versions)) for name, versions in found.items()}
+
+
+def all_hashes(checks: Iterable[CheckResult]) -> list[tuple[str, str]]:
+    return sorted({pair for check in checks for source in check.sources for pair in source.hashes.items()})
+
+
+def about(item: Finding | Diagnosis) -> str:
+    """The message, led by its quantity unless it names it already."""
+    if re.search(rf"(?<!\w){re.escape(item.quantity)}(?!\w)", item.message) or not item.quantity:
+        return item.message
+    return f"{item.quantity}: {item.message}"
+
+
+def further_findings(check: CheckResult) -> list[Finding]:
+    """Those that the summary has not already spelt out."""
+    return [finding for finding in check.findings if finding.message not in check.summary]
+
+
+def remarks(check: CheckResult, full: bool = False) -> list[tuple[str, str]]:
+    """What follows the findings, by label."""
+    labelled = [
+        ("Declared as known", check.known_reason),
+        ("Resolution", check.resolution if full or check.verdict in ("pass", "inconclusive") else ""),
+        ("To settle it", check.next_step),
+    ]
+    return [(label, text) for label, text in labelled if text and text not in check.summary]
