@@ -26,15 +26,14 @@ class CountLaw(Law):
         return np.inf
 
     def _quantile(self, p: Floats, upper: bool) -> Numbers:
-        """The smallest count at which P(X <= count) reaches p, or P(X > count) falls to p."""
+        """The smallest count at which P(X <= count) reaches p, or P(X > count) falls to p; inf past 1e100."""
         low = np.full(np.broadcast_shapes(p.shape, self.batch_shape), -1.0)
         unbounded = p == (0 if upper else 1)
         low, high = np.where(unbounded, np.inf, low), self._largest() + np.zeros_like(low)
         while True:
             wide = high > 4 * (low + 2)
             middle = np.floor(np.where(wide, np.minimum(np.sqrt((low + 2) * high), (low + 3) ** 2), (low + high) / 2))
-            middle = np.where(np.isinf(middle), np.maximum(low, 1e300), middle)
-            undecided = (middle > low) & (middle < high)
+            undecided = (middle > low) & (middle < np.minimum(high, 1e200))
             if not undecided.any():
                 return high
             tail = self._tail(np.where(undecided, middle, 0), upper)

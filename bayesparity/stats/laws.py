@@ -9,7 +9,14 @@ from scipy import special
 from bayesparity.errors import InputError
 from bayesparity.stats.law import Law, Numbers
 from bayesparity.stats.quantiles import beta_quantile, gamma_quantile, t_quantile
-from bayesparity.stats.tails import Floats, beta_log_kernel, beta_lower_tail, gamma_log_kernel, gamma_tail, log_gamma_ratio
+from bayesparity.stats.tails import (
+    Floats,
+    beta_log_kernel,
+    beta_lower_tail,
+    gamma_log_kernel,
+    gamma_tail,
+    log_gamma_ratio,
+)
 
 
 def _at_edge(shape: Numbers, value_at_one: Numbers) -> Numbers:

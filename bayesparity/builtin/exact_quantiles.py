@@ -1,0 +1,64 @@
+"""Quantiles in 60-digit arithmetic, which settle whether Python or R is right.
+
+They share no method with `stats.quantiles`: the CDF is the textbook continued fraction or series, taken to 60 digits,
+and its root is bracketed before it is polished.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from mpmath import MPContext
+
+mp = MPContext()
+mp.dps = 60
+
+
+def _beta_tail(a: Any, b: Any, logit: Any) -> Any:
+    """I_x(a, b) by DLMF 8.17.22, or its complement's where that converges faster."""
+    x, y = 1 / (1 + mp.exp(-logit)), 1 / (1 + mp.exp(logit))
+    if x * (b + 1) > y * (a + 1) * (1 + mp.mpf(10) ** -40):
+        return 1 - _beta_tail(b, a, -logit)
+    fraction, c, d, k = mp.one, mp.one, mp.zero, 0
+    while k == 0 or abs(c * d - 1) > mp.mpf(10) ** -45:
+        k += 1
+        m = k // 2
+        term = x * (-(a + m) * (a + b + m) if k % 2 else m * (b - m)) / ((a + k - 1) * (a + k))
+        c, d = 1 + term / c, 1 / (1 + term * d)
+        fraction *= c * d
+    log_beta = mp.loggamma(a) + mp.loggamma(b) - mp.loggamma(a + b)
+    return mp.exp(a * mp.log(x) + b * mp.log(y) - log_beta) / (a * fraction)
+
+
+def _root(increasing: Callable[[Any], Any], start: Any, width: Any) -> Any:
+    low, high = start - width, start + width
+    while increasing(low) > 0:
+        low, high = start + 2 * (low - start), low
+    while increasing(high) < 0:
+        low, high = high, start + 2 * (high - start)
+    return mp.findroot(increasing, (low, high), solver="anderson", tol=mp.mpf(10) ** -50, maxsteps=200)
+
+
+def _logit_quantile(p: Any, a: Any, b: Any, upper: bool) -> Any:
+    p, a, b = mp.mpf(p), mp.mpf(a), mp.mpf(b)
+    if upper:
+        return -_logit_quantile(p, b, a, False)
+    if p > 0.5:
+        return -_logit_quantile(1 - p, b, a, False)
+    return _root(lambda logit: mp.log(_beta_tail(a, b, logit) / p), mp.log(a / b), min(mp.sqrt(1 / a + 1 / b), 1))
+
+
+def beta_quantile(p: float, a: float, b: float, upper: bool = False) -> float:
+    return float(1 / (1 + mp.exp(-_logit_quantile(p, a, b, upper))))
+
+
+def gamma_quantile(p: float, shape: float, upper: bool = False) -> float:
+    """As the limit of a Beta law, from which it differs here by shape / 1e30 or so."""
+    with mp.workdps(100):
+        return float(mp.exp(_logit_quantile(p, shape, 1e30, upper)) * 1e30)
+
+
+def t_quantile(p: float, df: float) -> float:
+    if p == 0.5:
+        return 0.0
+    logit = _logit_quantile(2 * min(p, 1 - p), df / 2, 0.5, False)
+    return float(mp.sign(p - 0.5) * mp.sqrt(df) * mp.exp(-logit / 2))
