@@ -115,7 +115,7 @@ def ordinary_run():
             evidence="R script",
             sources=sources,
             seed=7,
-            replay="bayesparity check 'my suites/a folder with quite a long name/suite.toml' -k gibbs --seed 7 --jobs 1",
+            replay="bayesparity check 'my suites/a folder with quite a long name/suite.toml' -k gibbs --seed 7",
         ),
         CheckResult("distribution", "inconclusive", "Too few draws.", name="saved", next_step="Save 30,000 draws."),
         CheckResult("values", "error", "R raised: object 'x' not found", name="broken"),
@@ -140,7 +140,7 @@ def with_hostile_text(value, name=""):
     if isinstance(value, tuple):
         return tuple(map(with_hostile_text, value))
     if isinstance(value, dict):
-        return {HOSTILE: with_hostile_text(item) for item in value.values()}
+        return {HOSTILE + key: with_hostile_text(item) for key, item in value.items()}
     if dataclasses.is_dataclass(value):
         fields = {key: with_hostile_text(item, key) for key, item in vars(value).items()}
         return type(value)(**fields | ({"kind": value.kind} if isinstance(value, Note) else {}))
