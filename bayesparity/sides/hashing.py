@@ -23,8 +23,13 @@ def hash_file(path: Path) -> str:
 
 
 def relative_name(path: Path, folder: Path) -> str:
-    """The way from `folder` to `path`, with forward slashes."""
-    return Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve())).as_posix()
+    """The way from `folder` to `path`, with forward slashes, and through a link in `folder` where one leads there."""
+    path, folder = path.parent.resolve() / path.name, folder.resolve()
+    if not path.is_relative_to(folder) and folder.is_dir():
+        for link in sorted(filter(Path.is_symlink, folder.iterdir())):
+            if path.is_relative_to(target := os.path.realpath(link)):
+                return (link.name / path.relative_to(target)).as_posix()
+    return Path(os.path.relpath(path, folder)).as_posix()
 
 
 def hash_files(paths: Iterable[Path], folder: Path) -> dict[str, str]:
