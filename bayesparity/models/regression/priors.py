@@ -1,0 +1,111 @@
+"""The priors for the coefficients β and the error variance σ² of a linear regression."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayesparity.errors import InputError
+from bayesparity.models.regression.reduction import ROUNDING, Floats
+
+FlatPrior = Literal["jeffreys", "flat-sigma"]
+"""Both are flat on β. "jeffreys" is p(σ²) ∝ 1/σ², which is flat on log σ; "flat-sigma" is flat on σ."""
+
+
+@dataclass(frozen=True, eq=False)
+class ConjugatePrior:
+    """β | σ² ~ Normal(mean, σ² relative_precision⁻¹) and σ² ~ Inv-Gamma(sigma2_shape, sigma2_scale).
+
+    `mean` is a number or a vector. The precision is a number, the diagonal or the whole matrix.
+    """
+
+    mean: ArrayLike
+    relative_precision: ArrayLike
+    sigma2_shape: float
+    sigma2_scale: float
+
+    def __post_init__(self) -> None:
+        _check_variance_prior(self)
+
+
+@dataclass(frozen=True, eq=False)
+class IndependentPrior:
+    """β ~ Normal(mean, precision⁻¹) and, independently, σ² ~ Inv-Gamma(sigma2_shape, sigma2_scale), as in BUGS.
+
+    `mean` is a number or a vector. The precision is a number, the diagonal or the whole matrix; 0 is a flat prior.
+    """
+
+    mean: ArrayLike
+    precision: ArrayLike
+    sigma2_shape: float
+    sigma2_scale: float
+
+    def __post_init__(self) -> None:
+        _check_variance_prior(self)
+
+
+Prior = FlatPrior | ConjugatePrior | IndependentPrior
+
+
+@dataclass(frozen=True, eq=False)
+class PriorRows:
+    """A normal prior as imaginary data: its exponent is −|target − root β|² / 2."""
+
+    root: Floats
+    target: Floats
+    flat: Floats
+    """A column for each direction in which the prior is flat."""
+
+
+def prior_rows(mean: ArrayLike, precision: ArrayLike, count: int) -> PriorRows:
+    centre = _finite(mean, "mean", [(), (1,), (count,)]) + np.zeros(count)
+    given = _finite(precision, "precision", [(), (1,), (count,), (count, count)])
+    diagonal = given.diagonal() if given.ndim == 2 else given + np.zeros(count)
+    if diagonal.min() < 0:
+        raise InputError("The prior's precision cannot be negative.")
+    scales = np.sqrt(diagonal)
+    if given.ndim < 2:
+        return PriorRows(np.diag(scales), scales * centre, np.eye(count)[:, scales == 0])
+
+    # On a unit diagonal, whether an eigenvalue counts as 0 does not depend on the predictors' units.
+    scales[scales == 0] = 1
+    unit = given / np.outer(scales, scales)
+    if np.abs(unit - unit.T).max() > 1e-8:
+        raise InputError("The prior's precision matrix must be symmetric.")
+    values, vectors = np.linalg.eigh(unit)
+    flat = np.abs(values) <= ROUNDING * values[-1]
+    values[flat] = 0
+    if values.min() < 0:
+        raise InputError("The prior's precision matrix must be positive semi-definite.")
+    root = np.sqrt(values)[:, None] * vectors.T * scales
+    return PriorRows(root, root @ centre, vectors[:, flat])
+
+
+def describe(prior: Prior | str) -> str:
+    if isinstance(prior, ConjugatePrior):
+        return "the conjugate Normal-Inverse-Gamma prior"
+    if isinstance(prior, IndependentPrior):
+        return "independent Normal and Inverse-Gamma priors"
+    return "the Jeffreys prior" if prior == "jeffreys" else "a prior flat on σ"
+
+
+def _finite(value: ArrayLike, name: str, shapes: list[tuple[int, ...]]) -> Floats:
+    try:
+        array = np.asarray(value, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The prior's {name} must hold only numbers: {error}") from error
+    if array.shape not in shapes:
+        raise InputError(f"The prior's {name} has shape {array.shape}, but there are {shapes[-1][0]} coefficients.")
+    if not np.isfinite(array).all():
+        raise InputError(f"The prior's {name} must be finite.")
+    return array
+
+
+def _check_variance_prior(prior: ConjugatePrior | IndependentPrior) -> None:
+    for name in ("sigma2_shape", "sigma2_scale"):
+        value = getattr(prior, name)
+        if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+            raise InputError(f"{name} must be a positive number, not {value!r}.")

@@ -1,0 +1,94 @@
+"""The data after their one pass, and least squares on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.linalg import lapack
+
+from bayesparity.errors import InputError
+from bayesparity.stats.triangular import triangular_factor
+
+Floats = NDArray[np.float64]
+
+SCALES = ("sigma2", "sigma", "tau")
+"""The names of the error variance, its square root and its reciprocal, which follow the coefficients' in tables."""
+
+# What is left of a column after the others explain it is rounding when it is this small beside the terms that
+# cancelled. Rounding over 10 million rows stays under 1e-14; NIST's hardest full-rank set, Filip, is at 1e-9.
+ROUNDING = 2e-13
+
+
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    """`factor` is [[R, q], [0, r]], so that |y − Xβ|² = |q − Rβ|² + r² for every β."""
+
+    factor: Floats
+    rows: int
+    names: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        if not self.rows:
+            raise InputError("The data have no rows.")
+
+    @classmethod
+    def of(cls, X: ArrayLike, y: ArrayLike, names: Sequence[str] | None = None) -> Self:
+        factor = triangular_factor(X, y)
+        count = len(factor) - 1
+        given = getattr(X, "columns", None) if names is None else names
+        if given is None:
+            given = [f"beta[{column + 1}]" for column in range(count)]
+        if len(given) != count:
+            raise InputError(f"X has {count} columns but there are {len(given)} names.")
+        return cls(factor, np.shape(y)[0], distinct_names([str(name) for name in given]))
+
+
+def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
+    """Put a name in backticks while a scale parameter or an earlier coefficient has it."""
+    taken = dict.fromkeys(SCALES)
+    for name in names:
+        while name in taken:
+            name = f"`{name}`"
+        taken[name] = None
+    return tuple(taken)[len(SCALES) :]
+
+
+def least_squares(X: ArrayLike, y: ArrayLike) -> Floats:
+    """The coefficients that minimise |y − Xβ|²."""
+    data = Reduced.of(X, y)
+    return solve(data.factor, data.names)[0]
+
+
+def solve(factor: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
+    """The least-squares coefficients R⁻¹q, and R⁻¹. Collinear columns are refused by name."""
+    root = factor[:-1, :-1]
+    inverse, first_zero = lapack.dtrtri(root)
+    if first_zero:
+        if first_zero > 1:
+            solve(factor[:first_zero, :first_zero], names)
+        raise _collinear(root, first_zero - 1, names)
+    # Column j of R⁻¹ combines the first j columns of X into a unit vector: large weights mean that they cancel.
+    independent = column_sizes(root) @ np.abs(inverse) < 1 / ROUNDING
+    if not independent.all():
+        raise _collinear(root, int(independent.argmin()), names)
+    return lapack.dtrtrs(root, factor[:-1, -1])[0], inverse
+
+
+def column_sizes(factor: Floats) -> Floats:
+    """The length of each column of the data, which the factor keeps."""
+    sizes: Floats = np.hypot.reduce(factor, axis=0, initial=0)
+    return sizes
+
+
+def _collinear(root: Floats, column: int, names: Sequence[str]) -> InputError:
+    sizes = column_sizes(root)
+    if not sizes[column]:
+        return InputError(f"The column {names[column]} is 0 in every row, so its coefficient cannot be estimated.")
+    shares = np.abs(lapack.dtrtrs(root[:column, :column], root[:column, column])[0]) * sizes[:column]
+    others = ", ".join(names[other] for other in np.flatnonzero(shares > 1e-7 * shares.max()))
+    return InputError(
+        f"The columns are collinear: {names[column]} is a linear combination of {others}, to rounding. "
+        "Drop one of them, or give the coefficients a proper prior."
+    )
