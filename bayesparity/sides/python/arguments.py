@@ -54,16 +54,23 @@ class Parameters:
         self.names = match_names(offered, {*named, *map(python_name, offered)} if takes_all else named)
         self.supplied = [own for own in SUPPLIED if own in named and own not in self.names.values()]
         self._positional = [p for p in declared if p.kind is p.POSITIONAL_ONLY]
-        given = {*self.names.values(), *self.supplied}
-        if missing := [own for own, p in named.items() if p.default is p.empty and own not in given]:
-            spare = [f"`{other}`" for other in offered if other not in self.names]
-            raise SuiteError(
-                f"Python's `{name}` needs {', '.join(f'`{own}`' for own in missing)}. Give "
-                f"{'it' if len(missing) == 1 else 'them'} in `args`, or in `python_args` for this side alone."
-                + (f" It has no parameter for {', '.join(spare)}." if spare else "")
-            )
+        self._named = {*self.names.values(), *self.supplied}
+        self._required = {own: None for own, p in named.items() if p.default is p.empty}
+        self._function_name, self._offered = name, offered
+
+    def require(self, values: Mapping[str, Any]) -> None:
+        """Checked call by call, since a check may load a side before it knows which arguments it will vary."""
+        if self._required.keys() <= values.keys():
+            return
+        missing = [f"`{own}`" for own in self._required if own not in values]
+        spare = [f"`{other}`" for other in self._offered if other not in self.names]
+        raise SuiteError(
+            f"The Python function `{self._function_name}` needs {', '.join(missing)}. Give "
+            f"{'it' if len(missing) == 1 else 'them'} in `args`, or in `python_args` for this side alone."
+            + (f" It has no parameter for {', '.join(spare)}." if spare else "")
+        )
 
     def call(self, function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
-        by_name = dict(values)
+        by_name = {own: value for own, value in values.items() if own in self._named}
         by_position = [by_name.pop(p.name, p.default) for p in self._positional]
         return function(*by_position, **by_name)

@@ -139,7 +139,7 @@ def _from_sequence(sequence: Iterable[Any], parents: tuple[int, ...]) -> Value:
 
 def _stacked(items: list[Any], parents: tuple[int, ...]) -> Value:
     """Alike arrays become one array along a new first axis, and anything else an unnamed record."""
-    values = [to_value(item, parents) for item in items]
+    values = [to_value(list(item) if type(item) is tuple else item, parents) for item in items]
     arrays = [value for value in values if isinstance(value, Array)]
     forms = {(array.data.shape, array.data.dtype.kind, array.labels, array.axes) for array in arrays}
     if len(arrays) < len(values) or len(forms) != 1 or arrays[0].axes:
@@ -153,7 +153,7 @@ def _from_library(result: Any, parents: tuple[int, ...]) -> Value | None:
     """Types are told by their packages' names, so that none has to be imported or even installed."""
     kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(result).__mro__}
     if ("pandas", "DataFrame") in kinds:
-        return _record(result.items(), parents, _index_labels(result.index) or ())
+        return _record(result.reset_index(drop=True).items(), parents, _index_labels(result.index) or ())
     if kinds & {("pandas", "Series"), ("pandas", "Index"), ("pandas", "ExtensionArray")}:
         return _from_series(sys.modules["pandas"].Series(result), parents)
     if ("polars", "DataFrame") in kinds:
@@ -161,9 +161,8 @@ def _from_library(result: Any, parents: tuple[int, ...]) -> Value | None:
     if ("polars", "Series") in kinds:
         return _from_sequence(result.to_list(), parents)
     if kinds & {("arviz", "InferenceData"), ("xarray", "DataTree")}:
-        if hasattr(result, "posterior"):
-            return _record(result.posterior.data_vars.items(), parents)
-        return Opaque("ArviZ data with no posterior group")
+        variables = getattr(getattr(result, "posterior", result), "data_vars", None)
+        return _record(variables.items(), parents) if variables else Opaque("ArviZ data with no posterior group")
     if ("xarray", "DataArray") in kinds:
         return _from_xarray(result, parents)
     if kinds & {("scipy", "rv_frozen"), ("scipy", "UnivariateDistribution"), ("scipy", "ContinuousDistribution")}:

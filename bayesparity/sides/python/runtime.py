@@ -1,93 +1,148 @@
 """Python inside a worker process: loads one target and answers calls."""
 
 import gc
-import importlib
 import os
 import platform
 import sys
 import time
-import types
+import traceback
 import warnings
 from pathlib import Path
 from typing import Any
 
-from bayesparity.errors import SideError, SuiteError
+from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.results import Note, Source
 from bayesparity.sides.base import Answer, Call, Description, Setup
-from bayesparity.sides.python import seeds
-from bayesparity.sides.python.arguments import Parameters, fresh
+from bayesparity.sides.python import patches, seeds
+from bayesparity.sides.python.arguments import fresh
 from bayesparity.sides.python.convert import to_value
+from bayesparity.sides.python.jit import steer_numba
+from bayesparity.sides.python.scratch import Scratch
+from bayesparity.sides.python.targets import Surroundings, load_target
+from bayesparity.sides.python.toplevel import package_of
 from bayesparity.sides.python.userfiles import UserFiles
 
-WORTH_PRELOADING = ("scipy.stats", "scipy.special", "scipy.linalg", "pandas", "numba", "mpmath")
+WORTH_PRELOADING = ("scipy.stats", "scipy.special", "scipy.linalg", "scipy.optimize", "pandas", "numba", "mpmath")
+_MOST_NOTES_A_CALL = 100
 
 
 def prepare() -> None:
     seeds.intercept()
+    # The collector then leaves the host's pages shared, and lists only the objects that a worker made.
     os.register_at_fork(before=gc.freeze)
 
 
 class PythonRuntime:
+    """An instrument may use `files` and `randomness`, and replace `rng` in its `start`."""
+
     def __init__(self, setup: Setup, scratch: Path) -> None:
         self.setup, target = setup, setup.target
+        self.rng: Any = None
         self._notes: dict[Note, None] = {}
-        self.files = UserFiles(target, setup.label, scratch)
-        self.randomness = seeds.Randomness(self.files, self._notes.setdefault)
-        sys.dont_write_bytecode = True
-        sys.path[:0] = [str(target.path.parent if target.path else target.folder), str(target.folder)]
-        warnings.showwarning = lambda message, *_: self._notes.setdefault(self.files.note("warning", str(message)))  # type: ignore[assignment]
+        self.files = UserFiles(target, setup.label, scratch / "mirror")
+        self.randomness = seeds.Randomness(self.files, self._add)
+        self._surround(scratch / "mirror")
         if setup.instrument:
             setup.instrument.install(self)
         self.randomness.start(setup.seed_of(-1))
-        function: Any = target.callable
         try:
-            if target.path:
-                function = sys.modules[target.path.stem] = types.ModuleType(target.path.stem)
-                function.__file__ = str(target.path)
-                exec(compile(target.path.read_bytes(), target.path, "exec"), vars(function))
-            elif target.module:
-                function = importlib.import_module(target.module)
+            self._loaded = load_target(Surroundings(setup, self.files, self.randomness, self._scratch))
         except BaseException as error:
+            if self._is_ours(error):
+                raise
             raise SideError(f"{setup.label} could not be loaded: {self.files.explain(error)}") from error
-        for name in target.function.split(".") if target.function else ():
-            if not hasattr(function, name):
-                raise SuiteError(f"There is no function `{target.function}`.")
-            function = getattr(function, name)
-        self._function = function
-        self._parameters = Parameters(function, target.function or "function", [*setup.args, *setup.varying])
+        self._load_notes = tuple(self._notes)
         self.randomness.adopt_strays()
+        self.randomness.loading = False
+        self._scratch.remember()
 
     def call(self, call: Call, seed: int) -> Answer:
+        loaded, instrument = self._loaded, self.setup.instrument
         self._notes.clear()
-        self.randomness.start(seed)
+        self._scratch.reset()
+        # Changing the filters makes Python forget which warnings it has already shown.
+        warnings.simplefilter("default", append=True)
         given = {**self.setup.args, **call.args}
-        values = {own: fresh(given[name]) for name, own in self._parameters.names.items() if name in given}
-        self.rng = self.randomness.rng() if "rng" in self._parameters.supplied else None
-        self.randomness.given_seed = seed
-        instrument, value, problem = self.setup.instrument, None, None
+        values = {own: fresh(given[name]) for name, own in loaded.names.items() if name in given}
+        self.randomness.start(seed)
+        self.rng = self.randomness.rng() if "rng" in loaded.supplied else None
         if instrument:
             instrument.start(self, call.payload)
-        for name in self._parameters.supplied:
+        for name in loaded.supplied:
             values[name] = self.rng if name == "rng" else seed
-        started = time.perf_counter()
+        value, problem, started = None, None, time.perf_counter()
         try:
-            value = to_value(self._parameters.call(self._function, values))
+            value = to_value(loaded.call(values))
         except BaseException as error:
+            if self._is_ours(error):
+                raise
             problem = self.files.explain(error)
-        seconds = time.perf_counter() - started
-        evidence = instrument.stop(self) if instrument else None
+        finally:
+            seconds = time.perf_counter() - started
+            evidence = instrument.stop(self) if instrument else None
+        patches.close_figures()
         return Answer(value, problem, self.randomness.drew(), tuple(self._notes), evidence, seconds)
 
     def describe(self) -> Description:
-        names = self._parameters.names
-        source = Source(
-            self.setup.label,
-            self.setup.target.function or "",
-            "live",
-            self.files.hashes(),
-            {"Python": platform.python_version()},
-        )
-        return Description(source, frozenset(names), {name: own for name, own in names.items() if name != own})
+        names = self._loaded.names
+        source = Source(self.setup.label, self._title(), "live", self.files.hashes(), self._versions())
+        notes = sorted((*self._loaded.all_notes(), *self._load_notes), key=lambda note: (note.file, note.line or 0))
+        spellings = {name: own for name, own in names.items() if name != own}
+        return Description(source, frozenset(names), spellings, tuple(dict.fromkeys(notes)))
+
+    def _surround(self, mirror: Path) -> None:
+        target = self.setup.target
+        home = target.path.parent if target.path else target.folder
+        if target.path and not target.path.is_file():
+            raise SuiteError(f"There is no file {self.files.shown(str(target.path))} in {target.folder}.")
+        self._scratch = Scratch(mirror, home, self._on_read, self._on_write)
+        if home != target.folder:
+            self._scratch.fall_back_on(target.folder)
+        folders = (home, package_of(target.path)[1] if target.path else home, target.folder)
+        self._roots = [folder.resolve() for folder in dict.fromkeys(folders)]
+        sys.path[:0] = map(str, self._roots)
+        sys.argv = [target.path.name if target.path else ""]
+        sys.dont_write_bytecode = True
+        warnings.showwarning = self._on_warning
+        patches.suppress_side_effects(lambda: self._add(self.files.note("effect", "Did not run {code}.")))
+        patches.when_imported("numba", lambda numba: steer_numba(numba, self.randomness))
+
+    def _is_ours(self, error: BaseException) -> bool:
+        """Whether it says that the check is set up wrongly, rather than that the user's code raised."""
+        modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
+        return isinstance(error, BayesParityError) and all(name.startswith("bayesparity.sides.") for name in modules)
+
+    def _add(self, note: Note) -> None:
+        if len(self._notes) < _MOST_NOTES_A_CALL or note.kind not in ("warning", "effect"):
+            self._notes[note] = None
+
+    def _on_warning(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        if not self.files.importing_library():
+            self._add(self.files.note("warning", f"{category.__name__}: {message}"))
+
+    def _on_read(self, path: Path, relative: bool) -> None:
+        ours = relative or any(path.is_relative_to(root) for root in self._roots)
+        if ours and path.suffix != ".pyc" and self.files.is_users(str(path)):
+            self.files.read.add(path)
+
+    def _on_write(self, name: str) -> None:
+        self._add(self.files.note("effect", f"Wrote `{name}` to a scratch folder."))
+
+    def _title(self) -> str:
+        target = self.setup.target
+        if target.callable:
+            return str(getattr(target.callable, "__qualname__", type(target.callable).__name__))
+        where = self.files.shown(str(target.path)) if target.path else target.module
+        return ":".join(filter(None, (where, "python_code" if target.code is not None else target.function)))
+
+    def _versions(self) -> dict[str, str]:
+        """Judged by what the code refers to, since sys.modules also holds whatever the host has preloaded."""
+        used = {"numpy", *self._loaded.packages()}
+        return {"Python": platform.python_version()} | {
+            name: str(sys.modules[name].__version__)
+            for name in sorted(used - {"bayesparity", *self.files.modules()} - sys.stdlib_module_names)
+            if hasattr(sys.modules.get(name), "__version__")
+        }
 
 
 load = PythonRuntime

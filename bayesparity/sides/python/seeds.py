@@ -57,11 +57,12 @@ def _position(source: Any) -> Any:
     """Something that changes whenever a generator is drawn from."""
     if isinstance(source, Random):
         return Random.getstate(source)
+    # Spawned generators are out of sight, so spawning counts as drawing.
+    spawned = getattr(source.seed_seq, "n_children_spawned", 0)
     if isinstance(source, MT19937):
-        # Twenty times faster than `state`, and every call pays for this.
-        return ctypes.string_at(source.ctypes.state_address, _MT_STATE_BYTES)
-    state = source.state
-    return state if isinstance(source, PCG64) else repr(state)
+        # Much faster than `state`, and every call pays for this.
+        return spawned, ctypes.string_at(source.ctypes.state_address, _MT_STATE_BYTES)
+    return spawned, source.state if isinstance(source, PCG64) else repr(source.state)
 
 
 @dataclass
@@ -85,8 +86,9 @@ class Randomness:
         self.listeners: list[Callable[[Seeding], None]] = []
         self.files = files
         self.seed = 0
-        self.given_seed: int | None = None
-        """The `seed` argument that the call was supplied with."""
+        self.loading = True
+        """Until the first call, seeds are used as written, so that what is made once is what the author made."""
+        self._from_us: set[Hashable] = set()
         self._report = report
         self._global_bits = np.random.get_bit_generator()
         self._watched: list[_Watched] = []
@@ -97,16 +99,21 @@ class Randomness:
 
     def start(self, seed: int) -> None:
         """Put every generator, global or kept by the code, where this seed alone says."""
-        self.seed, self._unseeded, self._drew = seed, 0, False
+        self.seed, self._unseeded, self._positions = seed, 0, ()
+        self._from_us = {seed}
         _numpy_seed(seed)
         _random_seed(self.mixed("random"))
-        if numba := sys.modules.get("numba._helperlib"):
-            numba.rnd_seed(numba.rnd_get_np_state_ptr(), self.mixed("numba numpy") % 2**32)
-            numba.rnd_seed(numba.rnd_get_py_state_ptr(), self.mixed("numba random") % 2**32)
+        self.seed_numba()
         self._forget_unused()
         for watched in self._watched:
             self._rewind(watched)
         self.mark()
+
+    def seed_numba(self) -> None:
+        if numba := sys.modules.get("numba._helperlib"):
+            numba.rnd_seed(numba.rnd_get_np_state_ptr(), self.mixed("numba numpy") % 2**32)
+            numba.rnd_seed(numba.rnd_get_py_state_ptr(), self.mixed("numba random") % 2**32)
+            self._positions = (*self._positions[:2], *self._global_positions()[2:]) if self._positions else ()
 
     def mark(self) -> None:
         """Make `drew` count from now."""
@@ -135,6 +142,17 @@ class Randomness:
             if isinstance(bits, BitGenerator) and id(bits) not in known:
                 self.watch(bits, repr(_position(bits)), legacy.get(id(bits)))
 
+    def take_over(self, namespace: dict[str, Any]) -> None:
+        """Rebuild the generators among a callable's globals, which were made before an instrument could see them."""
+        for name, item in namespace.items():
+            if type(item) is Generator:
+                namespace[name] = self.make_generator(item.bit_generator)
+            elif type(item) is Random:
+                namespace[name] = self.watch(self.make_random(0), name)
+            elif type(getattr(item, "__self__", None)) is RandomState and getattr(np.random, item.__name__, None):
+                # `from numpy.random import normal` arrives bound to a copy of the global generator.
+                namespace[name] = getattr(np.random, item.__name__)
+
     def mixed(self, key: Hashable) -> int:
         return int.from_bytes(hashlib.blake2b(f"{self.seed}/{key!r}".encode(), digest_size=16).digest())
 
@@ -148,7 +166,7 @@ class Randomness:
     def seeding(self, stream: Stream, seed: Any) -> Hashable:
         """Report a seed that the code set, and return the key to mix with the run's."""
         key = _key(seed)
-        own = key is not None and key != self.given_seed
+        own = key is not None and not self._from_us.intersection(key if isinstance(key, tuple) else [key])
         place = self.files.place()
         if own:
             if place not in self._noted:
@@ -162,19 +180,36 @@ class Randomness:
         self._unseeded += 1
         return "unseeded", self._unseeded
 
-    def reseed(self, stream: Stream, seed: Any, apply: Callable[[int], object]) -> None:
+    def entropy(self) -> int:
+        self._from_us.add(entropy := self.mixed(self.unseeded()))
+        return entropy
+
+    def generator(self, seed: Any) -> Generator:
+        if not isinstance(seed, BitGenerator):
+            seed = self.bits(PCG64, _checked(seed))
+        elif not self.loading and all(watched.source is not seed for watched in reversed(self._watched)):
+            self.watch(seed, repr(_position(seed)))
+        return self.make_generator(seed)
+
+    def reseed(self, stream: Stream, seed: Any, apply: Callable[[Any], object]) -> None:
         self.drew()
-        apply(self.mixed((stream, self.seeding(stream, seed))))
+        mixed = self.mixed((stream, self.seeding(stream, seed)))
+        apply(
+            seed if self.loading and seed is not None else divmod(mixed % 2**64, 2**32) if stream == "numpy" else mixed
+        )
         self._positions = self._global_positions()
 
     def bits(self, kind: Callable[[int], Any], seed: Any) -> Any:
         key = self.seeding("generator", seed)
-        return self.watch(kind(self.mixed(key)), key)
+        return self.watch(kind(seed if self.loading and seed is not None else self.mixed(key)), key)
 
-    def legacy(self, bits: Any) -> RandomState:
+    def legacy(self, seed: Any) -> RandomState:
+        bits = seed if isinstance(seed, BitGenerator) else self.bits(MT19937, _checked(seed))
         state = self.make_legacy(bits)
-        if self._watched and self._watched[-1].source is bits:
-            self._watched[-1].legacy = state
+        if self.loading and seed is not None and seed is not bits:
+            RandomState.seed(state, seed)
+        if self._watched and (last := self._watched[-1]).source is bits:
+            last.legacy, last.position = state, _position(bits)
         return state
 
     def _global_positions(self) -> tuple[Any, ...]:
@@ -236,14 +271,14 @@ def _checked(seed: Any) -> Any:
 def default_rng(seed: Any = None) -> Generator:
     if (randomness := steering()) is None or isinstance(seed, Generator | RandomState):
         return _default_rng(seed)
-    return randomness.make_generator(seed if isinstance(seed, BitGenerator) else randomness.bits(PCG64, _checked(seed)))
+    return randomness.generator(seed)
 
 
 def seed_numpy(seed: Any = None) -> None:
     if (randomness := steering()) is None:
         _numpy_seed(seed)
     else:
-        randomness.reseed("numpy", _checked(seed), lambda mixed: _numpy_seed(divmod(mixed % 2**64, 2**32)))
+        randomness.reseed("numpy", _checked(seed), _numpy_seed)
 
 
 def seed_random(a: Any = None, version: int = 2) -> None:
@@ -259,17 +294,11 @@ def intercept() -> None:
     for name in _BIT_GENERATORS:
         kind = getattr(np.random, name)
         _stand_in(np.random, name, lambda randomness, seed, kind=kind: randomness.bits(kind, _checked(seed)))  # type: ignore[misc]
-    _stand_in(np.random, "Generator", lambda randomness, bits: randomness.make_generator(bits))
-    _stand_in(
-        np.random,
-        "RandomState",
-        lambda randomness, seed: randomness.legacy(
-            seed if isinstance(seed, BitGenerator) else randomness.bits(MT19937, _checked(seed))
-        ),
-    )
+    _stand_in(np.random, "Generator", lambda randomness, bits: randomness.generator(Generator(bits).bit_generator))
+    _stand_in(np.random, "RandomState", Randomness.legacy)
     _stand_in(random, "Random", lambda randomness, seed: randomness.bits(randomness.make_random, seed))
 
     # Where SeedSequence() gets its entropy.
     entropy: Any = sys.modules["numpy.random.bit_generator"]
     system_bits = entropy.randbits
-    entropy.randbits = lambda n: active.mixed(active.unseeded()) if (active := steering()) else system_bits(n)
+    entropy.randbits = lambda n: active.entropy() if (active := steering()) else system_bits(n)

@@ -1,6 +1,5 @@
 """Telling the user's files from libraries, and saying where in them something happened."""
 
-import hashlib
 import linecache
 import os
 import site
@@ -12,6 +11,7 @@ from types import FrameType, TracebackType
 
 from bayesparity.results import Note
 from bayesparity.sides.base import Target
+from bayesparity.sides.hashing import hash_files, relative_name
 
 CODE = "<python_code>"
 """The file name of `Target.code`."""
@@ -38,6 +38,7 @@ class UserFiles:
         self._mirror = str(mirror.resolve())
         self._package = (target.module or getattr(target.callable, "__module__", None) or "").partition(".")[0]
         self._hashes: dict[str, str] = {}
+        self._hashed: set[Path] = set()
         self.is_users = cache(self._is_users)
         self.shown = cache(self._shown)
 
@@ -58,7 +59,7 @@ class UserFiles:
         for root in (Path(_OURS).parent,) if str(path).startswith(_OURS) else sorted(_LIBRARIES, reverse=True):
             if path.is_relative_to(root):
                 return str(path.relative_to(root))
-        return os.path.relpath(path, self.folder)
+        return relative_name(path, self.folder)
 
     def _innermost(self, places: list[tuple[FrameType, int]]) -> tuple[str, int] | None:
         """Of frames listed from the innermost, the first in the user's files or else in the package being checked."""
@@ -99,7 +100,8 @@ class UserFiles:
         """A note on a line, by default the one running. `{code}` in the text stands for that line."""
         filename, line = place or self.place()
         if kind != "warning":
-            text = text.replace("{code}", quote(linecache.getline(filename, line) or "the code"), 1)
+            source = linecache.getline(filename, line)
+            text = text.replace("{code}", quote(source) if source.strip() else "a line of the code", 1)
         return Note(kind, text, self._label, filename and self.shown(filename), line or None)  # type: ignore[arg-type]
 
     def explain(self, error: BaseException) -> str:
@@ -130,8 +132,7 @@ class UserFiles:
         }
 
     def hashes(self) -> dict[str, str]:
-        for path in {*self.read, *map(self.real, self.modules().values())}:
-            if (shown := self.shown(str(path))) not in self._hashes and path.is_file():
-                with path.open("rb") as file:
-                    self._hashes[shown] = hashlib.file_digest(file, "sha256").hexdigest()
+        paths = {*self.read, *map(self.real, self.modules().values())}
+        self._hashes |= hash_files(paths - self._hashed, self.folder)
+        self._hashed |= paths
         return dict(sorted(self._hashes.items()))

@@ -1,0 +1,38 @@
+"""numba: its generators are its own, and its cache would be written beside the user's file."""
+
+import random
+import sys
+from typing import Any
+
+import numpy as np
+
+from bayesparity.sides.python.seeds import Randomness
+
+
+def steer_numba(numba: Any, randomness: Randomness) -> None:
+    helper = sys.modules["numba._helperlib"]
+    randomness.seed_numba()
+
+    def intercept(function: Any, state: int) -> None:
+        def reseed(seed: int) -> None:
+            randomness.reseed("numba", seed, lambda mixed: helper.rnd_seed(state, int(mixed) % 2**32))
+
+        def compiled(seed):  # type: ignore[no-untyped-def]
+            with numba.objmode():
+                reseed(seed)
+
+        # numba registers its own version at the first compilation, and prefers the one registered first.
+        numba.extending.overload(function)(lambda seed: compiled)
+
+    intercept(np.random.seed, helper.rnd_get_np_state_ptr())
+    intercept(random.seed, helper.rnd_get_py_state_ptr())
+
+    # Code compiled for the user's own runs would also set its seeds without us.
+    dispatcher = numba.core.dispatcher.Dispatcher
+    enable_caching = dispatcher.enable_caching
+
+    def cache_libraries_only(self: Any) -> None:
+        if not randomness.files.is_users(self.py_func.__code__.co_filename):
+            enable_caching(self)
+
+    dispatcher.enable_caching = cache_libraries_only

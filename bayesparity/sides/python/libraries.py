@@ -1,0 +1,60 @@
+"""What is known of library code without reading it. Whatever is not listed is taken to change all that it is given."""
+
+import re
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PLOTTING = _words("matplotlib mpl_toolkits seaborn plotly bokeh altair plotnine corner scienceplots IPython")
+NUMERICAL = _words("numpy scipy pandas pylab math cmath statistics random mpmath arviz xarray jax time")
+"""Their results hold no reference to their arguments, unless the function is one of VIEWS."""
+WELL_BEHAVED = (
+    PLOTTING
+    | NUMERICAL
+    | _words(
+        """builtins collections contextlib copy csv dataclasses datetime decimal enum fractions functools glob io
+        itertools json logging numba operator os pathlib pickle pprint re string sys tabulate textwrap tomllib tqdm
+        types typing warnings yaml"""
+    )
+)
+"""They change an argument only through CHANGE_ARGUMENT, and their objects change only through CHANGE_SELF."""
+
+CHANGE_SELF = _words(
+    """add append appendleft byteswap clear difference_update discard eliminate_zeros extend extendleft fill insert
+    intersection_update itemset move_to_end partition pop popitem popleft put remove resize reverse rotate sort subtract
+    sum_duplicates symmetric_difference_update update __setitem__ __delitem__ __setattr__ __iadd__ __imul__"""
+)
+CHANGE_ARGUMENT = _words(
+    """at copyto delattr delitem fill_diagonal iadd iconcat imul isub itruediv next place put put_along_axis putmask
+    setattr setitem shuffle"""
+)
+IN_PLACE_KEYWORD = re.compile(r"inplace|copy|overwrite_\w+|op_flags")
+VIEWS = re.compile(
+    r"""as\w*array|astype|as_strided|atleast_\dd|broadcast_\w+|diag|diagonal|expand_dims|flip\w*|frombuffer|get|getattr
+    |\w*split|max|min|moveaxis|next|nditer|pop\w*|ravel|real|reshape|rollaxis|rot90|setdefault|sliding_window_view|squeeze
+    |swapaxes|to_numpy|transpose|view|choice|require|DataFrame|Series|Dataset|DataArray|memoryview|vars|tqdm|cast""",
+    re.VERBOSE,
+)
+USED_UP = re.compile(r"open|iter|map|filter|zip|enumerate|reversed|(csv|io|itertools)\..*|.*\.(open|defaultdict)")
+"""Results that change merely by being read."""
+DYNAMIC = _words("exec eval globals __import__")
+DYNAMIC_AT_TOP_LEVEL = _words("locals vars")
+
+READS_FILE = re.compile(r"open|load\w*|read\w*|genfromtxt|fromfile|from_netcdf|open_\w+|exists|is_?file|i?glob|listdir")
+WRITES_FILE = re.compile(
+    r"""save\w*|dump|tofile|to_(csv|excel|feather|hdf|json|netcdf|parquet|pickle)|write_(text|bytes)|urlretrieve
+    |extractall|copy(file|2|tree)|system|check_call|check_output|Popen""",
+    re.VERBOSE,
+)
+MAKES_FOLDER = _words("mkdir makedirs")
+PRINTS = _words("print pprint pp display write writelines info")
+HARMLESS = re.compile(
+    r"""(builtins|logging|pprint|tqdm|time|gc|sys\.std\w+|numpy\.testing|arviz|pandas\.plotting)\..*|warnings\.warn
+    |sys\.exit|.*\.seed|pylab\..*""",
+    re.VERBOSE,
+)
+"""Calls that change no setting, although their result is thrown away."""
+SETTING = re.compile(r"(set|use|register|enable|disable|config|update|install)\w*|chdir|\w*filter\w*")
+FILE_NAME = re.compile(r"[^\n]*\.[A-Za-z]\w{0,7}")
