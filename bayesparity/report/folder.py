@@ -43,6 +43,8 @@ def write_page(
     """Write tables and figures as one HTML page in the look of the report, with `text` under the title."""
     path = Path(path)
     _check_file(path)
+    if path.name in WRITERS and _is_ours(path.with_name("results.json")):
+        raise InputError(f"{path} is the report of a run, and this page would replace it. Choose another folder.")
     write_atomically(path, page_html(title, text, tuple(tables), tuple(figures)))
     return path
 

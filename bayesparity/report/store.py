@@ -82,12 +82,11 @@ def _load(content: str | bytes, shape: type[Result], what: str, required: str) -
         raise InputError(
             f"{what} is not JSON, or is damaged or cut short ({error}). Give the results.json of a finished run."
         ) from error
-    if not isinstance(fields, dict) or type(fields.get("schema")) is not int or required not in fields:
+    schema = fields.get("schema") if isinstance(fields, dict) else None
+    if isinstance(schema, int) and schema > SCHEMA:
+        raise InputError(f"{what} has schema {schema}, and this release reads up to {SCHEMA}. Upgrade bayesparity.")
+    if schema != SCHEMA or required not in fields:
         raise InputError(f'{what} is not a results file of bayesparity, which has "schema" and "{required}".')
-    if fields["schema"] > SCHEMA:
-        raise InputError(
-            f"{what} has schema {fields['schema']}, and this release reads up to {SCHEMA}. Upgrade bayesparity."
-        )
     try:
         result: Result = _adapter(shape).validate_python(fields)
     except ValidationError as error:

@@ -31,7 +31,7 @@ def check_text(result: CheckResult) -> str:
     """The verdict, what differs and why, and how to see it again."""
     head = f"{result.verdict.upper()} {wording.title_of(result)}" + (f" ({result.kind})" if result.name else "")
     notice = wording.recorded_notice([result])
-    return "\n".join(map(str, [head, *([Line(notice)] if notice else []), *explain(result)]))
+    return "\n".join(map(str, [Line(head, indent=0), *([Line(notice)] if notice else []), *explain(result)]))
 
 
 def explain(result: CheckResult) -> Iterator[Line]:
