@@ -88,7 +88,7 @@ def _load(content: str | bytes, shape: type[Result], what: str, required: str) -
     if schema != SCHEMA or required not in fields:
         raise InputError(f'{what} is not a results file of bayesparity, which has "schema" and "{required}".')
     try:
-        result: Result = _adapter(shape).validate_python(fields)
+        result: Result = _adapters()[shape].validate_python(fields)
     except ValidationError as error:
         first = error.errors()[0]
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
@@ -97,7 +97,7 @@ def _load(content: str | bytes, shape: type[Result], what: str, required: str) -
 
 
 @cache
-def _adapter(shape: type) -> Any:
+def _adapters() -> dict[type, Any]:
     from pydantic import TypeAdapter
 
-    return TypeAdapter(shape)
+    return {RunResult: TypeAdapter(RunResult), CheckResult: TypeAdapter(CheckResult)}
