@@ -35,7 +35,7 @@ def test_a_script_stops_after_its_outputs_and_takes_arguments(side):
     "source",
     [
         "if __name__ == '__main__':\n    n_iter: int = 1\n    out = n_iter * 2",
-        "def main():\n    n_iter = 1\n    out = n_iter * 2\n    while True: pass\nif __name__ == '__main__':\n    main()",
+        "def main():\n    n_iter = 1\n    out = n_iter * 2\n    while True: pass\nif __name__ == '__main__': main()",
         "out = n_iter * 2",
         "from __future__ import annotations\ndef g(x: Absent): return 2 * x\nn_iter = 1\nout = g(n_iter)",
         "import argparse\nargparse.ArgumentParser().parse_args()\nn_iter = 0\nout = n_iter * 2\ndel n_iter",
@@ -78,7 +78,9 @@ def test_a_notebook(side, write):
 
 
 def test_a_quarto_document_keeps_its_line_numbers(side):
-    source = "# Title\n\n```{python}\nx = 1\n```\n\n```{python}\n#| eval: false\nx = 0\n```\n```{python}\ny = 1 / (x - 1)\n```"
+    source = (
+        "# Title\n\n```{python}\nx = 0\n```\n\n```{python}\n#| eval: false\nx = 1\n```\n```{python}\ny = 1 / x\n```"
+    )
     assert side(source, "port.qmd", outputs=("y",)).answers()[0].error.endswith("(port.qmd:12)")
 
 

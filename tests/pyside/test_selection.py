@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from bayesparity.sides.python.selection import select_for_outputs, select_for_use
+from bayesparity.sides.python.analysis.selection import select_for_outputs, select_for_use
 
 HEAD = "import numpy as np\nimport collections, dataclasses, functools, heapq, operator\n"
 
@@ -58,11 +58,11 @@ CHANGES = {
     "cached": "T = []\n@functools.cache\ndef g(b): T.append(b)\nx = g(1)",
     "dispatch table": "T = []\nfs = {'a': lambda: T.append(1)}\nx = fs['a']()",
     "decorator": "T = {}\ndef reg(g):\n    T[g.__name__] = 1\n    return g\n@reg\ndef one(): pass",
-    "wrapped": "T = []\ndef deco(g):\n    def w(*a): return g(*a)\n    return w\n@deco\ndef h(v): v.append(1)\nx = h(T)",
+    "wrapped": "T = []\ndef on(g):\n    def w(*a): return g(*a)\n    return w\n@on\ndef h(v): v.append(1)\nx = h(T)",
     "closure": "def make():\n    n = 0\n    def up():\n        nonlocal n\n        n += 1\n    return up, lambda: n\n"
     "up, get = make()\nx = up()\nT = get()",
     "instance": "class C:\n    def set(self): self.v = 1\nc = C()\nT = vars(c)\nx = c.set()",
-    "instance holds it": "T = []\nclass C:\n    def __init__(s, t): s.t = t\n    def go(s): s.t.append(1)\nx = C(T).go()",
+    "held": "T = []\nclass C:\n    def __init__(s, t): s.t = t\n    def go(s): s.t.append(1)\nx = C(T).go()",
     "inherited": "T = []\nclass B:\n    def go(s): T.append(1)\nclass C(B):\n    def go(s): super().go()\nx = C().go()",
     "super constructor": "T = []\nclass B:\n    def __init__(s, t): t.append(1)\nclass C(B):\n"
     "    def __init__(s, t): super().__init__(t)\nx = C(T)",

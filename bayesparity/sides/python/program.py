@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bayesparity.errors import SideError
 from bayesparity.sides.documents import DOCUMENT_SUFFIXES, Chunk, join_chunks, read_chunks
-from bayesparity.sides.python import scopes
+from bayesparity.sides.python.analysis import scopes
 
 ARGUMENTS = "__arguments__"
 """The global through which a replaced assignment gets its value."""

@@ -16,9 +16,12 @@ from bayesparity.sides.base import Answer, Call, Description, Setup
 from bayesparity.sides.python import patches, seeds
 from bayesparity.sides.python.arguments import fresh
 from bayesparity.sides.python.convert import to_value
+from bayesparity.sides.python.functions import Expression, Function
 from bayesparity.sides.python.jit import steer_numba
+from bayesparity.sides.python.loaded import Loaded, Surroundings
 from bayesparity.sides.python.scratch import Scratch
-from bayesparity.sides.python.targets import Surroundings, load_target
+from bayesparity.sides.python.script import Script
+from bayesparity.sides.python.stand_ins import intercept, steer_by
 from bayesparity.sides.python.toplevel import package_of
 from bayesparity.sides.python.userfiles import UserFiles
 
@@ -27,9 +30,22 @@ _MOST_NOTES_A_CALL = 100
 
 
 def prepare() -> None:
-    seeds.intercept()
+    intercept()
     # The collector then leaves the host's pages shared, and lists only the objects that a worker made.
     os.register_at_fork(before=gc.freeze)
+
+
+def _load_target(around: Surroundings) -> Loaded:
+    target = around.setup.target
+    if target.code is not None:
+        return Expression(around)
+    if target.function or target.callable:
+        return Function(around)
+    if target.path and target.outputs:
+        return Script(around)
+    raise SuiteError(
+        'Say what to compare: a function, as in "port.py:function", or a script\'s variables in `outputs`.'
+    )
 
 
 class PythonRuntime:
@@ -41,12 +57,13 @@ class PythonRuntime:
         self._notes: dict[Note, None] = {}
         self.files = UserFiles(target, setup.label, scratch / "mirror")
         self.randomness = seeds.Randomness(self.files, self._add)
+        steer_by(self.randomness)
         self._surround(scratch / "mirror")
         if setup.instrument:
             setup.instrument.install(self)
         self.randomness.start(setup.seed_of(-1))
         try:
-            self._loaded = load_target(Surroundings(setup, self.files, self.randomness, self._scratch))
+            self._loaded = _load_target(Surroundings(setup, self.files, self.randomness, self._scratch))
         except BaseException as error:
             if self._is_ours(error):
                 raise

@@ -9,7 +9,6 @@ import gc
 import hashlib
 import random
 import sys
-from abc import ABCMeta
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from random import Random
@@ -21,15 +20,13 @@ from numpy.random import MT19937, PCG64, BitGenerator, Generator, RandomState, S
 from bayesparity.results import Note
 from bayesparity.sides.python.userfiles import UserFiles
 
-__all__ = ["Generator", "Random", "RandomState", "Randomness", "Seeding", "intercept"]
+__all__ = ["Generator", "Random", "RandomState", "Randomness", "Seeding", "checked"]
 
 Stream = Literal["numpy", "random", "generator", "numba"]
-_BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 _MT_STATE_BYTES = 625 * 4
 _MOST_WATCHED = 1000
-_numpy_seed, _random_seed, _default_rng = np.random.seed, random.seed, np.random.default_rng
+_numpy_seed, _random_seed = np.random.seed, random.seed
 _random_state = random.getstate
-_active: "Randomness | None" = None
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,14 @@ def _key(seed: Any) -> Hashable:
         return (_key(seed.entropy), *seed.spawn_key) if seed.spawn_key else _key(seed.entropy)
     if isinstance(seed, np.ndarray | np.generic):
         seed = seed.tolist()
-    return tuple(map(_key, seed)) if isinstance(seed, list | tuple | range) else seed  # type: ignore[no-any-return]
+    return tuple(map(_key, seed)) if isinstance(seed, list | tuple | range) else seed
+
+
+def checked(seed: Any) -> Any:
+    """Mixing must not make good a seed that NumPy refuses."""
+    if not isinstance(seed, SeedSequence | None) and not (type(seed) is int and seed >= 0):
+        SeedSequence(seed)
+    return seed
 
 
 def _position(source: Any) -> Any:
@@ -78,8 +82,6 @@ class Randomness:
     """An instrument may replace the three `make_` attributes, and add to `listeners`."""
 
     def __init__(self, files: UserFiles, report: Callable[[Note], None]) -> None:
-        global _active
-        _active = self
         self.make_generator: Callable[[Any], Generator] = Generator
         self.make_legacy: Callable[[Any], RandomState] = RandomState
         self.make_random: Callable[[int], Random] = Random
@@ -90,7 +92,7 @@ class Randomness:
         """Until the first call, seeds are used as written, so that what is made once is what the author made."""
         self._from_us: set[Hashable] = set()
         self._report = report
-        self._global_bits = np.random.get_bit_generator()
+        self._global_bits = np.random.get_bit_generator()  # type: ignore[attr-defined]
         self._watched: list[_Watched] = []
         self._noted: dict[tuple[str, int], Note] = {}
         self._positions: tuple[Any, ...] = ()
@@ -186,7 +188,7 @@ class Randomness:
 
     def generator(self, seed: Any) -> Generator:
         if not isinstance(seed, BitGenerator):
-            seed = self.bits(PCG64, _checked(seed))
+            seed = self.bits(PCG64, checked(seed))
         elif not self.loading and all(watched.source is not seed for watched in reversed(self._watched)):
             self.watch(seed, repr(_position(seed)))
         return self.make_generator(seed)
@@ -204,7 +206,7 @@ class Randomness:
         return self.watch(kind(seed if self.loading and seed is not None else self.mixed(key)), key)
 
     def legacy(self, seed: Any) -> RandomState:
-        bits = seed if isinstance(seed, BitGenerator) else self.bits(MT19937, _checked(seed))
+        bits = seed if isinstance(seed, BitGenerator) else self.bits(MT19937, checked(seed))
         state = self.make_legacy(bits)
         if self.loading and seed is not None and seed is not bits:
             RandomState.seed(state, seed)
@@ -232,73 +234,3 @@ class Randomness:
         type(source).__init__(source, seed)
         if watched.legacy is not None:
             watched.legacy.set_state({**source.state, "has_gauss": 0, "gauss": 0.0})
-
-
-def steering() -> Randomness | None:
-    """What seeds answer to, unless a library is being imported and so must behave as it does in the host."""
-    return None if _active is None or _active.files.importing_library() else _active
-
-
-class _StandIn(ABCMeta):
-    """A class that passes for a real one in `isinstance` and as a base, while a function builds its instances."""
-
-    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-        if "_build" not in vars(cls):
-            return super().__call__(*args, **kwargs)
-        if (randomness := steering()) is None or set(kwargs) - {"seed", "bit_generator", "x"} or len(args) > 1:
-            return cls.__bases__[0](*args, **kwargs)
-        return vars(cls)["_build"](randomness, next(iter((*args, *kwargs.values())), None))
-
-    def __instancecheck__(cls, instance: Any) -> bool:
-        return cls.__subclasscheck__(type(instance))
-
-    def __subclasscheck__(cls, subclass: type) -> bool:
-        return type.__subclasscheck__(cls.__bases__[0] if "_build" in vars(cls) else cls, subclass)
-
-
-def _stand_in(module: Any, name: str, build: Callable[[Randomness, Any], Any]) -> None:
-    real = getattr(module, name)
-    setattr(module, name, _StandIn(name, (real,), {"_build": build, "__module__": module.__name__}))
-
-
-def _checked(seed: Any) -> Any:
-    """Mixing must not make good a seed that NumPy refuses."""
-    if not isinstance(seed, SeedSequence | None) and not (type(seed) is int and seed >= 0):
-        SeedSequence(seed)
-    return seed
-
-
-def default_rng(seed: Any = None) -> Generator:
-    if (randomness := steering()) is None or isinstance(seed, Generator | RandomState):
-        return _default_rng(seed)
-    return randomness.generator(seed)
-
-
-def seed_numpy(seed: Any = None) -> None:
-    if (randomness := steering()) is None:
-        _numpy_seed(seed)
-    else:
-        randomness.reseed("numpy", _checked(seed), _numpy_seed)
-
-
-def seed_random(a: Any = None, version: int = 2) -> None:
-    if (randomness := steering()) is None:
-        _random_seed(a, version)
-    else:
-        randomness.reseed("random", a, _random_seed)
-
-
-def intercept() -> None:
-    """Replace the constructors and seeding functions, before any library can bind the real ones."""
-    np.random.default_rng, np.random.seed, random.seed = default_rng, seed_numpy, seed_random
-    for name in _BIT_GENERATORS:
-        kind = getattr(np.random, name)
-        _stand_in(np.random, name, lambda randomness, seed, kind=kind: randomness.bits(kind, _checked(seed)))  # type: ignore[misc]
-    _stand_in(np.random, "Generator", lambda randomness, bits: randomness.generator(Generator(bits).bit_generator))
-    _stand_in(np.random, "RandomState", Randomness.legacy)
-    _stand_in(random, "Random", lambda randomness, seed: randomness.bits(randomness.make_random, seed))
-
-    # Where SeedSequence() gets its entropy.
-    entropy: Any = sys.modules["numpy.random.bit_generator"]
-    system_bits = entropy.randbits
-    entropy.randbits = lambda n: active.entropy() if (active := steering()) else system_bits(n)

@@ -10,9 +10,9 @@ from pathlib import Path
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
-from bayesparity.sides.python import scopes
+from bayesparity.sides.python.analysis import scopes
+from bayesparity.sides.python.analysis.selection import Selection
 from bayesparity.sides.python.program import ARGUMENTS, Program
-from bayesparity.sides.python.selection import Selection
 
 
 def package_of(path: Path) -> tuple[str, Path]:

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from bayesparity.sides.python import scopes
-from bayesparity.sides.python.flow import Flow
-from bayesparity.sides.python.heap import ANY_FILE, Effect, Things
-from bayesparity.sides.python.libraries import PLOTTING
+from bayesparity.sides.python.analysis import scopes
+from bayesparity.sides.python.analysis.flow import Flow
+from bayesparity.sides.python.analysis.heap import ANY_FILE, Effect, Things
+from bayesparity.sides.python.analysis.libraries import PLOTTING
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pathlib import PurePath
 
 import numpy as np
 
-from bayesparity.sides.python import libraries as known
-from bayesparity.sides.python.heap import ANY_FILE, FOLDERS, ITEMS, Effect, Heap, Kind, Thing, Things
+from bayesparity.sides.python.analysis import libraries as known
+from bayesparity.sides.python.analysis.heap import ANY_FILE, FOLDERS, ITEMS, Effect, Heap, Kind, Thing, Things
 
 
 @dataclass

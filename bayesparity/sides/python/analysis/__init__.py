@@ -1,0 +1,1 @@
+"""Reading a file, without running it, to learn which of its statements can matter."""

@@ -1,0 +1,113 @@
+"""What functions, expressions and scripts have in common once they are loaded."""
+
+import ast
+import difflib
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from bayesparity.results import Note
+from bayesparity.sides.base import Setup
+from bayesparity.sides.python import program as programs
+from bayesparity.sides.python.analysis import scopes
+from bayesparity.sides.python.analysis.selection import Selection
+from bayesparity.sides.python.arguments import match_names
+from bayesparity.sides.python.scratch import Scratch
+from bayesparity.sides.python.seeds import Randomness
+from bayesparity.sides.python.toplevel import TopLevel, package_of
+from bayesparity.sides.python.userfiles import UserFiles
+
+
+@dataclass
+class Surroundings:
+    setup: Setup
+    files: UserFiles
+    randomness: Randomness
+    scratch: Scratch
+
+
+class Loaded(ABC):
+    """A target that is ready to be called."""
+
+    def __init__(self, around: Surroundings) -> None:
+        self.around, self.target = around, around.setup.target
+        self.offered = [*around.setup.args, *around.setup.varying]
+        self.names: dict[str, str] = {}
+        """The code's own name for each argument that it takes."""
+        self.supplied: list[str] = []
+        """Which of `rng` and `seed` it takes from us."""
+        self.notes: list[Note] = []
+        self.top: TopLevel | None = None
+        self.namespace: dict[str, Any] = {}
+        self._imports: set[str] = set()
+        if path := self.target.path:
+            self.shown = around.files.shown(str(path))
+            self.program = programs.read_program(path, self.shown)
+            self._roots = [path.parent, package_of(path)[1], self.target.folder]
+            for line in self.program.suppressed:
+                self.note("effect", "Did not run {code}.", line)
+        self.load()
+
+    @abstractmethod
+    def load(self) -> None: ...
+
+    @abstractmethod
+    def call(self, values: Mapping[str, Any]) -> Any:
+        """`values` are the arguments by the code's own names."""
+
+    def note(self, kind: str, text: str, line: int) -> None:
+        self.notes.append(self.around.files.note(kind, text, (self.program.filename, line)))
+
+    def all_notes(self) -> list[Note]:
+        failed = self.top.failed if self.top else {}
+        note = self.around.files.note
+        return self.notes + [
+            note(
+                "skipped", f"Skipped {{code}}, which is not needed and raised {why}.", (self.program.filename, s.lineno)
+            )
+            for s, why in failed.items()
+        ]
+
+    def packages(self) -> set[str]:
+        """The packages that the code's globals come from."""
+        homes = (
+            item.__name__ if isinstance(item, ModuleType) else getattr(item, "__module__", None)
+            for item in self.namespace.values()
+        )
+        return {
+            home.partition(".")[0] for home in (*homes, *self._imports, self.target.module) if isinstance(home, str)
+        }
+
+    def is_neighbour(self, name: str) -> bool:
+        return any((root / f"{name}.py").is_file() or (root / name / "__init__.py").is_file() for root in self._roots)
+
+    def adopt(
+        self, statements: list[ast.stmt], selection: Selection, replaced: Mapping[str, ast.stmt], main: bool
+    ) -> TopLevel:
+        """Compile the statements chosen, and say what was skipped and replaced."""
+        real = Path(self.program.filename)
+        self.around.files.read.add(real)
+        nodes = [node for statement in statements for node in ast.walk(statement)]
+        self.around.scratch.expect(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
+        self._imports = scopes.imported_packages(selection.required | selection.optional)
+        for name in self._imports:
+            # A neighbour called `statistics` must not lose to a module that the host happens to have imported.
+            if (real.parent / f"{name}.py").is_file() and name != real.stem:
+                sys.modules.pop(name, None)
+        for line in sorted({s.lineno for s in statements if s not in selection.required | selection.optional}):
+            self.note("skipped", "Skipped {code}.", line)
+        for name, own in match_names(self.offered, replaced).items():
+            if replaced[own] in selection.required:
+                self.names[name] = own
+                self.note("replaced", f"Replaced {{code}} with the argument `{name}`.", replaced[own].lineno)
+        self.top = TopLevel(self.program, statements, selection, self.around.scratch.own(real), main)
+        return self.top
+
+
+def hint(name: str, names: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, [other for other in names if not other.startswith("__")], 1)
+    return f" Did you mean `{close[0]}`?" if close else ""
