@@ -68,6 +68,24 @@ beta_binomial_draws <- function(alpha, beta, successes, trials, future, draws) {
   list(rate = rate(), predicted = rbinom(draws, future, rate()))
 }
 
+# The chance that the 95% interval covers a fixed rate: the sum over the outcomes whose intervals do.
+beta_coverage <- function(alpha, beta, trials, rate = (1:400 - 0.5) / 400) {
+  successes <- 0:trials
+  interval <- beta_binomial_interval(alpha, beta, successes, trials)
+  covers <- function(p) sum(dbinom(successes, trials, p)[interval$lower <= p & p <= interval$upper])
+  list(rate = rate, coverage = sapply(rate, covers))
+}
+
+# That chance averaged over the prior, one outcome at a time. It is exactly 0.95.
+beta_coverage_over_prior <- function(alpha, beta, trials) {
+  covered <- function(successes) {
+    interval <- beta_binomial_interval(alpha, beta, successes, trials)
+    joint <- function(p) dbinom(successes, trials, p) * dbeta(p, alpha, beta)
+    integrate(joint, interval$lower, interval$upper, rel.tol = 1e-12, abs.tol = 0)$value
+  }
+  sum(sapply(0:trials, covered))
+}
+
 # The tutorial: 5 of 20 visitors press a coffee shop's order button in week 1, and 7 of 20 in week 2.
 tutorial <- function(rate = seq(0, 1, by = 0.01)) {
   week_1 <- beta_binomial_update(1, 1, 5, 20)
@@ -85,5 +103,6 @@ if (sys.nframe() == 0L) {
   week_2 <- beta_binomial_posterior(week_1$alpha, week_1$beta, 7, 20)
   at_once <- beta_binomial_posterior(1, 1, 12, 40)
   shown <- c("alpha", "beta", "mean", "lower", "upper", "prob_above")
-  print(rbind(week_1 = unlist(week_1[shown]), week_2 = unlist(week_2[shown]), at_once = unlist(at_once[shown])), digits = 3)
+  steps <- list(week_1 = week_1, week_2 = week_2, at_once = at_once)
+  print(t(sapply(steps, function(step) unlist(step[shown]))), digits = 3)
 }

@@ -1,7 +1,7 @@
-"""Quantiles in 60-digit arithmetic, which settle whether Python or R is right.
+"""Quantiles in 50-digit arithmetic, which settle whether Python or R is right.
 
-They share no method with `stats.quantiles`: the CDF is the textbook continued fraction or series, taken to 60 digits,
-and its root is bracketed before it is polished.
+They share no code with `stats.quantiles`: the CDF is the textbook continued fraction, and its root is bracketed
+before it is polished to over 20 digits.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import Any
 from mpmath import MPContext
 
 mp = MPContext()
-mp.dps = 60
+mp.dps = 50
 
 
 def _beta_tail(a: Any, b: Any, logit: Any) -> Any:
@@ -18,13 +18,13 @@ def _beta_tail(a: Any, b: Any, logit: Any) -> Any:
     x, y = 1 / (1 + mp.exp(-logit)), 1 / (1 + mp.exp(logit))
     if x * (b + 1) > y * (a + 1) * (1 + mp.mpf(10) ** -40):
         return 1 - _beta_tail(b, a, -logit)
-    fraction, c, d, k = mp.one, mp.one, mp.zero, 0
-    while k == 0 or abs(c * d - 1) > mp.mpf(10) ** -45:
-        k += 1
-        m = k // 2
-        term = x * (-(a + m) * (a + b + m) if k % 2 else m * (b - m)) / ((a + k - 1) * (a + k))
-        c, d = 1 + term / c, 1 / (1 + term * d)
-        fraction *= c * d
+    previous, fraction, c, d, m = mp.zero, mp.one, mp.one, mp.zero, 0
+    while abs(previous / fraction - 1) > 1e-28:
+        previous, k = fraction, a + 2 * m
+        for term in (-(a + m) * (a + b + m) / (k * (k + 1)), (m + 1) * (b - m - 1) / ((k + 1) * (k + 2))):
+            c, d = 1 + term * x / c, 1 / (1 + term * x * d)
+            fraction *= c * d
+        m += 1
     log_beta = mp.loggamma(a) + mp.loggamma(b) - mp.loggamma(a + b)
     return mp.exp(a * mp.log(x) + b * mp.log(y) - log_beta) / (a * fraction)
 
@@ -35,7 +35,7 @@ def _root(increasing: Callable[[Any], Any], start: Any, width: Any) -> Any:
         low, high = start + 2 * (low - start), low
     while increasing(high) < 0:
         low, high = high, start + 2 * (high - start)
-    return mp.findroot(increasing, (low, high), solver="anderson", tol=mp.mpf(10) ** -50, maxsteps=200)
+    return mp.findroot(increasing, (low, high), solver="anderson", tol=mp.mpf(10) ** -42, maxsteps=200)
 
 
 def _logit_quantile(p: Any, a: Any, b: Any, upper: bool) -> Any:
@@ -44,7 +44,10 @@ def _logit_quantile(p: Any, a: Any, b: Any, upper: bool) -> Any:
         return -_logit_quantile(p, b, a, False)
     if p > 0.5:
         return -_logit_quantile(1 - p, b, a, False)
-    return _root(lambda logit: mp.log(_beta_tail(a, b, logit) / p), mp.log(a / b), min(mp.sqrt(1 / a + 1 / b), 1))
+    # The fraction is slowest at the centre, so the search starts in the tail.
+    width = min(mp.sqrt(1 / a + 1 / b), 1)
+    start = mp.log(a / b) - width * mp.sqrt(-2 * mp.log(2 * p))
+    return _root(lambda logit: mp.log(_beta_tail(a, b, logit) / p), start, width)
 
 
 def beta_quantile(p: float, a: float, b: float, upper: bool = False) -> float:
@@ -53,7 +56,7 @@ def beta_quantile(p: float, a: float, b: float, upper: bool = False) -> float:
 
 def gamma_quantile(p: float, shape: float, upper: bool = False) -> float:
     """As the limit of a Beta law, from which it differs here by shape / 1e30 or so."""
-    with mp.workdps(100):
+    with mp.workdps(80):
         return float(mp.exp(_logit_quantile(p, shape, 1e30, upper)) * 1e30)
 
 
@@ -62,3 +65,9 @@ def t_quantile(p: float, df: float) -> float:
         return 0.0
     logit = _logit_quantile(2 * min(p, 1 - p), df / 2, 0.5, False)
     return float(mp.sign(p - 0.5) * mp.sqrt(df) * mp.exp(-logit / 2))
+
+
+def beta_binomial_interval(alpha: float, beta: float, successes: int, trials: int) -> dict[str, float]:
+    a, b = mp.mpf(alpha) + successes, mp.mpf(beta) + (trials - successes)
+    moments = {"mean": float(a / (a + b)), "sd": float(mp.sqrt(a * b / (a + b + 1)) / (a + b))}
+    return moments | {"lower": beta_quantile(0.025, a, b), "upper": beta_quantile(0.025, a, b, upper=True)}

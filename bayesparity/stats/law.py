@@ -31,7 +31,7 @@ def outside_mass(level: ArrayLike) -> Floats:
     wrong = ~((levels > 0) & (levels < 1))
     if wrong.any():
         raise InputError(f"An interval's level must be between 0 and 1, such as 0.95, not {levels[wrong][0]:g}.")
-    return 1 - levels
+    return np.subtract(1, levels)
 
 
 def draw_shape(size: Size) -> tuple[int, ...]:
@@ -39,13 +39,6 @@ def draw_shape(size: Size) -> tuple[int, ...]:
     if not all(isinstance(length, int) and length >= 0 for length in shape):
         raise InputError(f"The number of draws must be a whole number, 0 or more, not {size!r}.")
     return shape
-
-
-def _points(x: ArrayLike) -> Floats:
-    points = np.asarray(x, dtype=float)
-    if np.isnan(points).any():
-        raise InputError("A probability or density cannot be taken at NaN.")
-    return points
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,16 +67,16 @@ class Law(ABC):
     @np.errstate(all="ignore")
     def quantile(self, p: ArrayLike, upper: bool = False) -> Numbers:
         """The value with probability p below it, or above it if `upper`."""
-        return plain(self._quantile(probabilities(p), upper))
+        return plain(self._quantile(probabilities(self._points(p)), upper))
 
     def interval(self, level: ArrayLike = 0.95) -> tuple[Numbers, Numbers]:
         """The equal-tailed interval."""
-        tail = outside_mass(level) / 2
+        tail = outside_mass(self._points(level)) / 2
         return self.quantile(tail), self.quantile(tail, upper=True)
 
     def hdi(self, level: ArrayLike = 0.95) -> tuple[Numbers, Numbers]:
         """The highest-density interval: its ends have equal density, unless one is the edge of the support."""
-        outside = outside_mass(level)
+        outside = outside_mass(self._points(level))
         # Bisect on the logit of the share of the outside mass that lies to the left.
         share, width = np.zeros(np.broadcast_shapes(self.batch_shape, outside.shape)), 350.0
         for _ in range(60):
@@ -101,16 +94,16 @@ class Law(ABC):
     @np.errstate(all="ignore")
     def prob_above(self, x: ArrayLike) -> Numbers:
         """P(X > x)."""
-        return plain(self._tail(_points(x), True))
+        return plain(self._tail(self._points(x), True))
 
     @np.errstate(all="ignore")
     def prob_below(self, x: ArrayLike) -> Numbers:
         """P(X <= x)."""
-        return plain(self._tail(_points(x), False))
+        return plain(self._tail(self._points(x), False))
 
     @np.errstate(all="ignore")
     def log_density(self, x: ArrayLike) -> Numbers:
-        return plain(self._log_density(_points(x)))
+        return plain(self._log_density(self._points(x)))
 
     def density(self, x: ArrayLike) -> Numbers:
         return plain(np.exp(self.log_density(x)))
@@ -124,7 +117,17 @@ class Law(ABC):
     def batch_shape(self) -> tuple[int, ...]:
         return np.broadcast_shapes(*(np.shape(getattr(self, field.name)) for field in fields(self)))
 
-    def _spread(self, values: ArrayLike) -> Numbers:
+    def _points(self, x: ArrayLike) -> Floats:
+        try:
+            points = np.asarray(x, dtype=float)
+            np.broadcast_shapes(points.shape, self.batch_shape)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Give a number, or an array that fits the shape {self.batch_shape}: {error}") from None
+        if np.isnan(points).any():
+            raise InputError("A probability, quantile or density cannot be taken at NaN.")
+        return points
+
+    def _spread(self, values: Numbers) -> Numbers:
         return plain(values + np.zeros(self.batch_shape))
 
     @abstractmethod

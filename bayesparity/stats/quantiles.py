@@ -29,12 +29,14 @@ from bayesparity.stats.tails import (
 LARGEST_SHAPE = 1e17
 COMPILE_FROM = 100_000
 _BLOCK = 8192
+_VERIFIED_WITHIN = 4e-3
+"""The size of a step whose series remainder, the sixth power of that over 6, is below rounding."""
 
 
 def beta_quantile(p: ArrayLike, a: ArrayLike, b: ArrayLike, upper: bool = False) -> Floats:
     """The x with P(X <= x) = p, or with P(X > x) = p if `upper`, for X ~ Beta(a, b)."""
     root = _root_odds(p, _shape(a), _shape(b), upper)
-    odds = np.minimum(root, 1e100) ** 2
+    odds: Floats = np.minimum(root, 1e100) ** 2
     return odds / (1 + odds)
 
 
@@ -106,10 +108,10 @@ def _solve(p: Floats, z: Floats, a: Floats, b: Floats, compiled: bool) -> tuple[
         if not todo.size:
             return answer, correction
         logit, floor, log_p, peak, a, b = state
-        step, verified = _step(logit, log_p, peak, a, b, compiled)
+        step, size = _step(logit, log_p, peak, a, b, compiled)
         answer[todo], correction[todo] = logit, step
         state[0] = np.clip(logit + step, floor, POWER_LAW_BEYOND + 50)
-        unsettled = np.flatnonzero(~verified)
+        unsettled = np.flatnonzero(~(size < _VERIFIED_WITHIN))
         todo, state = todo[unsettled], [value[unsettled] for value in state]
     raise InputError(f"The quantile at {np.exp(log_p[0]):g} for shapes {a[0]:g} and {b[0]:g} could not be verified.")
 
@@ -123,6 +125,7 @@ def _start(z: Floats, a: Floats, b: Floats) -> Floats:
 
 
 def _step(logit: Floats, log_p: Floats, peak: Floats, a: Floats, b: Floats, compiled: bool) -> tuple[Floats, Floats]:
+    """The step to the root, and its size on the scale over which the density changes."""
     odds = np.exp(logit)
     y = 1 / (1 + odds)
     x = odds * y
@@ -139,4 +142,4 @@ def _step(logit: Floats, log_p: Floats, peak: Floats, a: Floats, b: Floats, comp
     series = 1 + s / 2 + (2 * ss + v) / 6 + (s * (6 * ss + 7 * v) + w) / 24
     series += (ss * (24 * ss + 46 * v) + 11 * s * w + 7 * v * v + u) / 120
     size = np.abs(s) + np.sqrt(v) + np.abs(t)
-    return np.where(size < 0.5, t * series, (log_p - tail) * mills), size < 4e-3
+    return np.where(size < 0.5, t * series, (log_p - tail) * mills), size

@@ -2,8 +2,11 @@
 
 SciPy's functions serve the centre. A continued fraction serves the tails, in logarithms: there SciPy's Beta CDF
 underflows, and its Gamma CDF is wrong for large shapes (a third too low, 5 sd below the mean of Gamma(1e8)).
+Quadrature serves the centre for huge shapes, where SciPy's Beta CDF loses digits or is NaN.
 Functions take x and y = 1 - x separately, because whichever is near 1 has lost the other's digits.
 """
+
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -73,6 +76,20 @@ def _scipy_lower_tail(a: Floats, b: Floats, x: Floats, y: Floats) -> Floats:
     return tail
 
 
+def _integrated_lower_tail(a: Floats, b: Floats, x: Floats, y: Floats) -> Floats:
+    """For a law so nearly normal that the 13 sd below a central x hold all of the tail."""
+    half, peak, tail = 6.5 * np.sqrt(1 / a + 1 / b), log_peak(a, b), np.zeros_like(x)
+    for node, weight in zip(*_gauss_rule(), strict=True):
+        lower = x * np.exp(half * (node - 1))
+        tail += weight * half * np.exp(log_kernel(a, b, lower / (lower + y), y / (lower + y), peak))
+    return tail
+
+
+@cache
+def _gauss_rule() -> tuple[Floats, Floats]:
+    return np.polynomial.legendre.leggauss(40)
+
+
 def log_lower_tail(a: Floats, b: Floats, x: Floats, y: Floats, kernel: Floats, compiled: bool = False) -> Floats:
     """log I_x(a, b), given `log_kernel` at x. Compiling repays its start-up from some 100,000 values on."""
     slope = a * y - b * x
@@ -90,7 +107,10 @@ def log_lower_tail(a: Floats, b: Floats, x: Floats, y: Floats, kernel: Floats, c
         tail[rest[low]] = kernel[low] - np.log(kernel_over_tail(a[low], b[low], x[low], y[low]))
     if high.any():
         tail[rest[high]] = np.log1p(-np.exp(kernel[high]) / kernel_over_tail(b[high], a[high], y[high], x[high]))
-    tail[rest[~far]] = np.log(_scipy_lower_tail(a[~far], b[~far], x[~far], y[~far]))
+    huge, usual = ~far & (variance > 1e8), ~far & (variance <= 1e8)
+    if huge.any():
+        tail[rest[huge]] = np.log(_integrated_lower_tail(a[huge], b[huge], x[huge], y[huge]))
+    tail[rest[usual]] = np.log(_scipy_lower_tail(a[usual], b[usual], x[usual], y[usual]))
     return tail
 
 

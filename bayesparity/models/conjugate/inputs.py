@@ -8,8 +8,6 @@ from numpy.typing import ArrayLike
 from bayesparity.errors import InputError
 from bayesparity.stats.tails import Floats
 
-LARGEST_COUNT = 2.0**53
-
 
 def require(holds: ArrayLike, message: str, *values: ArrayLike) -> None:
     """Raise `message`, with its braces filled by the values at the first place where the condition fails."""
@@ -50,7 +48,7 @@ def non_negative(name: str, value: ArrayLike) -> Floats:
 def whole(name: str, value: ArrayLike) -> Floats:
     array = non_negative(name, value)
     require(array == np.floor(array), f"`{name}` is a count, so it must be a whole number, not {{}}", array)
-    require(array <= LARGEST_COUNT, f"`{name}` is {{}}, past 2^53, the largest count that is held exactly", array)
+    require(array < 2.0**53, f"`{name}` is {{}}, and counts are held exactly only below 2^53", array)
     return array
 
 

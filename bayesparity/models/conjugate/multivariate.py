@@ -72,7 +72,7 @@ class NormalInverseWishart(Conjugate):
         y = self._rows(y)
         pooled = pool(self.mu_mean, self.remainder, self.mu_count, y.T)
         # Householder reflections lose least when the largest row leads, and the gap can dwarf the others.
-        root = np.linalg.qr(np.vstack([pooled.gap, self.root, pooled.deviations.T]), mode="r")
+        root = np.asarray(np.linalg.qr(np.vstack([pooled.gap, self.root, pooled.deviations.T]), mode="r"))
         count, df = self.mu_count + len(y), self.df + len(y)
         return type(self)(pooled.mean, count, df, root.T @ root, remainder=pooled.remainder, root=root)
 
