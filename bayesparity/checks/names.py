@@ -1,9 +1,11 @@
 """Deciding which output names on two sides mean the same thing."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
+_GREEK = re.compile("[Α-Ρσ-ωΣ-Ωα-ρ]")
 _INDEXED = re.compile(r"(.*?)\[(\d+(?:, ?\d+)*)\]")
 
 
@@ -25,11 +27,14 @@ def from_one(names: Sequence[str]) -> list[str]:
 
 
 def loose(name: str) -> str:
-    """A name without the spelling habits of either language: case, dots, `(Intercept)`, and 2.5% for 0.025."""
+    """A name without the spelling habits of either language: case, dots, σ², `(Intercept)`, 2.5% for 0.025."""
     try:
         return f"{float(name.removesuffix('%')) / (100 if name.endswith('%') else 1):.12g}"
     except ValueError:
-        return re.sub(r"[. ]", "_", name.replace(", ", ",").strip("() ").casefold())
+        spelled = _GREEK.sub(
+            lambda letter: unicodedata.name(letter[0]).split()[-1], unicodedata.normalize("NFKC", name)
+        )
+        return re.sub(r"[._ ^]", "", spelled.strip("() ").casefold().replace("lamda", "lambda"))
 
 
 def match_names(first: Sequence[str], second: Sequence[str], rename: Mapping[str, str]) -> dict[int, int]:

@@ -1,6 +1,7 @@
 """A side whose code runs now, in worker processes."""
 
 import dataclasses
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,7 +10,21 @@ from bayesparity.results import Note
 from bayesparity.sides.base import Answer, Call, Description, Setup, Side
 from bayesparity.sides.process import Worker
 
-_NOTES_PER_KIND = 20
+_MOST_WARNINGS = 20
+
+
+def merged(description: Description, others: Sequence[Description]) -> Description:
+    """One description with all that was read, used and noted in the others."""
+    everything = [description, *others]
+    notes = dict.fromkeys(note for one in everything for note in one.notes)
+    surplus = set([note for note in notes if note.kind == "warning"][_MOST_WARNINGS:])
+    source = dataclasses.replace(
+        description.source,
+        hashes={name: digest for one in everything for name, digest in one.source.hashes.items()},
+        versions={name: version for one in everything for name, version in one.source.versions.items()},
+    )
+    used = frozenset().union(*(one.used for one in everything))
+    return dataclasses.replace(description, source=source, used=used, notes=tuple(n for n in notes if n not in surplus))
 
 
 class LiveSide(Side):
@@ -21,46 +36,42 @@ class LiveSide(Side):
         self._workers: list[Worker] = []
         self._variants: list[LiveSide] = []
         self._loaded: Description | None = None
-        self._notes: dict[str, dict[Note, None]] = {}
+        self._notes: dict[Note, None] = {}
         self._unread = 0
         self._closed = False
+        self._talking = threading.RLock()
 
     def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
-        workers = self._ready(min(self._lanes, len(calls)))
         seeded = [(call, self.setup.seed_of(call.run)) for call in calls]
-        self._unread = len(calls)
+        with self._talking:
+            workers = self._ready(min(self._lanes, len(calls)))
+            self._unread = len(calls)
         for lane, worker in enumerate(workers):
             worker.send(seeded[lane :: len(workers)])
         for index in range(len(calls)):
             answer: Answer = workers[index % len(workers)].receive()
             self._unread -= 1
             self.seconds += answer.seconds
-            for note in answer.notes:
-                if len(kept := self._notes.setdefault(note.kind, {})) < _NOTES_PER_KIND or note.kind != "warning":
-                    kept[note] = None
+            self._notes |= dict.fromkeys(answer.notes)
             yield answer
 
     def describe(self) -> Description:
+        # After an error on one side, a thread may still be driving the other.
+        with self._talking:
+            return self._describe()
+
+    def _describe(self) -> Description:
         if self._loaded is None:
             self._ready(1)
-        elif self._workers and self._workers[0].alive and not self._unread:
-            self._workers[0].send(None)
-            self._loaded, imported = self._workers[0].receive()
-            self._workers[0].host.preload.update(imported)
+        elif all(worker.alive for worker in self._workers) and not self._unread:
+            for worker in self._workers:
+                worker.send(None)
+                latest, imported = worker.receive()
+                self._loaded = merged(latest, [self._loaded])
+                worker.host.preload.update(imported)
         assert self._loaded is not None
-        source, used = self._loaded.source, self._loaded.used
-        notes = [*self._loaded.notes, *(note for kept in self._notes.values() for note in kept)]
-        for variant in self._variants:
-            if variant._loaded is not None:
-                other = variant.describe()
-                notes += other.notes
-                used |= other.used
-                source = dataclasses.replace(
-                    source,
-                    hashes={**source.hashes, **other.source.hashes},
-                    versions={**source.versions, **other.source.versions},
-                )
-        return dataclasses.replace(self._loaded, source=source, used=used, notes=tuple(dict.fromkeys(notes)))
+        answered = dataclasses.replace(self._loaded, notes=tuple(self._notes))
+        return merged(self._loaded, [answered, *(one.describe() for one in self._variants if one._loaded)])
 
     def variant(self, **changes: Any) -> Side:
         self._variants.append(LiveSide(dataclasses.replace(self.setup, **changes), self._lanes))
@@ -89,5 +100,6 @@ class LiveSide(Side):
         for _ in range(count - running):
             self._workers.append(Worker(self.setup))
         for worker in self._workers[running:]:
-            self._loaded = worker.receive()
+            loaded = worker.receive()
+            self._loaded = merged(self._loaded or loaded, [loaded])
         return self._workers[:count]

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Iterable
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -87,6 +88,13 @@ def host_for(language: Language) -> Host:
         if language not in _hosts or _hosts[language].process.poll() is not None:
             _hosts[language] = Host(language)
         return _hosts[language]
+
+
+def warm_up(languages: Iterable[Language]) -> None:
+    """Start hosts ahead of need. One that cannot start says so when it is needed."""
+    for language in languages:
+        with contextlib.suppress(SideError):
+            host_for(language)
 
 
 @atexit.register

@@ -1,0 +1,3 @@
+from bayesparity.cli import main
+
+main()

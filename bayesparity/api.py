@@ -1,0 +1,91 @@
+"""Checks from Python: in a script, a test or a notebook."""
+
+import dataclasses
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from bayesparity.errors import ParityError
+from bayesparity.report import check_folder, check_html, check_text, write_reports
+from bayesparity.results import CheckResult, NotRun, RunResult
+from bayesparity.sides.recording import recording_folder
+from bayesparity.suite.execute import DEFAULT_SEED, Settings, error_result
+from bayesparity.suite.file import Entry, Suite, read_suite
+from bayesparity.suite.run import Run
+from bayesparity.suite.targets import Written, default_name
+
+
+class Result(CheckResult):
+    """A CheckResult that shows itself, in a terminal and in a notebook. It is true only if it passed or is known."""
+
+    def __repr__(self) -> str:
+        return check_text(self)
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
+
+    def _repr_html_(self) -> str:
+        return check_html(self)
+
+
+def check(
+    r: Written | None = None,
+    python: Written | None = None,
+    *,
+    args: Mapping[str, Any] | None = None,
+    kind: str | None = None,
+    name: str | None = None,
+    seed: int = DEFAULT_SEED,
+    jobs: int = 1,
+    out: str | os.PathLike[str] | None = None,
+    **keys: Any,
+) -> Result:
+    """Compare two sides. Any key of a suite file is a keyword, and `python` may be a callable.
+
+    Whatever goes wrong in a side or in the call is a result with the verdict "error". With `out`, the reports are
+    written to that folder.
+    """
+    given = {"reference" if callable(r) else "r": r, "python": python, "args": args, "kind": kind}
+    keys = {key: value for key, value in given.items() if value is not None} | keys
+    entry = Entry(name or default_name(r, python), keys, Path.cwd())
+    run = _finish(Suite(entry.name, (entry,)), None, Settings(seed), jobs, out)
+    (outcome,) = (*run.checks, *run.not_run)
+    result = error_result(entry, outcome.reason) if isinstance(outcome, NotRun) else outcome
+    return Result(**{field.name: getattr(result, field.name) for field in dataclasses.fields(result)})
+
+
+def assert_parity(r: Written | None = None, python: Written | None = None, **keys: Any) -> Result:
+    """As `check`, but raises ParityError, an AssertionError, unless the verdict is "pass" or "known"."""
+    __tracebackhide__ = True
+    result = check(r, python, **keys)
+    if not result:
+        raise ParityError(check_text(result))
+    return result
+
+
+def check_suite(
+    path: str | os.PathLike[str],
+    *,
+    select: str | None = None,
+    seed: int = DEFAULT_SEED,
+    jobs: int = 1,
+    r_mode: Literal["auto", "live", "recorded"] = "auto",
+    out: str | os.PathLike[str] | None = None,
+) -> RunResult:
+    """Run a suite file, or those of its checks whose names contain `select`."""
+    settings = Settings(seed, r_mode=r_mode, recordings=recording_folder(Path(path)))
+    return _finish(read_suite(Path(path)), select, settings, jobs, out)
+
+
+def _finish(
+    suite: Suite, select: str | None, settings: Settings, jobs: int, out: str | os.PathLike[str] | None
+) -> RunResult:
+    if out is not None:
+        check_folder(Path(out))
+    run = Run(suite, suite.select(select), settings)
+    list(run.outcomes(max(jobs, 1)))
+    result = run.result()
+    if out is not None:
+        write_reports(result, Path(out))
+    return result

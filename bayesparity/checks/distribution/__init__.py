@@ -1,0 +1,139 @@
+"""`distribution`: the same posterior, judged from independent runs of both sides with stated error rates."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from bayesparity.checks.compare import ToleranceOptions, for_output
+from bayesparity.checks.context import Context, Sides, together
+from bayesparity.checks.distribution import display, explain, wording
+from bayesparity.checks.distribution.fixed import compare_fixed
+from bayesparity.checks.distribution.sampling import Sampler, shared_grid
+from bayesparity.checks.names import listing
+from bayesparity.checks.plan import Plan, make_plan
+from bayesparity.checks.portrait import exact_laws
+from bayesparity.checks.survey import Runs
+from bayesparity.errors import SuiteError
+from bayesparity.results import CheckResult
+from bayesparity.sides.values import Law
+from bayesparity.stats.staged import FIRST_RUNS, MOST_RUNS, Rules, decide
+from bayesparity.stats.tally import Tally
+
+Resolution = Annotated[float, Field(gt=0, le=0.5)]
+Tolerated = Annotated[float, Field(ge=0, le=0.5)]
+
+
+class Options(ToleranceOptions):
+    """`rtol` and `atol` apply to the outputs that are fixed."""
+
+    helper_keys: ClassVar[tuple[str, ...]] = ("truth",)
+
+    resolution: Resolution = 0.02
+    statistic_resolution: Resolution = 0.25
+    tolerate: Tolerated | dict[str, Tolerated] = 0.0
+    runs: int | None = Field(None, ge=FIRST_RUNS, le=MOST_RUNS)
+    figure_titles: dict[str, str] = Field(default_factory=dict)
+
+
+def check(sides: Sides, options: Options, context: Context) -> CheckResult:
+    return check_runs(survey_both(sides, context), sides, options, context)
+
+
+def survey_both(sides: Sides, context: Context) -> tuple[Runs, Runs]:
+    reference, port = sides.both()
+    context.progress("first runs")
+    return together(lambda: Runs(reference), lambda: Runs(port))
+
+
+def check_runs(runs: tuple[Runs, Runs], sides: Sides, options: Options, context: Context) -> CheckResult:
+    labels = runs[0].side.label, runs[1].side.label
+    plan = make_plan((runs[0].survey, runs[1].survey), labels, context.matching)
+    fixed = compare_fixed(plan, runs[0], options)
+    notes = (*plan.notes(), *fixed.notes)
+    if not plan.blocks or (fixed.findings and not context.known and not runs[0].side.exhaustive):
+        if not (plan.fixed or plan.misshapen):
+            raise SuiteError("Nothing was compared: the sides returned no values in common.")
+        return dataclasses.replace(fixed, notes=notes)
+    drawn = _compare_draws(plan, runs, exact_laws(sides.helpers.get("truth")), options, context)
+    findings = (*fixed.findings, *drawn.findings)
+    return dataclasses.replace(
+        drawn,
+        verdict="fail" if fixed.findings and drawn.verdict == "pass" else drawn.verdict,
+        summary=f"{fixed.summary} {drawn.summary}" if fixed.findings else drawn.summary,
+        findings=findings,
+        diagnoses=(*fixed.diagnoses, *drawn.diagnoses),
+        notes=(*notes, *drawn.notes),
+    )
+
+
+def _compare_draws(
+    plan: Plan, runs: tuple[Runs, Runs], exact: Mapping[str, Law], options: Options, context: Context
+) -> CheckResult:
+    done = [0, 0]
+
+    def sampler(side: int) -> Sampler:
+        def progress(count: int) -> None:
+            done[side] = count
+            context.progress(", ".join(f"{one.side.label} run {n}" for one, n in zip(runs, done, strict=True)))
+
+        return Sampler(runs[side], plan, side, options.runs, progress)
+
+    reference, port = sampler(0), sampler(1)
+    grid = shared_grid(reference, port)
+    if runs[0].side.exhaustive:
+        reference.tally(grid, len(reference.looks) - 1)
+
+    def tallies(i: int, j: int) -> tuple[Tally, Tally]:
+        return together(lambda: reference.tally(grid, i), lambda: port.tally(grid, j))
+
+    rules = _rules(plan, options, context)
+    decision = decide(grid, (reference.looks, port.looks), tallies, rules)
+    portraits = reference.portraits(), port.portraits()
+    if not any(np.isfinite(portrait.quantiles).any() for side in portraits for portrait in side):
+        raise SuiteError("Nothing was compared: neither side's draws are finite.")
+    evidence = explain.Evidence(plan.names, grid, decision, (reference, port), portraits)
+    findings = tuple(explain.findings(evidence))
+    next_step = ""
+    if decision.verdict == "inconclusive":
+        summary, next_step = wording.undecided(evidence, rules)
+    elif findings:
+        differing = [one.quantity if one.quantity in plan.names else f"the pair ({one.quantity})" for one in findings]
+        summary = f"{port.label} differs from {reference.label} in the distribution of {listing(differing)}."
+    else:
+        summary = f"{port.label} has the same distribution as {reference.label} for {listing(plan.names)}"
+        summary += f", over {wording.effort(evidence)}."
+    return CheckResult(
+        "distribution",
+        decision.verdict,
+        summary,
+        resolution=wording.resolution(evidence, rules),
+        next_step=next_step,
+        findings=findings,
+        diagnoses=tuple(explain.diagnoses(evidence)),
+        notes=tuple(wording.notes(evidence)),
+        tables=tuple(display.tables(evidence, exact)),
+        figures=tuple(display.figures(evidence, exact, options.figure_titles)),
+        estimates=tuple(display.estimates(evidence)),
+        counts={
+            "quantities": len(plan.names),
+            "runs": sum(1 if s.single else t.runs for s, t in zip((reference, port), decision.tallies, strict=True)),
+            "draws": int(sum(tally.draws.max() for tally in decision.tallies)),
+        },
+    )
+
+
+def _rules(plan: Plan, options: Options, context: Context) -> Rules:
+    statistic = np.array([block.statistic for block in plan.blocks for _ in block.names])
+    for key in options.tolerate if isinstance(options.tolerate, dict) else ():
+        if not any(for_output({key: True}, name, False) for name in plan.names):
+            raise SuiteError(f"`tolerate` names {key!r}, but the random quantities are {listing(plan.names)}.")
+    return Rules(
+        context.false_fail_rate,
+        np.where(statistic, options.statistic_resolution, options.resolution),
+        np.array([for_output(options.tolerate, name, 0.0) for name in plan.names]),
+        statistic,
+        np.array([for_output(dict.fromkeys(context.known, True), name, False) for name in plan.names]),
+    )

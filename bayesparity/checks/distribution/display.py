@@ -1,0 +1,125 @@
+"""The tables and figures of a distribution check."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from bayesparity.checks.distribution.explain import Evidence
+from bayesparity.checks.portrait import STATISTICS, density_plot, law_series, law_statistic, series
+from bayesparity.results import Cell, Estimate, Figure, Plot, Role, Series, Table
+from bayesparity.sides.values import Law
+from bayesparity.stats.tally import LEVELS
+
+_ROLES: tuple[Role, Role] = ("r", "python")
+_MOST_FIGURES = 6
+_MOST_SUMMARISED = 100
+
+
+def _by_concern(evidence: Evidence) -> list[int]:
+    """The quantities that failed, then those left open, then the rest in their own order."""
+    undecided = np.unique(evidence.grid.owners[:, evidence.decision.open]).tolist()
+    return list(dict.fromkeys([*evidence.failed(), *undecided, *range(len(evidence.names))]))
+
+
+def tables(evidence: Evidence, exact: Mapping[str, Law]) -> Iterator[Table]:
+    assessment, decision = evidence.decision.assessment, evidence.decision
+    order = _by_concern(evidence)
+    marginal = slice(evidence.grid.marginal_features)
+    undecided = set(evidence.grid.owners[0, marginal][decision.open[marginal]].tolist())
+    limits = np.abs(assessment.gap) + assessment.margin
+    rows: list[tuple[Cell, ...]] = [
+        (
+            evidence.names[quantity],
+            "differs" if decision.failed[quantity] else "undecided" if quantity in undecided else "agrees",
+            round(evidence.largest_gap(quantity), 4),
+            round(min(1.0, float(limits[evidence.cdf_features(quantity)].max())), 4),
+            *(round(side.central[quantity]) for side in (assessment.reference, assessment.port)),
+        )
+        for quantity in order
+    ]
+    yield Table(
+        "Agreement of each quantity",
+        (
+            "quantity",
+            "finding",
+            "largest CDF gap",
+            "its upper limit",
+            *(f"effective draws, {s}" for s in evidence.labels),
+        ),
+        tuple(rows),
+        flagged=tuple((row, 1) for row, quantity in enumerate(order) if decision.failed[quantity]),
+    )
+    rows = []
+    for quantity in order[:_MOST_SUMMARISED]:
+        name = evidence.names[quantity]
+        for label, side in zip(evidence.labels, evidence.portraits, strict=True):
+            rows.append((name, label, *map(_with_error, side[quantity].statistics, side[quantity].errors)))
+        if name in exact:
+            rows.append((name, "Exact", *(f"{law_statistic(exact[name], one):.6g}" for one in STATISTICS)))
+    shown = f" Only the first {_MOST_SUMMARISED} quantities are shown." if len(order) > _MOST_SUMMARISED else ""
+    caption = "From the first stage of runs, each ± its Monte Carlo error. The verdict does not rest on these."
+    yield Table("Summaries", ("quantity", "side", *STATISTICS), tuple(rows), caption + shown)
+
+
+def _with_error(value: float, error: float) -> str:
+    if not (np.isfinite(value) and 0 < error < np.inf):
+        return f"{value:.6g}"
+    decimals = 1 - int(np.floor(np.log10(error)))
+    if not 0 <= decimals <= 8:
+        return f"{value:.{max(2, int(np.log10(abs(value) / error + 1)) + 2)}g} ± {error:.2g}"
+    return f"{value:.{decimals}f} ± {error:.{decimals}f}"
+
+
+def estimates(evidence: Evidence) -> Iterator[Estimate]:
+    for label, side in zip(evidence.labels, evidence.portraits, strict=True):
+        for name, portrait in zip(evidence.names, side, strict=True):
+            # Quartiles, because a mean or an sd need not exist.
+            for place in (3, 4, 5):
+                yield Estimate(
+                    label, name, STATISTICS[place], float(portrait.statistics[place]), float(portrait.errors[place])
+                )
+
+
+def figures(evidence: Evidence, exact: Mapping[str, Law], titles: Mapping[str, str]) -> Iterator[Figure]:
+    titled = [quantity for quantity, name in enumerate(evidence.names) if name in titles]
+    for quantity in dict.fromkeys([*titled, *_by_concern(evidence)[:_MOST_FIGURES]]):
+        name = evidence.names[quantity]
+        sides = list(zip(evidence.labels, _ROLES, (side[quantity] for side in evidence.portraits), strict=True))
+        layers = [law_series(exact[name])] if name in exact else []
+        layers += [portrait.density_series(label, role) for label, role, portrait in sides]
+        traces = tuple(series(label, role, "line", *portrait.trace) for label, role, portrait in sides)
+        first = sides[0][2]
+        trace = Plot("Trace", "run" if first.in_runs else "draw", name, traces)
+        plots = density_plot(name, layers, first.discrete), _cdf_gap(evidence, quantity), trace
+        caption = "Agreement needs the band to stay between the two levels. The trace is the first run's, thinned."
+        yield Figure(titles.get(name, name), plots, caption)
+    yield from _worst_pair(evidence)
+
+
+def _cdf_gap(evidence: Evidence, quantity: int) -> Plot:
+    assessment, criteria = evidence.decision.assessment, evidence.decision.criteria
+    shown = (LEVELS > 0) & (LEVELS < 1)
+    x = evidence.grid.thresholds[quantity][shown]
+    gap, margin = (
+        np.round(one[evidence.cdf_features(quantity)][shown], 5) for one in (assessment.gap, assessment.margin)
+    )
+    limit = float(criteria.resolution[quantity] + criteria.tolerate[quantity])
+    layers = (
+        series("confidence band", "python", "band", x, gap - margin, gap + margin),
+        series(f"{evidence.labels[1]} − {evidence.labels[0]}", "python", "line", x, gap),
+        Series("resolution", "neutral", "level", (), (-limit, limit)),
+    )
+    return Plot("Difference in CDF", evidence.names[quantity], "probability", layers)
+
+
+def _worst_pair(evidence: Evidence) -> Iterator[Figure]:
+    decision, grid = evidence.decision, evidence.grid
+    joint = np.arange(grid.owners.shape[1]) >= grid.marginal_features
+    pairs = evidence.worst_pairs(decision.failed_pairs if decision.failed_pairs.any() else joint)
+    for (first, second), feature in list(pairs.items())[:1]:
+        layers = tuple(
+            series(label, role, "points", side[first].trace[1], side[second].trace[1])
+            for label, role, side in zip(evidence.labels, _ROLES, evidence.portraits, strict=True)
+        )
+        plot = Plot("", evidence.names[first], evidence.names[second], layers)
+        yield Figure("The pair that agrees least", (plot,), evidence.probability(feature) + ".")

@@ -1,0 +1,153 @@
+"""Findings and diagnoses for a distribution check."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesparity.checks.distribution.sampling import Sampler
+from bayesparity.checks.portrait import Portrait
+from bayesparity.diagnose.rules import Case, Repair, diagnose
+from bayesparity.results import Diagnosis, Finding
+from bayesparity.stats.staged import Decision
+from bayesparity.stats.tally import POINTS, Floats, Grid
+from bayesparity.stats.twosample import Flags, assess
+
+_MOST_PAIRS = 20
+_GROSS_GAP = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    names: list[str]
+    grid: Grid
+    decision: Decision
+    samplers: tuple[Sampler, Sampler]
+    portraits: tuple[list[Portrait], list[Portrait]]
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        return self.samplers[0].label, self.samplers[1].label
+
+    def cdf_features(self, quantity: int) -> slice:
+        return slice(quantity * POINTS, (quantity + 1) * POINTS)
+
+    def largest_gap(self, quantity: int) -> float:
+        return float(np.abs(self.decision.assessment.gap[self.cdf_features(quantity)]).max())
+
+    def failed(self) -> list[int]:
+        return sorted(np.flatnonzero(self.decision.failed).tolist(), key=lambda quantity: -self.largest_gap(quantity))
+
+    def worst_pairs(self, among: Flags) -> dict[tuple[int, int], int]:
+        """For each pair with a feature `among` those flagged, its worst one, from the worst pair down."""
+        features = np.flatnonzero(among)
+        features = features[np.argsort(-self.decision.assessment.strength[features], kind="stable")][: _MOST_PAIRS * 9]
+        pairs: dict[tuple[int, int], int] = {}
+        for feature in features.tolist():
+            first, second = self.grid.owners[:, feature].tolist()
+            pairs.setdefault((first, second), feature)
+        return dict(list(pairs.items())[:_MOST_PAIRS])
+
+    def probability(self, feature: int) -> str:
+        """A feature and its value on both sides, as a clause."""
+        assessment, grid = self.decision.assessment, self.grid
+        first, second = (self.names[quantity] for quantity in grid.owners[:, feature])
+        shares = np.array([assessment.reference.share[feature], assessment.port.share[feature]])
+        cuts, place = grid.thresholds[grid.owners[0, feature]], feature % POINTS
+        number = _formatter(cuts)
+        if feature >= grid.marginal_features:
+            a, b = grid.corner(feature)
+            event = f"{first} ≤ {number(a)} and {second} ≤ {_formatter(grid.thresholds[grid.owners[1, feature]])(b)}"
+        elif feature >= grid.thresholds.size and place:
+            event = f"{number(cuts[place - 1])} < {first} ≤ {number(cuts[place])}"
+        elif shares.min() > 0.9:
+            event, shares = f"{first} > {number(cuts[place])}", 1 - shares
+        else:
+            event = f"{first} ≤ {number(cuts[place])}"
+        mine, theirs = (f"{0.0 if share < 1e-12 else share:.3g}" for share in shares)
+        return f"P({event}) is {mine} in {self.labels[0]} and {theirs} in {self.labels[1]}"
+
+
+def _formatter(cuts: Floats) -> Callable[[float], str]:
+    """Enough digits to tell the quantity's values apart."""
+    centre, spread = abs(cuts[POINTS // 2]), cuts[-15] - cuts[14]
+    digits = int(np.clip(4 + np.log10(centre / spread), 4, 15)) if centre > 0 and 0 < spread < np.inf else 4
+    return lambda value: f"{value:.{digits}g}"
+
+
+def findings(evidence: Evidence) -> Iterator[Finding]:
+    assessment, grid = evidence.decision.assessment, evidence.grid
+    for quantity in evidence.failed():
+        name = evidence.names[quantity]
+        if assessment.frozen[quantity]:
+            yield Finding(name, f"{name} stands still in every run of {_stuck(evidence, quantity)}.")
+        elif assessment.broken_established[quantity]:
+            side = int(evidence.decision.tallies[1].broken_runs[quantity] > 0)
+            has, has_not = evidence.labels[side], evidence.labels[1 - side]
+            yield Finding(name, f"{name} has draws that are NaN, NA or infinite in {has}, and none in {has_not}.")
+        else:
+            cdf = np.arange(grid.thresholds.size)[evidence.cdf_features(quantity)]
+            features = cdf if assessment.established[cdf].any() else cdf + grid.thresholds.size
+            worst = features[np.argmax(np.abs(assessment.gap[features]) * assessment.established[features])]
+            yield Finding(name, evidence.probability(int(worst)) + _moments(evidence, quantity))
+    for (first, second), feature in evidence.worst_pairs(evidence.decision.failed_pairs).items():
+        yield Finding(f"{evidence.names[first]}, {evidence.names[second]}", evidence.probability(feature) + ".")
+
+
+def _moments(evidence: Evidence, quantity: int) -> str:
+    mine, theirs = (side[quantity].statistics for side in evidence.portraits)
+    number = _formatter(evidence.grid.thresholds[quantity])
+    return f"; the mean is {number(mine[0])} against {number(theirs[0])}, and the sd {mine[1]:.3g} against {theirs[1]:.3g}."
+
+
+def _stuck(evidence: Evidence, quantity: int) -> str:
+    return evidence.labels[int(evidence.decision.tallies[1].frozen_runs[quantity] > 0)]
+
+
+def diagnoses(evidence: Evidence) -> Iterator[Diagnosis]:
+    assessment, names = evidence.decision.assessment, evidence.names
+    frozen = [quantity for quantity in evidence.failed() if assessment.frozen[quantity]]
+    for quantity in frozen:
+        advice = "update it in every iteration, and make the generator and set the seed once, outside the loop"
+        yield Diagnosis(
+            "not-mixing", names[quantity], f"{_stuck(evidence, quantity)}'s {names[quantity]} does not move: {advice}."
+        )
+    yield from diagnose(_DrawComparison(evidence), [names[q] for q in evidence.failed() if q not in frozen])
+    marginal = slice(evidence.grid.marginal_features)
+    doubtful = set(evidence.grid.owners[0, marginal][assessment.suspicious[marginal]].tolist())
+    for pair in evidence.worst_pairs(evidence.decision.failed_pairs):
+        if not doubtful.intersection(pair):
+            first, second = (names[quantity] for quantity in pair)
+            advice = "draw them jointly, and keep each draw's values together"
+            message = f"{first} and {second} each agree alone, but depend on each other differently: {advice}."
+            yield Diagnosis("dependence", f"{first}, {second}", message)
+
+
+class _DrawComparison:
+    exact = False
+    sizes: Sequence[str] = ()
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.labels, self.names = evidence, evidence.labels, evidence.names
+        self.index = {name: quantity for quantity, name in enumerate(evidence.names)}
+        port = evidence.samplers[1]
+        draws = {self.names[quantity]: port.draws_of(quantity, port.kept) for quantity in evidence.failed()}
+        self.cases = [Case({name: runs[i] for name, runs in draws.items()}, {}) for i in range(len(port.kept))]
+
+    def agrees(self, name: str, repair: Repair) -> bool:
+        evidence, quantity = self.evidence, self.index[name]
+        grid = evidence.grid.only(quantity)
+        repaired = evidence.samplers[1].tally_kept(grid, [[repair(case)[None]] for case in self.cases])
+        reference = evidence.decision.tallies[0].only(evidence.grid, quantity)
+        after = assess(grid, reference, repaired, evidence.decision.criteria.only(quantity))
+        smaller = np.abs(after.gap).max() < evidence.largest_gap(quantity) / 2
+        return bool(smaller and not (after.suspicious.any() or after.broken.any() or after.frozen.any()))
+
+    def aligned(self, name: str) -> tuple[Floats, Floats]:
+        mine, theirs = (side[self.index[name]].quantiles for side in self.evidence.portraits)
+        return mine, theirs
+
+    def supports_fit(self, name: str) -> bool:
+        # A wrong degree of freedom looks like a factor near 1, and one value a run has too little shape to test a fit.
+        quantity = self.index[name]
+        return self.evidence.largest_gap(quantity) > _GROSS_GAP and not self.evidence.portraits[1][quantity].in_runs

@@ -1,0 +1,56 @@
+"""The outputs of a distribution check that are not random: grids, exact values, and shapes."""
+
+from bayesparity.checks.compare import ToleranceOptions, describe_gap, differs, same_shape
+from bayesparity.checks.names import listing
+from bayesparity.checks.outputs import Pair
+from bayesparity.checks.plan import Plan, fixed_pair
+from bayesparity.checks.survey import Runs, tidy
+from bayesparity.checks.values.explain import output_diagnoses
+from bayesparity.checks.values.judge import Outcome, noise_of
+from bayesparity.results import CheckResult, Finding, Note
+from bayesparity.sides.base import Call
+from bayesparity.sides.values import Value
+
+
+def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions) -> CheckResult:
+    labels = plan.layouts[0].label, plan.layouts[1].label
+    firsts = plan.layouts[0].survey.first, plan.layouts[1].survey.first
+    pairs = [fixed_pair(numbered, plan.layouts, firsts) for numbered in plan.fixed]
+    problems = {pair.name: _misshapen(pair, labels) for pair in plan.misshapen}
+    noisy, slack = [], None
+    if pairs and reference.side.exhaustive:
+        _noise(reference)
+    for numbered, pair in zip(plan.fixed, pairs, strict=True):
+        tolerance = options.tolerance(pair.name)
+        wrong = differs(pair.reference, pair.port, tolerance) if same_shape(pair) else None
+        if wrong is not None and wrong.any():
+            slack = slack or (plan.layouts[0].survey.printing or _noise(reference), plan.layouts[1].survey.printing)
+            allowed = fixed_pair(numbered, plan.layouts, (slack[0], slack[1] or firsts[1]))
+            noise = allowed.reference.data + (allowed.port.data if slack[1] else 0)
+            wrong = differs(pair.reference, pair.port, tolerance, noise)
+            noisy += [] if wrong.any() else [pair.name]
+        if wrong is None or wrong.any():
+            problems[pair.name] = describe_gap(pair, wrong, labels)
+    diagnoses = output_diagnoses([Outcome(pairs, problems, tuple(noisy))], [reference.side.setup.args], labels, options)
+    names = listing(list(problems) or [pair.name for pair in pairs])
+    return CheckResult(
+        "distribution",
+        "fail" if problems else "pass",
+        f"{labels[1]} {'differs from' if problems else 'equals'} {labels[0]} in {names}.",
+        resolution="No output is random." if not plan.blocks else "",
+        findings=tuple(Finding(name, message) for name, message in problems.items()),
+        diagnoses=tuple(diagnoses),
+        notes=(Note("info", f"A gap in {listing(noisy)} is rounding noise."),) if noisy else (),
+    )
+
+
+def _noise(reference: Runs) -> Value:
+    def compute() -> Value:
+        (centre,) = reference.side.values([Call()])
+        return tidy(noise_of(reference.side, {}, centre))
+
+    return reference.side.keep("noise", compute)
+
+
+def _misshapen(pair: Pair, labels: tuple[str, str]) -> str:
+    return "Apart from its draws, " + describe_gap(pair, None, labels)

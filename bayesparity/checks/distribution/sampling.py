@@ -1,0 +1,141 @@
+"""Running one side stage by stage, and keeping what the check needs of its draws."""
+
+import copy
+import hashlib
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from bayesparity.checks.context import together
+from bayesparity.checks.layout import repeats_itself
+from bayesparity.checks.plan import Plan
+from bayesparity.checks.portrait import Portrait, portrait
+from bayesparity.checks.survey import Runs
+from bayesparity.stats.staged import stages, tally_of_one_run
+from bayesparity.stats.tally import Floats, Grid, Run, Tally, thresholds_for
+
+_KEPT_NUMBERS = 25_000_000
+_GRID_DRAWS = 120_000
+_MOST_DIGITS = 9
+
+
+class Sampler:
+    """Side 0 is the reference. All that the check learns of it goes through `keep`, so that it can be recorded."""
+
+    def __init__(self, runs: Runs, plan: Plan, side: int, budget: int | None, progress: Callable[[int], None]) -> None:
+        self._runs, self._progress = runs, progress
+        layout = plan.layouts[side]
+        self.label = layout.label
+        self._readers = [layout.reader(block.columns[side]) for block in plan.blocks]
+        arrays = [array for reader in self._readers for array, _, _ in reader.parts]
+        first = [reader(runs.survey.first) for reader in self._readers]
+        self.single = repeats_itself(layout, [block.columns[side] for block in plan.blocks])
+        """Whether its runs repeat each other, in whole or in part, so that only the first is used."""
+        sizes = [values[0].size for values, block in zip(first, plan.blocks, strict=True) if not block.statistic]
+        self.draws = min(sizes, default=0)
+        has_statistics = any(block.statistic for block in plan.blocks)
+        self.looks = [1] if self.single else stages(self.draws, has_statistics, budget)
+        self.kept: list[Run] = []
+        """The runs so far, as many as fit in memory and at least the first stage."""
+        self._key = _fingerprint([arrays, [block.columns[side].tolist() for block in plan.blocks], self.looks[0]])
+        self._tallies: list[Tally] = []
+        self._first = first
+
+    def first_stage(self) -> list[Run]:
+        if not self.kept:
+            self.kept = list(self._read(0, self.looks[0]))
+        return self.kept[: self.looks[0]]
+
+    def grid(self, digits: list[tuple[int, int] | None]) -> Grid:
+        self._key = _fingerprint([self._key, digits])
+
+        def compute() -> Grid:
+            thresholds = [thresholds_for(self._pooled(quantity), digits[quantity]) for quantity in range(len(digits))]
+            return Grid(np.array(thresholds), tuple(reader.count for reader in self._readers))
+
+        return self._runs.side.keep(f"grid for layout {self._key}", compute)
+
+    def tally(self, grid: Grid, stage: int) -> Tally:
+        while len(self._tallies) <= stage:
+            key = f"{self.looks[len(self._tallies)]} runs for layout {self._key}"
+            self._tallies.append(self._runs.side.keep(key, lambda: self._next_tally(grid)))
+        return self._tallies[stage]
+
+    def portraits(self) -> list[Portrait]:
+        def compute() -> list[Portrait]:
+            count = sum(reader.count for reader in self._readers)
+            return [portrait(self.draws_of(quantity, self.first_stage())) for quantity in range(count)]
+
+        return self._runs.side.keep(f"summaries for layout {self._key}", compute)
+
+    def draws_of(self, quantity: int, runs: list[Run]) -> list[Floats]:
+        for block, reader in enumerate(self._readers):
+            if quantity < reader.count:
+                return [run[block][quantity] for run in runs]
+            quantity -= reader.count
+        raise IndexError(quantity)
+
+    def printed_digits(self) -> list[tuple[int, int] | None]:
+        """By quantity, how its values were rounded, where they come from a file or from printed text."""
+        printed = self._runs.survey.printing or self._runs.side.describe().source.mode == "saved"
+        return [_digits(values) if printed else None for block in self._first for values in block]
+
+    def tally_kept(self, grid: Grid, runs: list[Run]) -> Tally:
+        if self.single:
+            return tally_of_one_run(grid, runs[0])
+        tally = Tally.empty(grid)
+        for run in runs:
+            tally.add(grid, run)
+        return tally
+
+    def _next_tally(self, grid: Grid) -> Tally:
+        if not self._tallies:
+            return self.tally_kept(grid, self.first_stage())
+        tally = copy.deepcopy(self._tallies[-1])
+        for run in self._read(tally.runs, self.looks[len(self._tallies)]):
+            tally.add(grid, run)
+            if len(self.kept) * sum(block.size for block in run) < _KEPT_NUMBERS:
+                self.kept.append(run)
+        return tally
+
+    def _read(self, start: int, stop: int) -> Iterator[Run]:
+        for done, value in enumerate(self._runs.values(start, stop), start=start + 1):
+            self._progress(done)
+            yield [reader(value) for reader in self._readers]
+
+    def _pooled(self, quantity: int) -> Floats:
+        pooled = np.concatenate([draws.ravel() for draws in self.draws_of(quantity, self.first_stage())])
+        if pooled.size <= _GRID_DRAWS:
+            return pooled
+        finite = pooled[np.isfinite(pooled)]
+        return np.r_[
+            pooled[:: pooled.size // _GRID_DRAWS], finite.min(initial=pooled[0]), finite.max(initial=pooled[0])
+        ]
+
+
+def shared_grid(reference: Sampler, port: Sampler) -> Grid:
+    digits = [
+        min(filter(None, pair), default=None)
+        for pair in zip(reference.printed_digits(), port.printed_digits(), strict=True)
+    ]
+    return together(lambda: reference.grid(digits), port.first_stage)[0]
+
+
+def _digits(values: Floats) -> tuple[int, int] | None:
+    """The significant digits and the decimals that hold all of the values, unless they are whole or unrounded."""
+    finite = values[np.isfinite(values) & (values != 0)][:2000]
+    if not (finite % 1).any() and np.abs(finite).max(initial=0) < 1000:
+        return None
+    mantissas, exponents = zip(
+        *(np.format_float_scientific(value, trim="-").split("e") for value in finite), strict=True
+    )
+    lengths = np.array([len(mantissa.lstrip("-").replace(".", "")) for mantissa in mantissas])
+    decimals = int(np.max(lengths - 1 - np.array(exponents, int)))
+    if lengths.max() > _MOST_DIGITS:
+        return None
+    # One value cannot show whether it was cut to so many digits or to so many decimals.
+    return (int(lengths.max()) if finite.size > 1 else _MOST_DIGITS), decimals
+
+
+def _fingerprint(parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -1,0 +1,105 @@
+"""The commands that run checks: `report`, `check` and `record`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bayesparity.errors import SuiteError
+
+
+class Mode(StrEnum):
+    AUTO = "auto"
+    LIVE = "live"
+    RECORDED = "recorded"
+
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Where the four report files go.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same results.")]
+Select = Annotated[str | None, typer.Option("-k", metavar="TEXT", help="Run only checks whose name contains this.")]
+Jobs = Annotated[
+    int, typer.Option("--jobs", "-j", min=1, max=256, metavar="N", help="Processes to spread the work over.")
+]
+RMode = Annotated[Mode, typer.Option(help="auto runs R where it is usable, and otherwise uses a recording.")]
+Cluster = Annotated[str | None, typer.Option("--dask", metavar="ADDRESS", help="Run the sides on this Dask cluster.")]
+
+
+def report(
+    out: Out = Path("reports"),
+    seed: Seed = 1,
+    select: Select = None,
+    jobs: Jobs = 1,
+    r_mode: RMode = Mode.AUTO,
+    cluster: Cluster = None,
+) -> None:
+    """Run the built-in suite: our models against R and the paper's Table 2."""
+    _start_hosts(r_mode)
+    from bayesparity.cli.running import run_and_report
+    from bayesparity.suite.file import BUILT_IN, read_suite
+
+    raise typer.Exit(run_and_report(read_suite(BUILT_IN), ["report"], out, seed, select, jobs, r_mode.value, cluster))
+
+
+def check(
+    first: Annotated[str, typer.Argument(metavar="SUITE.toml | ref.R:fn", show_default=False)],
+    second: Annotated[str | None, typer.Argument(metavar="[port.py:fn]", show_default=False)] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Offer each column by its name, and the whole table as `data`.")
+    ] = None,
+    arg: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument for both sides.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Left out, it follows from how the sides behave.")] = None,
+    key: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any key of a suite file's check.")
+    ] = None,
+    out: Out = Path("reports"),
+    seed: Seed = 1,
+    select: Select = None,
+    jobs: Jobs = 1,
+    r_mode: RMode = Mode.AUTO,
+    cluster: Cluster = None,
+) -> None:
+    """Check a port against its original, from a suite file or from the two sides alone."""
+    _start_hosts(r_mode)
+    from bayesparity.cli.running import run_and_report
+    from bayesparity.suite.adhoc import suite_of_one
+    from bayesparity.suite.file import read_suite
+
+    options = {
+        "--data": [str(data)] if data else [],
+        "--arg": arg or [],
+        "--kind": [kind] if kind else [],
+        "--set": key or [],
+    }
+    words = [word for option, values in options.items() for value in values for word in (option, value)]
+    if second is not None:
+        suite = suite_of_one(first, second, data, arg or [], [*([f"kind={kind}"] if kind else []), *(key or [])])
+    elif not first.lower().endswith(".toml"):
+        raise SuiteError(f"{first} is not a suite file. Give SUITE.toml, or both sides, as in ref.R:fn port.py:fn.")
+    elif words:
+        raise SuiteError(f"{words[0]} is for a check without a suite file. With one, put it in the file.")
+    else:
+        suite = read_suite(Path(first))
+    command = ["check", first, *([second] if second else []), *words]
+    raise typer.Exit(run_and_report(suite, command, out, seed, select, jobs, r_mode.value, cluster))
+
+
+def record(
+    suite: Annotated[Path, typer.Argument(metavar="SUITE.toml", show_default=False)],
+    seed: Seed = 1,
+    select: Select = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Store R's answers beside a suite, so that it can run without R."""
+    _start_hosts(Mode.LIVE)
+    from bayesparity.cli.running import record_suite
+    from bayesparity.suite.file import read_suite
+
+    raise typer.Exit(record_suite(read_suite(suite), seed, select, jobs))
+
+
+def _start_hosts(r_mode: Mode) -> None:
+    """Let R and the Python worker start up while this process does its own imports."""
+    from bayesparity.sides.process import warm_up
+
+    warm_up(["python"] if r_mode == Mode.RECORDED else ["r", "python"])

@@ -1,0 +1,154 @@
+"""Running a suite at a terminal: progress, reports that are kept up to date, and the exit code."""
+
+import contextlib
+import shlex
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+from rich.console import Console
+from rich.text import Text
+
+from bayesparity.errors import BayesParityError, SuiteError
+from bayesparity.report import check_folder, terminal, write_reports
+from bayesparity.results import EXIT_CODES, CheckResult
+from bayesparity.sides.recording import has_recording, prune_recordings, recording_folder
+from bayesparity.suite.execute import Settings, replay_command
+from bayesparity.suite.file import Suite
+from bayesparity.suite.opening import RMode
+from bayesparity.suite.run import Run
+
+_INTERRUPTED = 130
+_QUIET_SECONDS = 15
+
+
+def run_and_report(
+    suite: Suite,
+    words: Sequence[str],
+    out: Path,
+    seed: int,
+    select: str | None,
+    jobs: int,
+    r_mode: str,
+    address: str | None,
+) -> int:
+    entries = suite.select(select)
+    check_folder(out)
+    command = replay_command(words, seed, r_mode)
+    recordings = recording_folder(suite.path) if suite.path else None
+    with _cluster(address) as cluster:
+        jobs = max(jobs, sum(cluster.nthreads().values())) if cluster else jobs
+        settings = Settings(
+            seed,
+            r_mode=cast(RMode, r_mode),
+            recordings=recordings,
+            cluster=cluster,
+            command=command,
+            selectable=bool(suite.path),
+        )
+        run = Run(suite, entries, settings, command + (f" -k {shlex.quote(select)}" if select else ""))
+        # From here on the folder never shows an earlier run's verdicts, even if this process is killed.
+        write_reports(run.result(), out)
+        with _saving(run, out) as save_soon:
+            finished = _follow(run, jobs, save_soon)
+    result = run.result()
+    terminal.print_summary(result, write_reports(result, out))
+    return result.exit_code if finished else _INTERRUPTED
+
+
+def record_suite(suite: Suite, seed: int, select: str | None, jobs: int) -> int:
+    assert suite.path is not None
+    folder = recording_folder(suite.path)
+    run = Run(suite, suite.select(select), Settings(seed, r_mode="record", recordings=folder))
+    if not _follow(run, jobs, lambda: None):
+        return _INTERRUPTED
+    prune_recordings(folder, [entry.name for entry in suite.entries])
+    checks = run.result().checks
+    for check in checks:
+        if check.verdict == "error":
+            terminal.write((f"Not recorded: {check.name}: {check.summary}", ""))
+    stored = sum(check.verdict != "error" and has_recording(folder, check.name) for check in checks)
+    terminal.write((f"Recorded R's answers for {stored} of {len(checks)} checks in {folder}.", ""))
+    return EXIT_CODES["error"] if any(check.verdict == "error" for check in checks) else 0
+
+
+def _follow(run: Run, jobs: int, after_each: Callable[[], None]) -> bool:
+    """Print each verdict as it comes. False if the run was interrupted."""
+    try:
+        with _progress() as progress, contextlib.closing(run.outcomes(jobs, progress)) as outcomes:
+            for outcome in outcomes:
+                after_each()
+                if isinstance(outcome, CheckResult):
+                    progress("")
+                    terminal.print_check(outcome)
+    except KeyboardInterrupt:
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """A status line at a terminal; in a log, a line whenever a check has been quiet for a while."""
+    console = Console(stderr=True)
+    if console.is_terminal:
+        with console.status("") as status:
+            yield lambda text: status.update(Text(text, no_wrap=True))
+        return
+    last = time.monotonic()
+
+    def log(text: str) -> None:
+        nonlocal last
+        if not text or time.monotonic() - last > _QUIET_SECONDS:
+            last = time.monotonic()
+            if text:
+                console.print(Text(f"... {text}"), soft_wrap=True)
+
+    yield log
+
+
+@contextlib.contextmanager
+def _saving(run: Run, out: Path) -> Iterator[Callable[[], None]]:
+    """Rewrite the reports in the background as checks finish, using a small share of the time."""
+    changed, stopping = threading.Event(), threading.Event()
+
+    def save() -> None:
+        pause = 0.05
+        while changed.wait() and not stopping.wait(pause):
+            changed.clear()
+            started = time.thread_time()
+            # The last write, at the end of the run, reports any trouble.
+            with contextlib.suppress(BayesParityError):
+                write_reports(run.result(), out)
+            pause = 10 * (time.thread_time() - started)
+            if stopping.is_set():
+                return
+
+    saver = threading.Thread(target=save, daemon=True)
+    saver.start()
+    try:
+        yield changed.set
+    finally:
+        stopping.set()
+        changed.set()
+        saver.join()
+
+
+@contextlib.contextmanager
+def _cluster(address: str | None) -> Iterator[Any]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+
+        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except ImportError as error:
+        raise SuiteError('--dask needs the extra "dask": pip install ".[dask]" in the checkout.') from error
+    except (OSError, ValueError) as error:
+        raise SuiteError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        if not client.nthreads():  # type: ignore[no-untyped-call]
+            raise SuiteError(f"The Dask cluster at {address} has no workers.")
+        yield client

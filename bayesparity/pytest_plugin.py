@@ -1,0 +1,46 @@
+"""Collects `*.parity.toml` suites as one test a check. Nothing else is imported until such a file is found."""
+
+from collections.abc import Generator
+from pathlib import Path
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("bayesparity")
+    group.addoption("--parity-report", metavar="DIR", type=Path, help="write bayesparity's reports to DIR")
+    group.addoption("--parity-seed", metavar="N", type=int, default=1, help="the seed for parity checks")
+    group.addoption(
+        "--parity-r-mode", choices=("auto", "live", "recorded"), default="auto", help="where R's answers come from"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "parity: a check of a bayesparity suite")
+    # Under xdist the controller gets every worker's results, and it alone writes them.
+    if config.getoption("parity_report") and not hasattr(config, "workerinput"):
+        from bayesparity.pytest_suites import Reporter
+
+        config.pluginmanager.register(Reporter(config))
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.endswith(".parity.toml"):
+        return None
+    from bayesparity.pytest_suites import SuiteFile
+
+    return SuiteFile.from_parent(parent, path=file_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.when == "call" and item.get_closest_marker("parity"):
+        vars(report)["parity"] = getattr(item, "carried", None)
+    return report
+
+
+def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:
+    reports = [report for outcome in ("passed", "failed") for report in terminalreporter.stats.get(outcome, ())]
+    if recorded := sum(("r_mode", "recorded") in getattr(report, "user_properties", ()) for report in reports):
+        terminalreporter.write_line(f"bayesparity: R did not run for {recorded} of the checks; recordings answered.")

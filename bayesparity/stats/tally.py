@@ -1,0 +1,207 @@
+"""Bounded features of a run of draws, and their running moments over many runs.
+
+Every feature is the share of a run's draws that fall in some region, so its expectation is a posterior probability
+whatever the run's length or autocorrelation, and heavy tails and discrete draws need no special treatment.
+"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Run = Sequence[Floats]
+"""Blocks of quantities, each shaped (quantities, chains, draws). Draws line up within a block."""
+
+_TAIL = np.array([0, 0.0005, 0.001, 0.002, 0.005])
+_LEVELS = np.concatenate([_TAIL, np.arange(1, 100) / 100, 1 - _TAIL[::-1]])
+_LARGEST = np.finfo(float).max
+POINTS = len(_LEVELS) + 7
+LEVELS = np.concatenate([[0, 0, 0], _LEVELS, [1, 1, 1, 1]])
+"""The probability that each threshold aims at."""
+_MEDIAN = int(np.flatnonzero(LEVELS == 0.5)[0])
+_MOST_FOR_QUARTILES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Thresholds for each quantity, from the reference's draws.
+
+    The features are, in order: the CDF at each threshold, the mass between neighbouring thresholds, and for each pair
+    of quantities in a block the joint CDF at their quartiles (in large blocks, at their medians).
+    """
+
+    thresholds: Floats
+    """(quantities, POINTS). The first catches −Inf alone, the last two all finite values and all but NaN."""
+    block_sizes: tuple[int, ...]
+
+    @property
+    def marginal_features(self) -> int:
+        return 2 * self.thresholds.size
+
+    def only(self, quantity: int) -> "Grid":
+        return Grid(self.thresholds[quantity : quantity + 1], (1,))
+
+    @functools.cached_property
+    def _corners(self) -> list[tuple[slice, Floats, NDArray[np.intp], NDArray[np.intp]]]:
+        """For each block: its quantities, their thresholds for pairs, and which of those are crossed with which."""
+        corners, start = [], 0
+        for size in self.block_sizes:
+            places = [_MEDIAN - 25, _MEDIAN, _MEDIAN + 25] if size <= _MOST_FOR_QUARTILES else [_MEDIAN]
+            owner = np.repeat(np.arange(size), len(places))
+            span = slice(start, start + size)
+            corners.append((span, self.thresholds[span, places], *np.nonzero(owner[:, None] < owner)))
+            start += size
+        return corners
+
+    @functools.cached_property
+    def owners(self) -> NDArray[np.intp]:
+        """(2, features): the quantities that each feature is about. A marginal feature has its one twice."""
+        marginal = np.tile(np.repeat(np.arange(len(self.thresholds)), POINTS), 2)
+        pairs = [span.start + np.stack([i, j]) // cuts.shape[1] for span, cuts, i, j in self._corners]
+        return np.concatenate([np.stack([marginal, marginal]), *pairs], axis=1)
+
+    def corner(self, feature: int) -> tuple[float, float]:
+        """The two thresholds of a pair's feature."""
+        cuts = np.concatenate([np.stack([c.ravel()[i], c.ravel()[j]]) for _, c, i, j in self._corners], axis=1)
+        first, second = cuts[:, feature - self.marginal_features]
+        return float(first), float(second)
+
+    def features(self, run: Run) -> tuple[Floats, Floats]:
+        """The features of the run's early and late halves (2, features), and two trends a quantity (2, quantities).
+
+        The trends are the run's mean, and how far the late half lies above the early one, from −0.5 to 0.5.
+        """
+        cdf = np.empty((2, *self.thresholds.shape))
+        trends = np.empty((2, len(self.thresholds)))
+        pairs: list[list[Floats]] = [[], []]
+        for block, (span, cuts, rows, columns) in zip(run, self._corners, strict=True):
+            draws = block.shape[2]
+            halves = [half.reshape(len(block), -1) for half in (block[..., : -(-draws // 2)], block[..., draws // 2 :])]
+            ordered = [np.sort(half) for half in halves]
+            for time, half in enumerate(halves):
+                cdf[time, span] = _count_up_to(ordered[time], self.thresholds[span]) / half.shape[1]
+                if len(rows):
+                    below = (half[:, None] <= cuts[..., None]).reshape(cuts.size, -1).astype(np.float32)
+                    pairs[time].append((below @ below.T)[rows, columns].astype(float) / half.shape[1])
+            early, late = ordered
+            centre = early[:, early.shape[1] // 2, None]
+            with np.errstate(all="ignore"):
+                trends[0, span] = block.mean(axis=(1, 2))
+                trends[1, span] = (_balance(late, centre) - _balance(early, centre)) / 2
+        masses = np.diff(cdf, axis=2, prepend=0.0)
+        return np.stack([np.concatenate([cdf[t].ravel(), masses[t].ravel(), *pairs[t]]) for t in (0, 1)]), trends
+
+
+def _count_up_to(ordered: Floats, thresholds: Floats) -> NDArray[np.intp]:
+    if ordered.shape[1] == 1:
+        return (ordered <= thresholds).astype(np.intp)
+    return np.array([row.searchsorted(cuts, "right") for row, cuts in zip(ordered, thresholds, strict=True)])
+
+
+def _balance(values: Floats, centre: Floats) -> Floats:
+    return np.asarray(((values > centre).sum(axis=1) - (values < centre).sum(axis=1)) / values.shape[1])
+
+
+def thresholds_for(draws: Floats, digits: tuple[int, int] | None = None) -> Floats:
+    """Thresholds for one quantity: its percentiles, its tails, and points far outside that catch rare wild draws.
+
+    `digits` are the significant digits and the decimals to which either side's draws were printed, if they were.
+    """
+    finite = np.sort(draws[np.isfinite(draws)])
+    if not finite.size:
+        finite = np.zeros(1)
+    cuts = finite[np.round(_LEVELS * (finite.size - 1)).astype(int)]
+    low, centre, high = cuts[0], cuts[len(cuts) // 2], cuts[-1]
+    with np.errstate(all="ignore"):
+        spread = (cuts[-6] - cuts[5]) or (high - low)
+        # A value that both sides hit exactly can differ in its last bits, so thresholds keep clear of the values seen.
+        margin = np.minimum(1e-6 * spread, 1e-6 * np.abs(cuts)) + 1e-14 * np.abs(cuts)
+        margin = np.where(
+            cuts == 0, 1e-12 * min(spread or 1.0, _smallest(finite)), margin if spread else 1e-9 * abs(low)
+        )
+        # The first of several thresholds on one value goes just below it, so that the value's own mass is compared.
+        first = np.r_[True, cuts[1:] != cuts[:-1]] & np.r_[cuts[1:] == cuts[:-1], False]
+        first[0] = True
+        if digits:
+            unit = np.maximum(10.0 ** -digits[1], 10.0 ** (np.floor(np.log10(np.abs(cuts))) + 1 - digits[0]))
+            cuts, margin = np.round(cuts / unit) * unit, unit / 2
+        cuts = np.where(first, cuts - margin, cuts + margin)
+        reach = np.array([1, 10]) * (max(high - centre, centre - low) + (2 * np.max(margin) if digits else 0))
+        wide = np.concatenate([cuts[0] - reach, cuts, cuts[-1] + reach])
+    return np.concatenate([[-_LARGEST], np.sort(np.clip(np.nan_to_num(wide), -_LARGEST, _LARGEST)), [_LARGEST, np.inf]])
+
+
+def _smallest(values: Floats) -> float:
+    return float(np.min(np.abs(values), where=values != 0, initial=np.inf))
+
+
+@dataclass(eq=False)
+class Tally:
+    """Sums over one side's runs, from which every feature's mean and between-run variance follow."""
+
+    runs: int
+    sums: Floats
+    """(5, features): early, late, early², late², early × late."""
+    trend_sums: Floats
+    """(2, 2, quantities): the sums of the trends, and of their squares."""
+    draws: Floats
+    """By quantity, over all runs."""
+    frozen_runs: Floats
+    """By quantity, the runs whose late draws are all one value."""
+    broken_runs: Floats
+    """By quantity, the runs with a draw that is not finite."""
+    most_effective: Floats
+    """By quantity, a limit on the effective draws. It is finite where the runs are pieces of one chain."""
+    origin: Floats
+    """By quantity, what is subtracted from a run's mean before it is summed, to keep the digits of its variance."""
+
+    @classmethod
+    def empty(cls, grid: Grid) -> "Tally":
+        count = len(grid.thresholds)
+        sums = np.zeros((5, grid.owners.shape[1]))
+        counters = np.zeros(count), np.zeros(count), np.zeros(count), np.full(count, np.inf)
+        return cls(0, sums, np.zeros((2, 2, count)), *counters, grid.thresholds[:, _MEDIAN].copy())
+
+    def add(self, grid: Grid, run: Run) -> None:
+        halves, trends = grid.features(run)
+        self.add_features(halves[None], trends[None])
+        self.draws += np.concatenate([np.full(len(block), block[0].size) for block in run])
+        late = [block[..., block.shape[2] // 2 :] for block in run]
+        self.frozen_runs += np.concatenate([(half == half[..., :1]).all(axis=(1, 2)) for half in late])
+        self.broken_runs += np.concatenate([~np.isfinite(block).all(axis=(1, 2)) for block in run])
+
+    def add_features(self, halves: Floats, trends: Floats) -> None:
+        """Add the `Grid.features` of several runs, stacked."""
+        early, late = halves[:, 0], halves[:, 1]
+        self.runs += len(halves)
+        self.sums[:2] += halves.sum(axis=0)
+        for row, (a, b) in enumerate(((early, early), (late, late), (early, late)), start=2):
+            self.sums[row] += np.einsum("rf,rf->f", a, b)
+        with np.errstate(all="ignore"):
+            trends = trends - np.stack([self.origin, np.zeros_like(self.origin)])
+            self.trend_sums += np.stack([trends.sum(axis=0), (trends**2).sum(axis=0)])
+
+    def moments(self, early: float, late: float) -> tuple[Floats, Floats]:
+        """The mean and the between-run variance of each feature, as a weighted sum of its two halves."""
+        total = early * self.sums[0] + late * self.sums[1]
+        squares = early**2 * self.sums[2] + late**2 * self.sums[3] + 2 * early * late * self.sums[4]
+        return _mean_and_variance(total, squares, self.runs)
+
+    def trend(self, which: int) -> tuple[Floats, Floats]:
+        with np.errstate(all="ignore"):
+            return _mean_and_variance(self.trend_sums[0, which], self.trend_sums[1, which], self.runs)
+
+    def only(self, grid: Grid, quantity: int) -> "Tally":
+        """The tally that `grid.only(quantity)` would have given."""
+        features = np.flatnonzero(grid.owners[0, : grid.marginal_features] == quantity)
+        one = slice(quantity, quantity + 1)
+        counters = (self.draws, self.frozen_runs, self.broken_runs, self.most_effective, self.origin)
+        return Tally(self.runs, self.sums[:, features], self.trend_sums[..., one], *(c[one] for c in counters))
+
+
+def _mean_and_variance(total: Floats, squares: Floats, runs: int) -> tuple[Floats, Floats]:
+    mean = total / runs
+    return mean, np.maximum(squares - total * mean, 0.0) / max(runs - 1, 1)

@@ -1,0 +1,230 @@
+"""What two tallies establish: a difference, agreement within a resolution, or neither.
+
+1. The spread between runs turns each feature into a binomial proportion with an effective number of draws. That
+   number is never taken to exceed the one that the quantity's central features show, because a slow chain visits its
+   tails in rare bursts and a few runs say too little about those.
+2. A difference is judged by the signed root of the binomial deviance, against Student's t with Welch's degrees of
+   freedom and a Bonferroni share of the false-fail rate.
+3. It counts only if the late halves of the runs show more of it than drift could explain.
+4. Agreement needs the upper confidence limit of every feature's gap to be below the resolution.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from bayesparity.stats.tally import POINTS, Floats, Grid, Tally
+
+Flags = NDArray[np.bool_]
+
+_SUSPICION = 0.01
+_CLEAR_DRIFT = 4.0
+"""Standard errors at which drift counts as present."""
+_DRIFT_REACH = 4.0
+"""The bias that is left can be this many times the drift seen, for a transient up to twice as long as the run."""
+_LATE_EVIDENCE = 3.5
+_FIXED_SEED_REACH = 10.0
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """Error rates for one look at the data, and by quantity the resolution and the difference to tolerate."""
+
+    false_fail: float
+    false_pass: float
+    resolution: Floats
+    tolerate: Floats
+
+    def only(self, quantity: int) -> "Criteria":
+        one = slice(quantity, quantity + 1)
+        return Criteria(self.false_fail, self.false_pass, self.resolution[one], self.tolerate[one])
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """One side's features."""
+
+    share: Floats
+    effective: Floats
+    """The effective number of draws behind each feature."""
+    central: Floats
+    """By quantity, the effective number of draws in the body of its distribution."""
+    runs: int
+
+    @property
+    def variance(self) -> Floats:
+        # Drawn towards one half, so that a region which no draw has reached is not taken to be empty for certain.
+        share = (self.share * self.effective + 4) / (self.effective + 8)
+        return share * (1 - share) / self.effective
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """Arrays by feature, in the grid's order, except where they say by quantity."""
+
+    reference: Estimates
+    port: Estimates
+    margin: Floats
+    """What is added to the size of the gap to get its upper confidence limit."""
+    within: Flags
+    suspicious: Flags
+    """Too far apart to pass yet, and possibly established."""
+    established: Flags
+    drifting: Flags
+    """Clearly apart, but drift could explain it."""
+    strength: Floats
+    broken: Flags
+    """By quantity: only one side has non-finite draws."""
+    broken_established: Flags
+    frozen: Flags
+    """By quantity: one side stands still in every run, and the other does not."""
+    centres_differ: Flags
+
+    @property
+    def gap(self) -> Floats:
+        return self.port.share - self.reference.share
+
+
+def assess(grid: Grid, reference: Tally, port: Tally, criteria: Criteria) -> Assessment:
+    with np.errstate(all="ignore"):
+        return _assess(grid, reference, port, criteria)
+
+
+def _assess(grid: Grid, reference: Tally, port: Tally, criteria: Criteria) -> Assessment:
+    first, second = _estimates(grid, (reference, port), 0.5, 0.5)
+    resolution = np.maximum(*criteria.resolution[grid.owners])
+    tolerate = np.maximum(*criteria.tolerate[grid.owners])
+    tolerate[grid.thresholds.size :] *= 2  # A mass or a corner has two edges, each of which may be off.
+    gap = second.share - first.share
+    freedom = welch_freedom(first.variance, first.runs, second.variance, second.runs)
+    whole_freedom = np.clip(freedom, 1, 500).astype(int)
+    quantiles = -special.stdtrit(np.arange(1, whole_freedom.max() + 1), criteria.false_pass)
+    margin = quantiles[whole_freedom - 1] * np.sqrt(first.variance + second.variance)
+
+    strength = root_deviance(first, second, tolerate)
+    tested = max(1, np.count_nonzero((first.share + second.share) % 2))
+    chance = np.ones_like(gap)
+    far = strength > 2
+    chance[far] = 2 * special.stdtr(freedom[far], -strength[far]) * tested
+    apart = chance < criteria.false_fail
+    lasting = apart & _outlasts_drift(grid, reference, port, gap, tolerate) if apart.any() else apart
+
+    broken = (reference.broken_runs > 0) != (port.broken_runs > 0)
+    broken_chance = _all_on_one_side(reference.broken_runs, reference.runs, port.broken_runs, port.runs)
+    finite_gap = apart[: grid.thresholds.size].reshape(-1, POINTS)[:, [0, -2]].any(axis=1)
+    return Assessment(
+        first,
+        second,
+        margin,
+        within=np.abs(gap) + margin < resolution + tolerate,
+        suspicious=(chance < _SUSPICION) | _once_a_run(grid, (reference, port), tolerate),
+        established=lasting,
+        drifting=apart & ~lasting,
+        strength=strength,
+        broken=broken,
+        broken_established=broken & (finite_gap | (broken_chance < criteria.false_fail)),
+        frozen=_frozen(grid, reference, port, first) | _frozen(grid, port, reference, second),
+        centres_differ=_centres_differ(grid, reference, port, lasting),
+    )
+
+
+def _estimates(grid: Grid, tallies: tuple[Tally, Tally], early: float, late: float) -> tuple[Estimates, Estimates]:
+    moments = [tally.moments(early, late) for tally in tallies]
+    size = grid.thresholds.size
+    per_run = []
+    for (share, variance), tally in zip(moments, tallies, strict=True):
+        binomial, observed = (one[:size].reshape(-1, POINTS).sum(axis=1) for one in (share * (1 - share), variance))
+        draws = np.maximum(tally.draws / tally.runs * (0.5 if not early else 1), 1)
+        per_run.append((np.where(binomial > 1e-12, np.minimum(binomial / observed, draws), np.nan), draws))
+    found = []
+    for side, ((share, variance), tally) in enumerate(zip(moments, tallies, strict=True)):
+        (own, draws), (other, _) = per_run[side], per_run[1 - side]
+        # A side that never moved says nothing of its own mixing, so it is taken to mix no better than the other.
+        central = np.minimum(np.where(np.isnan(own), np.fmin(draws, other), own) * tally.runs, tally.most_effective)
+        share = np.clip(share, 0, 1)
+        itself = np.where(variance > 1e-14 * share, share * (1 - share) / variance * tally.runs, np.inf)
+        effective = np.maximum(np.minimum(itself, np.minimum(*central[grid.owners])), 1.0)
+        found.append(Estimates(share, effective, central, tally.runs))
+    return found[0], found[1]
+
+
+def welch_freedom(first: Floats, first_runs: int, second: Floats, second_runs: int) -> Floats:
+    return np.asarray((first + second) ** 2 / (first**2 / max(first_runs - 1, 1) + second**2 / max(second_runs - 1, 1)))
+
+
+def root_deviance(first: Estimates, second: Estimates, allowance: Floats) -> Floats:
+    """The likelihood-ratio statistic of two proportions, after bringing them `allowance` closer together."""
+    gap = second.share - first.share
+    closer = np.sign(gap) * np.minimum(np.abs(gap), allowance) / 2
+    shares = first.share + closer, second.share - closer
+    pooled = (shares[0] * first.effective + shares[1] * second.effective) / (first.effective + second.effective)
+    deviance = sum(
+        2 * side.effective * (special.rel_entr(share, pooled) + special.rel_entr(1 - share, 1 - pooled))
+        for side, share in zip((first, second), shares, strict=True)
+    )
+    return np.where(np.abs(gap) > 1e-12, np.sqrt(np.maximum(np.nan_to_num(deviance, posinf=0.0), 0)), 0.0)
+
+
+def _outlasts_drift(grid: Grid, reference: Tally, port: Tally, gap: Floats, tolerate: Floats) -> Flags:
+    size, direction = grid.thresholds.size, np.sign(gap)
+    port_is_below = np.sign(gap[:size].reshape(-1, POINTS).sum(axis=1))
+    closing_total, clear = np.zeros_like(gap), np.zeros(len(grid.thresholds))
+    for tally, sign in ((reference, -1), (port, 1)):
+        change, variance = tally.moments(1, -1)
+        closing = sign * direction * change
+        closing_total += closing
+        certain = np.where(closing > _drift_limit(tally.runs, POINTS) * np.sqrt(variance / tally.runs), closing, 0)
+        rise, variance = tally.trend(1)
+        rise = sign * port_is_below * rise
+        # The trend sees a chain that is still travelling where no threshold of the reference's does.
+        travel = np.where(rise > _drift_limit(tally.runs, 1) * np.sqrt(variance / tally.runs), rise, 0)
+        clear += np.maximum(certain[:size].reshape(-1, POINTS).max(axis=1), travel)
+    allowance = np.maximum(2 * closing_total, _DRIFT_REACH * clear[grid.owners].sum(axis=0) / 2)
+    first, second = _estimates(grid, (reference, port), 0.0, 1.0)
+    late = root_deviance(first, second, tolerate + allowance)
+    return np.asarray((late > _LATE_EVIDENCE) & (np.sign(second.share - first.share) == direction))
+
+
+def _drift_limit(runs: int, looks: int) -> float:
+    return float(-special.stdtrit(max(runs - 1, 1), special.ndtr(-_CLEAR_DRIFT) * 30 / looks))
+
+
+def _once_a_run(grid: Grid, tallies: tuple[Tally, Tally], tolerate: Floats) -> Flags:
+    """Regions that one side reaches about once in every run and the other never, which a few more runs will prove."""
+    found = np.zeros(grid.owners.shape[1], bool)
+    size = grid.thresholds.size
+    for mine, theirs in (tallies, tallies[::-1]):
+        share, variance = (one[:size] for one in mine.moments(0.5, 0.5))
+        other = theirs.moments(0.5, 0.5)[0][:size]
+        for seen, unseen in ((share, other), (1 - share, 1 - other)):
+            found[:size] |= (unseen < 1e-15) & (seen > tolerate[:size] + 1e-15) & (np.sqrt(variance) < 0.2 * seen)
+    return found
+
+
+def _all_on_one_side(first: Floats, first_runs: int, second: Floats, second_runs: int) -> Floats:
+    """The chance that so many affected runs would all belong to the one side: Fisher's exact test."""
+    affected, runs = first + second, np.where(first > 0, first_runs, second_runs)
+    return np.asarray(special.comb(runs, affected) / special.comb(first_runs + second_runs, affected))
+
+
+def _frozen(grid: Grid, moving: Tally, still: Tally, estimates: Estimates) -> Flags:
+    cdf = estimates.share[: grid.thresholds.size].reshape(-1, POINTS)
+    spread_out = np.diff(cdf, axis=1).max(axis=1) < 0.9
+    mixes = (moving.frozen_runs == 0) & (estimates.central > 10 * moving.runs)
+    return np.asarray(spread_out & mixes & (still.frozen_runs == still.runs) & (still.draws >= 20 * still.runs))
+
+
+def _centres_differ(grid: Grid, reference: Tally, port: Tally, established: Flags) -> Flags:
+    """Whether the means or the medians differ, as against the spread alone."""
+    (mine, my_variance), (theirs, their_variance) = reference.trend(0), port.trend(0)
+    by_mean = np.abs(mine - theirs) > 4.5 * np.sqrt(my_variance / reference.runs + their_variance / port.runs)
+    size = grid.thresholds.size
+    low, high = np.sort([tally.moments(0.5, 0.5)[0][:size] for tally in (reference, port)], axis=0)
+    straddles = established[:size] & (low < 0.2) & (high > 0.8)
+    # A value that never changes may be an estimate from a fixed seed, with an error like the other side's.
+    spreads = np.sqrt([my_variance, their_variance])
+    still = spreads <= 1e-6 * np.abs([mine, theirs])
+    far_outside = ~still.all(axis=0) & (np.abs(mine - theirs) > _FIXED_SEED_REACH * spreads.max(axis=0))
+    return np.where(still.any(axis=0), far_outside, by_mean | straddles.reshape(-1, POINTS).any(axis=1))

@@ -1,0 +1,143 @@
+"""Running one check, from its keys to its finished result."""
+
+import contextlib
+import dataclasses
+import shlex
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bayesparity.checks.context import SUITE_FALSE_FAIL_RATE, Context, Sides, together
+from bayesparity.checks.names import listing
+from bayesparity.errors import BayesParityError, SideError, SuiteError
+from bayesparity.results import CheckResult, Note, NotRun
+from bayesparity.sides.base import Description, Side
+from bayesparity.sides.hashing import hash_files
+from bayesparity.suite.file import Entry
+from bayesparity.suite.known import apply_known
+from bayesparity.suite.opening import Lacking, RMode, open_sides, store_recording
+from bayesparity.suite.spec import PORT, REFERENCE, Spec, kind_of, parse_entry
+
+DEFAULT_SEED = 1
+_PLACE = ("description", "section", "model", "evidence", "origin")
+_LEARNS_ARGUMENTS = ("sequential", "calibration")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is the same for every check of a run."""
+
+    seed: int = DEFAULT_SEED
+    statistical_checks: int = 1
+    r_mode: RMode = "auto"
+    recordings: Path | None = None
+    lanes: int = 1
+    cluster: Any = None
+    """A Dask client that the sides' calls are spread over."""
+    command: str = ""
+    """The command line that runs the suite, without `-k`."""
+    selectable: bool = True
+
+
+def replay_command(words: Sequence[str], seed: int, r_mode: str) -> str:
+    return shlex.join(["bayesparity", *words, "--seed", str(seed), *(["--r-mode", r_mode] if r_mode != "auto" else [])])
+
+
+def run_entry(
+    entry: Entry, settings: Settings, progress: Callable[[str], None] = lambda _: None
+) -> CheckResult | NotRun:
+    started = time.perf_counter()
+    try:
+        result = _run(entry, parse_entry(entry, settings.seed), settings, progress)
+    except Lacking as lacking:
+        place = {key: str(entry.keys.get(key, "")) for key in _PLACE[2:]}
+        return NotRun(entry.name, str(lacking), **place)
+    except Exception as error:
+        result = error_result(entry, error)
+    return dataclasses.replace(labelled(result, entry, settings), seconds=time.perf_counter() - started)
+
+
+def error_result(entry: Entry, error: Exception | str) -> CheckResult:
+    if isinstance(error, MemoryError):
+        error = "The check ran out of memory."
+    elif isinstance(error, Exception) and not isinstance(error, BayesParityError):
+        error = f"bayesparity itself failed, which is a fault in it: {type(error).__name__}: {error}"
+    return CheckResult(kind_of(entry) or "unknown", "error", str(error))
+
+
+def labelled(result: CheckResult, entry: Entry, settings: Settings) -> CheckResult:
+    place: dict[str, Any] = {key: str(entry.keys.get(key, "")) for key in _PLACE}
+    selection = f" -k {shlex.quote(entry.name)}" if settings.selectable else ""
+    replay = settings.command and settings.command + selection
+    return dataclasses.replace(result, name=entry.name, seed=settings.seed, replay=replay, **place)
+
+
+def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str], None]) -> CheckResult:
+    known = spec.common.known
+    rate = SUITE_FALSE_FAIL_RATE / settings.statistical_checks
+    context = Context(spec.seed, rate, spec.common.matching, known.quantities if known else (), progress)
+    with contextlib.ExitStack() as stack:
+        opened = open_sides(entry.name, spec, settings.r_mode, settings.recordings, settings.lanes, settings.cluster)
+        for side in opened.values():
+            stack.enter_context(side)
+        helpers = {key: side for key, side in opened.items() if key not in (REFERENCE, PORT)}
+        progress("loading")
+        descriptions = _describe(opened)
+        try:
+            if kind_of(entry) not in _LEARNS_ARGUMENTS:
+                _refuse_unused(entry, spec, descriptions)
+            result: CheckResult = spec.kind.check(
+                Sides(opened.get(REFERENCE), opened.get(PORT), helpers), spec.options, context
+            )
+            descriptions = _describe(opened)
+            _refuse_unused(entry, spec, descriptions)
+        except BayesParityError as error:
+            result = error_result(entry, error)
+            with contextlib.suppress(SideError):
+                descriptions = _describe(opened)
+        if settings.r_mode == "record" and result.verdict != "error":
+            store_recording(settings.recordings, entry.name, opened)
+    notes = [note for key, one in descriptions.items() for note in _notes(opened[key], one)]
+    data = hash_files(spec.data_files, entry.folder)
+    return dataclasses.replace(
+        apply_known(result, known),
+        notes=tuple(dict.fromkeys([*result.notes, *_one_sided(spec, descriptions), *notes])),
+        sources=tuple(dataclasses.replace(d.source, hashes={**d.source.hashes, **data}) for d in descriptions.values()),
+        side_seconds=sum(side.seconds for side in opened.values()),
+    )
+
+
+def _describe(opened: Mapping[str, Side]) -> dict[str, Description]:
+    first, *others = opened
+    mine, theirs = together(opened[first].describe, lambda: {key: opened[key].describe() for key in others})
+    return {first: mine, **theirs}
+
+
+def _notes(side: Side, description: Description) -> Iterator[Note]:
+    return (note if note.side else dataclasses.replace(note, side=side.label) for note in description.notes)
+
+
+def _refuse_unused(entry: Entry, spec: Spec, descriptions: Mapping[str, Description]) -> None:
+    used = {name for description in descriptions.values() for name in description.used}
+    shared = [name for name in (*spec.common.args, *spec.options.varying()) if name not in entry.offered]
+    if kind_of(entry) in _LEARNS_ARGUMENTS:
+        used |= set(spec.options.varying())
+    if unused := [name for name in shared if name not in used]:
+        raise SuiteError(f"Nothing uses the argument {listing(unused)}. Check its spelling, or remove it.")
+    if entry.offered and not used.intersection(entry.offered):
+        raise SuiteError(f"Nothing uses the data: no side has an argument named {listing(entry.offered)}.")
+    for key, side, own in (("r_args", REFERENCE, spec.common.r_args), ("python_args", PORT, spec.common.python_args)):
+        if unused := [name for name in own if side not in descriptions or name not in descriptions[side].used]:
+            raise SuiteError(f"Nothing uses {listing(unused)} in `{key}`. Check its spelling, or remove it.")
+
+
+def _one_sided(spec: Spec, descriptions: Mapping[str, Description]) -> Iterator[Note]:
+    if REFERENCE in descriptions and PORT in descriptions:
+        for side, other in ((REFERENCE, PORT), (PORT, REFERENCE)):
+            only = descriptions[other].used - descriptions[side].used
+            names = [name for name in (*spec.common.args, *spec.options.varying()) if name in only]
+            if names and descriptions[side].source.mode != "saved":
+                label = spec.setups[side].label
+                yield Note("warning", f"Only the other side takes the argument {listing(names)}.", label)

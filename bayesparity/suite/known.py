@@ -1,0 +1,33 @@
+"""Holding a result against the failure that its suite declares."""
+
+import dataclasses
+
+from bayesparity.checks.compare import for_output
+from bayesparity.checks.names import listing
+from bayesparity.results import CheckResult
+from bayesparity.suite.spec import Known
+
+
+def apply_known(result: CheckResult, known: Known | None) -> CheckResult:
+    """`known` only where the check fails in just the declared way. A pass, or another failure, is a fail."""
+    if known is None or result.verdict == "error":
+        return result
+    differing = list(dict.fromkeys(finding.quantity for finding in result.findings))
+    covered = {name: [q for q in known.quantities if for_output({q: True}, name, False)] for name in differing}
+    others = [name for name in differing if not covered[name]]
+    absent = [q for q in known.quantities if not any(q in declared for declared in covered.values())]
+    explained = {diagnosis.quantity for diagnosis in result.diagnoses if diagnosis.code == known.code}
+    unexplained = [name for name in differing if known.code and name not in explained]
+    if others:
+        problem = f"Only {listing(known.quantities)} is declared `known`, not {listing(others)}."
+    elif result.verdict == "inconclusive":
+        return result
+    elif absent:
+        problem = (
+            f"But {listing(absent)} is declared `known` to differ, and it does not. If that is mended, remove `known`."
+        )
+    elif unexplained:
+        problem = f"It is declared `known` as {known.code}, which does not explain {listing(unexplained)}."
+    else:
+        return dataclasses.replace(result, verdict="known", known_reason=known.reason)
+    return dataclasses.replace(result, verdict="fail", summary=f"{result.summary} {problem}", next_step="")

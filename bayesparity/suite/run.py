@@ -1,0 +1,117 @@
+"""Running a suite's checks, in this process, in several, or with a cluster."""
+
+import dataclasses
+import datetime
+import importlib.metadata
+import os
+import platform
+import signal
+import threading
+import time
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import BrokenExecutor, as_completed
+from multiprocessing.pool import ThreadPool
+
+import bayesparity
+from bayesparity.results import CheckResult, NotRun, RunResult
+from bayesparity.suite.execute import Settings, error_result, labelled, run_entry
+from bayesparity.suite.file import Entry, Suite
+
+Outcome = CheckResult | NotRun
+Progress = Callable[[str], None]
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "hypothesis")
+
+
+class Run:
+    """A run in progress. Its `result` is whole at any time: a check that has not finished is an error."""
+
+    def __init__(self, suite: Suite, entries: Sequence[Entry], settings: Settings, command: str = "") -> None:
+        self._suite, self._entries, self._command = suite, entries, command
+        self._settings = dataclasses.replace(settings, statistical_checks=suite.statistical_checks)
+        self._finished: dict[str, Outcome] = {}
+        self._started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+        self._clock = time.perf_counter()
+        self._versions = {"bayesparity": bayesparity.__version__, "Python": platform.python_version()}
+        self._versions |= {name: importlib.metadata.version(name) for name in _LIBRARIES}
+
+    def add(self, outcome: Outcome) -> None:
+        self._finished[outcome.name] = outcome
+
+    def result(self) -> RunResult:
+        unfinished = "The run was stopped before this check finished."
+        outcomes = [
+            self._finished.get(entry.name) or labelled(error_result(entry, unfinished), entry, self._settings)
+            for entry in self._entries
+        ]
+        checks = tuple(outcome for outcome in outcomes if isinstance(outcome, CheckResult))
+        used = {name: version for check in checks for one in check.sources for name, version in one.versions.items()}
+        return RunResult(
+            self._suite.title,
+            checks,
+            self._suite.description,
+            self._suite.sections,
+            tuple(outcome for outcome in outcomes if isinstance(outcome, NotRun)),
+            self._settings.seed,
+            self._command,
+            self._versions | dict(sorted(used.items())),
+            self._started,
+            time.perf_counter() - self._clock,
+        )
+
+    def outcomes(self, jobs: int = 1, progress: Progress = lambda _: None) -> Generator[Outcome, None, None]:
+        """Each check's outcome as it finishes. Jobs beyond one a check go to its runs and replicates."""
+        workers = min(jobs, len(self._entries))
+        settings = dataclasses.replace(self._settings, lanes=max(1, jobs // workers))
+        if workers == 1:
+            found = (run_entry(entry, settings, _about(entry, progress)) for entry in self._entries)
+        elif settings.cluster is not None:
+            found = _in_threads(self._entries, settings, workers)
+        else:
+            found = _in_processes(self._entries, settings, workers)
+        try:
+            for outcome in found:
+                self.add(outcome)
+                yield outcome
+        finally:
+            found.close()
+
+
+def _about(entry: Entry, progress: Progress) -> Progress:
+    return lambda text: progress(f"{entry.name}: {text}")
+
+
+def _in_threads(entries: Sequence[Entry], settings: Settings, workers: int) -> Generator[Outcome, None, None]:
+    """With a cluster, a check here does little but wait for its sides."""
+    with ThreadPool(workers) as pool:
+        yield from pool.imap_unordered(lambda entry: run_entry(entry, settings), entries)
+
+
+def _in_processes(entries: Sequence[Entry], settings: Settings, workers: int) -> Generator[Outcome, None, None]:
+    from loky import ProcessPoolExecutor
+
+    waiting = list(entries)
+    while waiting:
+        pool = ProcessPoolExecutor(workers, initializer=_leave_interrupts_to_parent, initargs=(os.getpid(),))
+        try:
+            futures = {pool.submit(run_entry, entry, settings): entry for entry in waiting}
+            for future in as_completed(futures):
+                if not isinstance(future.exception(), BrokenExecutor):
+                    waiting.remove(futures[future])
+                    yield future.result()
+        finally:
+            pool.shutdown(kill_workers=bool(waiting))
+        # One killed process breaks the pool. What is left is run again one at a time, to tell which check it was.
+        if waiting and workers == 1:
+            entry = waiting.pop(0)
+            yield labelled(error_result(entry, "The process that ran this check was killed."), entry, settings)
+        workers = 1
+
+
+def _leave_interrupts_to_parent(parent: int) -> None:
+    def leave_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=leave_with_parent, daemon=True).start()
