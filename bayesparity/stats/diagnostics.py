@@ -54,24 +54,22 @@ def rhat(draws: ArrayLike) -> Floats:
     return _for_each_quantity(larger, draws)
 
 
+def sd(draws: ArrayLike) -> Floats:
+    """The sample standard deviation of the pooled chains."""
+    return _for_each_quantity(_sd, draws)
+
+
 def mcse_mean(draws: ArrayLike) -> Floats:
     """Monte Carlo standard error of the mean."""
-
-    def error(x: Floats) -> Floats:
-        squares = _centred(x) ** 2
-        return np.sqrt(squares.sum(axis=(1, 2)) / (x[0].size - 1) / _ess(_split(x)))
-
-    return _for_each_quantity(error, draws)
+    return _for_each_quantity(lambda x: _sd(x) / np.sqrt(_ess(_split(x))), draws)
 
 
 def mcse_sd(draws: ArrayLike) -> Floats:
     """Monte Carlo standard error of the sd: that of the mean squared deviation, through the delta method."""
 
     def error(x: Floats) -> Floats:
-        squares = _centred(x) ** 2
-        variance = squares.mean(axis=(1, 2))
-        relative = squares / variance[:, None, None]
-        return np.sqrt(variance * relative.var(axis=(1, 2)) / _ess(_split(relative))) / 2
+        unit, squares = _squared_deviations(x)
+        return unit * np.sqrt(squares.var(axis=(1, 2)) / squares.mean(axis=(1, 2)) / _ess(_split(squares))) / 2
 
     return _for_each_quantity(error, draws)
 
@@ -108,9 +106,15 @@ def _for_each_quantity(statistic: Callable[[Floats], Floats], draws: ArrayLike) 
     return result[()]
 
 
-def _centred(x: Floats) -> Floats:
-    centre: Floats = x.mean(axis=(1, 2), keepdims=True)
-    return x - centre
+def _squared_deviations(x: Floats) -> tuple[Floats, Floats]:
+    """A power of two near each quantity's range, and the squares in that unit, which cannot overflow."""
+    unit = np.ldexp(1.0, np.frexp(np.ptp(x, axis=(1, 2)))[1])
+    return unit, np.square((x - x.mean(axis=(1, 2), keepdims=True)) / unit[:, None, None])
+
+
+def _sd(x: Floats) -> Floats:
+    unit, squares = _squared_deviations(x)
+    return unit * np.sqrt(squares.sum(axis=(1, 2)) / (x[0].size - 1))
 
 
 def _split(x: Floats) -> Floats:

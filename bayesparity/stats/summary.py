@@ -19,11 +19,9 @@ def summarise(draws: ArrayLike, names: Sequence[str]) -> pd.DataFrame:
     values = np.asarray(draws, dtype=np.float64)
     if values.ndim != 3 or len(values) != len(names) or not values.size:
         raise InputError(f"Draws of {len(names)} quantities must be shaped ({len(names)}, chains, draws).")
-    rows = []
     with np.errstate(all="ignore"):
-        for quantity in values:
-            ordered = np.sort(quantity, axis=None)
-            sd = ordered.std(ddof=1) if ordered.size > 1 else np.nan
-            rows.append([ordered.mean(), sd, *np.quantile(ordered, PROBABILITIES)])
-    columns = [getattr(diagnostics, name)(values) for name in DIAGNOSTICS]
-    return pd.DataFrame(np.column_stack([rows, *columns]), index=list(names), columns=[*ESTIMATES, *DIAGNOSTICS])
+        # Sorting first is faster than the selection that np.quantile would make.
+        quantiles = [np.quantile(np.sort(quantity, axis=None), PROBABILITIES) for quantity in values]
+        columns = [values.mean(axis=(1, 2)), diagnostics.sd(values), quantiles]
+    columns += [getattr(diagnostics, name)(values) for name in DIAGNOSTICS]
+    return pd.DataFrame(np.column_stack(columns), index=list(names), columns=[*ESTIMATES, *DIAGNOSTICS])

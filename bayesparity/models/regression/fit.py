@@ -93,7 +93,7 @@ class RegressionFit:
 
         from bayesparity.models.regression.prediction import predictive_quantiles
 
-        tail = float(outside_mass(level)) / 2
+        tail = float(outside_mass(np.asarray(level, dtype=float))) / 2
         X, offset = self.design.new_rows(new) if self.design else (self._like_X(new), np.zeros(1))
         usable = ~np.isnan(X).any(axis=1)
         if np.isinf(X).any():

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bayesparity.errors import InputError
 from bayesparity.models.regression.formula.evaluate import Evaluator, example_of_text, text_levels
 from bayesparity.models.regression.formula.polynomials import MAX_DEGREE, Polynomials
-from bayesparity.models.regression.formula.syntax import Name, parse, show
+from bayesparity.models.regression.formula.syntax import Name, names_in, parse, show
 from bayesparity.models.regression.formula.terms import Terms, expand
 from bayesparity.models.regression.formula.variables import Factor, Numeric, Variable, as_factor, missing
 from bayesparity.models.regression.reduction import Floats, Reduced, distinct_names
@@ -60,6 +60,18 @@ class Design:
             names += [":".join(reversed(combination)) for combination in itertools.product(*parts)]
         return names
 
+    @property
+    def predictors(self) -> list[str]:
+        """The names that the terms and offsets read."""
+        return list(
+            dict.fromkeys(name for label in _used(self.terms) for name in names_in(self.terms.variables[label]))
+        )
+
+    def observed(self, data: Any) -> tuple[NDArray[np.intp], Floats]:
+        """The places of the fitted data's complete rows, and the response in each."""
+        response, _, complete = _model_frame(self.terms, Evaluator(_as_frame(data), self.learned))
+        return np.flatnonzero(complete), response[complete]
+
     def new_rows(self, data: Any) -> tuple[Floats, Floats]:
         """X and the offset for new data, with NaN where a value is missing."""
         evaluator = Evaluator(_as_frame(data), self.learned)
@@ -95,12 +107,9 @@ def reduce_frame(formula: str, data: Any) -> tuple[Design, Reduced, int]:
     evaluator = Evaluator(_as_frame(data), {})
     try:
         terms = expand(*parse(formula), evaluator.columns)
-        response = _numeric(show(terms.response), evaluator.variable(terms.response))
-        variables, complete = _model_frame(terms, evaluator, response)
+        response, variables, complete = _model_frame(terms, evaluator)
     except RecursionError:
         raise InputError("The formula is nested too deeply.") from None
-    if response.values.ndim > 1:
-        raise InputError(f"The response must be one column, but {show(terms.response)} has several.")
     levels = {label: variable.levels for label, variable in variables.items() if isinstance(variable, Factor)}
     design = Design(" ".join(formula.split()), terms, levels, _codings(terms, variables), evaluator.learned)
 
@@ -110,16 +119,17 @@ def reduce_frame(formula: str, data: Any) -> tuple[Design, Reduced, int]:
         wanted = complete[first : first + step]
         rows = slice(first, first + step) if wanted.all() else first + np.flatnonzero(wanted)
         X, offset = design.block(variables, rows, int(wanted.sum()))
-        factor = triangular_factor(X, response.values[rows] - offset, factor)
+        factor = triangular_factor(X, response[rows] - offset, factor)
     assert factor is not None
     used = int(complete.sum())
     return design, Reduced(factor, used, names), len(complete) - used
 
 
-def _model_frame(
-    terms: Terms, evaluator: Evaluator, response: Numeric
-) -> tuple[dict[str, Variable], NDArray[np.bool_]]:
-    """The variables in use, without levels that only dropped rows have, and which rows are complete."""
+def _model_frame(terms: Terms, evaluator: Evaluator) -> tuple[Floats, dict[str, Variable], NDArray[np.bool_]]:
+    """The response; the variables in use, without levels that only dropped rows have; and which rows are complete."""
+    response = _numeric(show(terms.response), evaluator.variable(terms.response))
+    if response.values.ndim > 1:
+        raise InputError(f"The response must be one column, but {show(terms.response)} has several.")
     used = _used(terms)
     complete, variables = ~missing(response), {}
     for label, node in terms.variables.items():
@@ -139,7 +149,7 @@ def _model_frame(
             variables[label] = variable.recoded(variable.levels_in(complete))
         elif (infinite := np.isinf(variable.values).reshape(len(complete), -1).any(axis=1) & complete).any():
             raise InputError(f"The data must be finite, but {label} is infinite in row {infinite.argmax() + 1:,}.")
-    return variables, complete
+    return response.values, variables, complete
 
 
 def _codings(terms: Terms, variables: dict[str, Variable]) -> tuple[tuple[_Coding, ...], ...]:

@@ -35,7 +35,7 @@ _SUMMARIES: dict[str, Callable[..., Any]] = {
     **{"mean": np.mean, "median": np.median, "min": np.min, "max": np.max},
     "sd": lambda x: np.std(x, ddof=1) if len(x) > 1 else np.nan,
 }
-_CONSTANTS = {"pi": np.pi, "T": True, "F": False}
+CONSTANTS = {"pi": np.pi, "T": True, "F": False}
 _TRUE, _FALSE = Constant(True), Constant(False)
 
 
@@ -100,8 +100,8 @@ class Evaluator:
             raise InputError(f"The data have more than one column named {name}.")
         if name in self.columns:
             return from_column(self.frame.iloc[:, self.columns.index(name)])
-        if name in _CONSTANTS:
-            return self._value(Constant(_CONSTANTS[name]))
+        if name in CONSTANTS:
+            return self._value(Constant(CONSTANTS[name]))
         by_case = {column.casefold(): column for column in self.columns}
         close = [by_case[match] for match in difflib.get_close_matches(name.casefold(), by_case, n=1)]
         listed = ", ".join(show(Name(column)) for column in close or self.columns[:30])

@@ -1,0 +1,72 @@
+"""The plots in a regression's report."""
+
+import numpy as np
+import pandas as pd
+
+from bayesparity.checks.portrait import series
+from bayesparity.models.regression import RegressionFit
+from bayesparity.models.regression.formula.syntax import show
+from bayesparity.models.regression.reduction import Floats
+from bayesparity.results import Figure, Plot
+from bayesparity.stats.density import density
+
+_MOST_POINTS = 500
+_MOST_CHAINS = 4
+_MOST_COEFFICIENTS = 40
+
+
+def figures(fit: RegressionFit, frame: pd.DataFrame, level: float) -> list[Figure]:
+    shown = [*range(min(len(fit.names), _MOST_COEFFICIENTS)), len(fit.names)]
+    return [_data_figure(fit, frame, level), *(_posterior_figure(fit, index) for index in shown)]
+
+
+def _data_figure(fit: RegressionFit, frame: pd.DataFrame, level: float) -> Figure:
+    assert fit.design is not None
+    rows, responses = fit.design.observed(frame)
+    chosen = _evenly(len(rows))
+    sample, observed = frame.iloc[rows[chosen]], responses[chosen]
+    fitted = fit.predict(sample, noise=False)["fit"].to_numpy()
+    response = show(fit.design.terms.response)
+    predictors = [name for name in fit.design.predictors if name in frame]
+    if len(predictors) == 1 and not fit.design.levels:
+        x = sample[predictors[0]].to_numpy(dtype=float)
+        grid = np.linspace(x.min(), x.max(), 100)
+        curve = fit.predict({predictors[0]: grid}, level)
+        layers = (
+            series(f"{100 * level:.10g}% prediction", "python", "band", grid, *curve[["lower", "upper"]].to_numpy().T),
+            series("Fit", "python", "line", grid, curve["fit"].to_numpy()),
+            series("Data", "neutral", "points", x, observed),
+        )
+        first = Plot("Fit", predictors[0], response, layers)
+    else:
+        first = Plot("Fit", "fitted value", response, (series("Data", "neutral", "points", fitted, observed),))
+    residuals = series("Data", "neutral", "points", fitted, observed - fitted)
+    zero = series("Zero", "exact", "level", np.zeros(1), np.zeros(1))
+    caption = f"{len(sample):,} of the {fit.rows:,} rows, evenly spaced." if len(sample) < fit.rows else ""
+    return Figure("Data and fit", (first, Plot("Residuals", "fitted value", "residual", (zero, residuals))), caption)
+
+
+def _posterior_figure(fit: RegressionFit, index: int) -> Figure:
+    name, chains = (*fit.names, "sigma2")[index], fit.values[index]
+    places = _evenly(chains.shape[1])
+    traces = (
+        series(f"Chain {number}", "python" if number == 1 else "neutral", "line", places + 1.0, chain[places])
+        for number, chain in enumerate(chains[:_MOST_CHAINS], start=1)
+    )
+    x, height = density(chains)
+    layers = [series("Draws", "python", "line", x, height)]
+    if fit.has_exact:
+        layers.insert(0, series("Exact", "exact", "line", x, _exact_density(fit, index, x)))
+    return Figure(name, (Plot("Trace", "draw", name, tuple(traces)), Plot("Density", name, "density", tuple(layers))))
+
+
+def _exact_density(fit: RegressionFit, index: int, x: Floats) -> Floats:
+    posterior = fit.exact_posterior
+    is_variance = index == len(fit.names)
+    return np.asarray(
+        posterior.sigma2.density(x) if is_variance else posterior.coefficients.density(x[:, None])[:, index]
+    )
+
+
+def _evenly(count: int) -> np.typing.NDArray[np.intp]:
+    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.intp)
