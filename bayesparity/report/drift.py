@@ -8,8 +8,8 @@ from bayesparity.results import CheckResult, Estimate
 FALSE_ALARM_RATE = 1e-3
 """For a whole diff, shared equally among its random estimates."""
 RELATIVE_TOLERANCE = 1e-9
-LEAST_DEGREES = 10
-"""What an error is taken to be worth where it was not measured between runs."""
+MOST_DEGREES = 10
+"""A Monte Carlo error is itself an estimate, often from a first dozen runs however many followed."""
 
 
 @dataclass(frozen=True)
@@ -51,25 +51,12 @@ class Movement:
         return bool(2 * stdtr(self.degrees, -self.distance) < FALSE_ALARM_RATE / comparisons)
 
 
-def by_key(check: CheckResult) -> dict[tuple[str, str, str], Estimate]:
+def _by_key(check: CheckResult) -> dict[tuple[str, str, str], Estimate]:
     return {(estimate.side, estimate.quantity, estimate.statistic): estimate for estimate in check.estimates}
 
 
 def movements(name: str, old: CheckResult, new: CheckResult) -> list[Movement]:
-    before = by_key(old)
-    runs = _degrees(old), _degrees(new)
-    return [
-        Movement(name, before[key], estimate, _combined_degrees((before[key].error, estimate.error), runs))
-        for key, estimate in by_key(new).items()
-        if key in before
-    ]
-
-
-def _degrees(check: CheckResult) -> int:
-    runs = check.counts.get("runs", 0)
-    return runs - 1 if runs > 1 else LEAST_DEGREES
-
-
-def _combined_degrees(errors: tuple[float, float], degrees: tuple[int, int]) -> int:
-    """The smaller of the two keeps the false alarm rate whatever the errors are. An exact value costs none."""
-    return min([count for error, count in zip(errors, degrees, strict=True) if error] or degrees)
+    before = _by_key(old)
+    runs = [count for check in (old, new) if (count := check.counts.get("runs", 0)) > 1]
+    degrees = min([MOST_DEGREES, *(count - 1 for count in runs)])
+    return [Movement(name, before[key], estimate, degrees) for key, estimate in _by_key(new).items() if key in before]
