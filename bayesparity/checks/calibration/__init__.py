@@ -1,0 +1,82 @@
+"""Do the intervals cover? Simulation from the prior, coverage at fixed parameters, and Geweke's joint test."""
+
+import dataclasses
+
+from bayesparity.checks.calibration import geweke, pilot
+from bayesparity.checks.calibration.binomial import binomial_trials
+from bayesparity.checks.calibration.cases import PILOT_START, Cases, Code, numeric_parts, simulate
+from bayesparity.checks.calibration.intervals import IntervalTrial
+from bayesparity.checks.calibration.options import Options
+from bayesparity.checks.calibration.ranks import RankTrial
+from bayesparity.checks.calibration.trial import BATCH, Trial, stages
+from bayesparity.checks.context import Context, Sides
+from bayesparity.checks.merging import merged
+from bayesparity.errors import SuiteError
+from bayesparity.results import CheckResult
+from bayesparity.sides.base import Side
+
+__all__ = ["Options", "check"]
+
+# Past this many simulated numbers in a replicate, a full batch of draws would take too much memory.
+_LARGE, _SMALL_BATCH = 200, 25
+
+
+def check(sides: Sides, options: Options, context: Context) -> CheckResult:
+    """Hold each side to the same simulated replicates, adding them in stages until it has a verdict."""
+    if "simulate" not in sides.helpers or not sides.given():
+        raise SuiteError(
+            "A calibration needs `simulate`, which returns parameters and data by name, "
+            "and a fit function as `python`, `r` or both."
+        )
+    if "simulate_data" in sides.helpers and options.method != "geweke":
+        raise SuiteError('`simulate_data` has no use without method = "geweke".')
+    sides = _with_recorded_seed(sides)
+    simulator = Code(sides.helpers["simulate"], (), options.is_vectorised("simulate"))
+    first = simulate(simulator, PILOT_START, geweke.PILOT if options.method == "geweke" else pilot.PILOT)
+    trials = [_trial(side, sides, options, context, first) for side in sides.given()]
+    results = {
+        trial: CheckResult("calibration", "inconclusive", trial.obstacle[0], next_step=trial.obstacle[1])
+        for trial in trials
+        if trial.obstacle
+    }
+    counts = dict.fromkeys(trials, 0)
+    size = sum(part.size for part in numeric_parts("", first.columns).values()) / first.count
+    done, batch = 0, _SMALL_BATCH if size > _LARGE else BATCH
+    for total in stages(options.budget):
+        running = [trial for trial in trials if trial not in results or (trial.exhaustive and not trial.obstacle)]
+        if not running and not simulator.side.exhaustive:
+            break
+        while done < total:
+            cases = simulate(simulator, done, min(batch, total - done))
+            for trial in running:
+                trial.add(cases)
+            done += cases.count
+            context.progress(f"{done:,} replicates")
+        for trial in running:
+            if trial not in results and (result := trial.judge()):
+                results[trial], counts[trial] = result, done
+    return merged([_completed(results[trial], trial, counts[trial]) for trial in trials])
+
+
+def _with_recorded_seed(sides: Sides) -> Sides:
+    """A recording answers only the replicates that it was given, so the live code must make the same ones."""
+    seeds = [side.setup.seed for side in (*sides.given(), *sides.helpers.values()) if not side.live]
+
+    def reseeded(side: Side) -> Side:
+        return side.variant(seed=seeds[0]) if seeds and side.live and side.setup.seed != seeds[0] else side
+
+    helpers = {key: reseeded(side) for key, side in sides.helpers.items()}
+    return Sides(sides.reference and reseeded(sides.reference), sides.port and reseeded(sides.port), helpers)
+
+
+def _trial(side: Side, sides: Sides, options: Options, context: Context, first: Cases) -> Trial:
+    if options.method == "geweke":
+        return geweke.GewekeTrial(side, sides, options, context, first)
+    trial = (IntervalTrial if options.interval_level else RankTrial)(side, sides, options, context, first)
+    binomial_trials(trial)
+    return trial
+
+
+def _completed(result: CheckResult, trial: Trial, replicates: int) -> CheckResult:
+    counts = {"replicates": replicates, "quantities": len(trial.quantities), **result.counts}
+    return dataclasses.replace(result, notes=tuple(trial.notes), counts=counts)

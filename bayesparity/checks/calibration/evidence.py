@@ -1,0 +1,143 @@
+"""A calibration's tables, plots and statements of what it established."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from bayesparity.checks.calibration.trial import MISS_RATE, Trial
+from bayesparity.checks.names import listing, plural
+from bayesparity.results import Cell, CheckResult, Estimate, Figure, Plot, Role, Series, Table
+from bayesparity.stats.ranks import Counts, Floats, Gaps, binomial_limits
+
+_MOST_PLOTS = 6
+
+Band = Callable[[int], tuple[Floats, Floats]]
+
+
+def role_of(trial: Trial) -> Role:
+    return trial.code.side.setup.target.language
+
+
+def _tuple(values: NDArray[np.float64]) -> tuple[float, ...]:
+    return tuple(values.tolist())
+
+
+def with_coverage(result: CheckResult, trial: Trial, hits: Counts, failing: NDArray[np.bool_]) -> CheckResult:
+    """`hits` has a row for each parameter and a column for each level."""
+    levels, count = np.array(trial.events.levels), trial.count
+    names = [quantity.name for quantity in trial.quantities[: len(hits)]]
+    shares, (low, high) = hits / count, binomial_limits(hits, count, 0.025)
+    rows: list[tuple[Cell, ...]] = [
+        (name, *(f"{shares[at, k]:.1%} ({low[at, k]:.1%} to {high[at, k]:.1%})" for k in range(len(levels))))
+        for at, name in enumerate(names)
+    ]
+    table = Table(
+        f"Interval coverage: {trial.label}",
+        ("parameter", *(f"{level:.0%} interval" for level in levels)),
+        tuple(rows),
+        f"How often each interval held the truth in {count:,} replicates, with 95% binomial limits.",
+        tuple((int(row), int(column) + 1) for row, column in np.argwhere(failing)),
+    )
+    errors = np.sqrt(levels * (1 - levels) / count)
+    estimates = tuple(
+        Estimate(trial.label, name, f"coverage at {level:.0%}", float(share), float(error))
+        for name, row in zip(names, shares, strict=True)
+        for level, share, error in zip(levels, row, errors, strict=True)
+    )
+    x, gaps = _tuple(100 * levels), 100 * (shares - levels)
+    plots = tuple(
+        Plot(
+            names[at],
+            "Interval level (%)",
+            "Coverage less level (points)",
+            (
+                Series("95% limits", "neutral", "band", x, *(_tuple(100 * (end[at] - levels)) for end in (low, high))),
+                Series("Exact coverage", "exact", "level", (), (0.0,)),
+                Series(trial.label, role_of(trial), "points", x, _tuple(gaps[at])),
+            ),
+        )
+        for at in _worst(-np.abs(gaps / errors).max(axis=1))
+    )
+    caption = "Each band is a 95% binomial interval by itself, so about 1 in 20 misses 0 by chance."
+    figures = (Figure(f"Interval coverage: {trial.label}", plots, caption),) if len(levels) > 1 else ()
+    return dataclasses.replace(result, tables=(table,), figures=figures, estimates=estimates)
+
+
+def _worst(goodness: Floats) -> list[int]:
+    return sorted(np.argsort(goodness, kind="stable")[:_MOST_PLOTS].tolist())
+
+
+def ecdf_plots(trial: Trial, gaps: Gaps, band: Band, x_label: str, y_label: str) -> tuple[Plot, ...]:
+    """The quantities that are far off, then the parameters, then the rest."""
+    size, x = len(trial.events.grid), (0.0, *map(float, trial.events.grid), 1.0)
+
+    def closed(values: Floats) -> tuple[float, ...]:
+        return (0.0, *_tuple(values[:size]), 0.0)
+
+    smallest = gaps.p_value.min(axis=1)
+    minor = np.array([quantity.family not in ("parameter", "likelihood") for quantity in trial.quantities])
+    return tuple(
+        Plot(
+            trial.quantities[row].name,
+            x_label,
+            y_label,
+            (
+                Series("Simultaneous band", "neutral", "band", x, *map(closed, band(row))),
+                Series(trial.label, role_of(trial), "line", x, closed(gaps.estimate[row])),
+            ),
+        )
+        for row in _worst(smallest + (1 + minor) * (smallest * gaps.p_value.size > MISS_RATE))
+    )
+
+
+def band_caption(trial: Trial) -> str:
+    shown = min(_MOST_PLOTS, len(trial.quantities))
+    return (
+        f"Right code stays inside all the bands at once, but for 1 time in {1 / trial.context.false_fail_rate:,.0f}. "
+        f"{shown} of {plural(len(trial.quantities), 'quantity')} shown."
+    )
+
+
+def rank_figure(trial: Trial, gaps: Gaps, band: Band) -> Figure:
+    return Figure(
+        f"Rank ECDF: {trial.label}",
+        ecdf_plots(trial, gaps, band, "Rank of the truth among the draws", "ECDF less uniform"),
+        f"{band_caption(trial)} A hump above 0 means draws that are too high, and one below too low. Above then below "
+        "means too narrow, and below then above too wide.",
+    )
+
+
+def rank_summary(trial: Trial) -> str:
+    families = [quantity.family for quantity in trial.quantities]
+    ranked = [plural(families.count(family), family) for family in ("parameter", "pair") if family in families]
+    ranked += ["the log-likelihood"] if "likelihood" in families else []
+    source = "simulated from the prior" if trial.options.method == "prior" else "at fixed parameters"
+    return (
+        f"{trial.label}'s intervals cover as they should in {trial.count:,} replicates {source}. "
+        f"Ranks are uniform for {listing(ranked)}{', and the data do not predict them' if 'data' in families else ''}."
+    )
+
+
+def with_rates(trial: Trial, text: str) -> str:
+    return (
+        f"{text} Right code fails at most 1 time in {1 / trial.context.false_fail_rate:,.0f}, and a gap of "
+        f"{trial.options.resolution:g} passes at most 1 time in {1 / MISS_RATE:,.0f}. A smaller one can go either way."
+    )
+
+
+def rank_resolution(trial: Trial, reach: float, draws: int) -> str:
+    gap = trial.options.resolution
+    # Ranking among few draws blurs a difference as would noise of this variance, in units of the posterior's.
+    blur = 1.6 / draws
+    shift = special.ndtri(0.5 + gap) * math.sqrt(1 + blur)
+    spread = special.ndtri(0.95) / special.ndtri(0.95 - 0.3 * gap)
+    narrowing = 1 - 1 / math.sqrt(spread**2 * (1 + blur) - blur)
+    return with_rates(
+        trial,
+        f"The ranks' distribution is within {reach:.3f} of uniform at the median, and closer in the tails. "
+        f"A gap of {gap:g} is about a bias of {shift:.2f} sd, or intervals {narrowing:.0%} too narrow.",
+    )

@@ -1,0 +1,88 @@
+"""A fit function, bound to the simulator's variables."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from bayesparity.checks.calibration.cases import Cases, Code, element_names, numeric_parts
+from bayesparity.checks.calibration.draws import Reader, holds_laws, outputs_of
+from bayesparity.checks.calibration.options import Options
+from bayesparity.checks.calibration.pilot import is_constant
+from bayesparity.checks.calibration.trial import Trial
+from bayesparity.checks.context import Context, Sides
+from bayesparity.checks.feedback import listed
+from bayesparity.checks.trees import leaves
+from bayesparity.errors import SuiteError
+from bayesparity.sides.base import Side
+from bayesparity.stats.ranks import Floats
+
+
+class FitTrial(Trial):
+    """The data are the simulated variables that the fit takes, and the parameters those that it returns."""
+
+    def __init__(self, side: Side, sides: Sides, options: Options, context: Context, pilot: Cases) -> None:
+        super().__init__(side, sides, options, context)
+        withheld = (*options.parameters, *side.setup.target.outputs)
+        self.code = Code(side, [name for name in pilot.columns if name not in withheld], options.is_vectorised("fit"))
+        first = pilot.first(2)
+        sizes, self.has_laws = self.code.side.keep(first.key("outputs"), lambda: self._probe(first))
+        if options.interval_level and sizes.keys().isdisjoint(pilot.columns) and len(sizes) == 2:
+            # The names are those of the two limits.
+            sizes = {}
+        candidates = [name for name in pilot.columns if name not in context.matching.ignore]
+        if sizes:
+            found = [name for name in candidates if name in sizes and not self._is_echo(name, sizes[name], first)]
+        else:
+            found = [name for name in candidates if name not in self.code.takes]
+        parameters = options.parameters or found
+        self.code.takes = [name for name in self.code.takes if name not in parameters]
+        self.account_for(pilot, parameters, sizes)
+        if not sizes and len(parameters) > 1:
+            self.note("The draws have no names, so they are matched to the parameters by position.")
+        self.shapes = pilot.shapes(parameters)
+        self.elements = element_names(self.shapes)
+        self.reader = Reader(self.label, self.shapes, context.matching, bool(sizes), self.code.vectorised)
+
+    def blocks(self, cases: Cases, turn: int = 0) -> Iterator[Floats]:
+        """The draws of one replicate or of all, shaped (replicates, elements, chains, draws)."""
+        rng = self.rng(cases, 10 + turn)
+        for value in self.code.values(cases, turn):
+            block = self.reader.read(value, rng)
+            if self.code.vectorised and len(block) != cases.count:
+                raise SuiteError(f"With `vectorised`, {self.label}'s results must have a first axis of replicates.")
+            yield block
+
+    def limits(self, cases: Cases) -> Floats:
+        """Each element's interval, as returned or else the central 95% of its draws: (replicates, elements, 2)."""
+        blocks = [block.reshape(*block.shape[:2], -1) for block in self.blocks(cases)]
+        if not self.options.interval_level:
+            return np.concatenate([np.moveaxis(np.quantile(block, [0.025, 0.975], axis=2), 0, 2) for block in blocks])
+        if any(block.shape[2] != 2 or (block[:, :, 0] > block[:, :, 1]).any() for block in blocks):
+            raise SuiteError(f"With `interval_level`, {self.label} must return each lower limit and then its upper.")
+        return np.concatenate(blocks)
+
+    def require_variation(self, pilot: Cases, tested: Iterable[int]) -> None:
+        """`tested` indexes the elements."""
+        constant = is_constant(pilot.matrix(self.shapes))
+        if self.options.method == "prior" and (stuck := [self.elements[at] for at in tested if constant[at]]):
+            raise SuiteError(
+                f"`simulate` returns the same {listed(stuck)} every time. Draw it from the prior, "
+                'or set method = "fixed" to check coverage at fixed parameters.'
+            )
+        rows = ({name: pilot.columns[name][at : at + 1] for name in self.code.takes} for at in range(pilot.count))
+        first = Cases(0, 1, next(rows)).key("")
+        if all(Cases(0, 1, row).key("") == first for row in rows):
+            raise SuiteError(
+                f"{self.label} takes no data that change between replicates: it takes {listed(self.code.takes)}."
+            )
+
+    def _probe(self, cases: Cases) -> tuple[dict[str, int], bool]:
+        value, *_ = self.code.values(cases)
+        outputs = outputs_of(value, cases.columns, self.context.matching.rename)
+        sizes = {name: sum(leaf.data.size for _, _, leaf in leaves(item)) for name, item in outputs.items()}
+        return sizes, holds_laws(value)
+
+    def _is_echo(self, name: str, size: int, cases: Cases) -> bool:
+        """Whether the fit merely hands back some of its data."""
+        given = cases.columns[name] if self.code.vectorised else cases.columns[name][0]
+        return name in self.code.takes and size == sum(map(np.size, numeric_parts(name, given).values()))

@@ -1,0 +1,126 @@
+"""Naming what is wrong with ranks that are not uniform."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from bayesparity.checks.calibration.trial import Quantity, Trial
+from bayesparity.results import CheckResult, Diagnosis, Finding
+from bayesparity.stats.ranks import Floats, Gaps, Misfit, binomial_p_value, describe_misfit
+
+TRANSFORMS: dict[str, tuple[Callable[[Floats], Floats], str]] = {
+    "reciprocal": (np.reciprocal, "1 / {}, as when a precision is returned for a variance: invert them"),
+    "square-root": (np.sqrt, "the square root of {}, as when an sd is returned for a variance: square them"),
+    "square": (np.square, "the square of {}, as when a variance is returned for an sd: take their root"),
+}
+
+_MOST_DESCRIBED = 20
+_CLEAR_Z = 3.5
+_QUIET = 1e-3
+
+_JOINT_FAULTS = {
+    "pair": "{label}'s draws have the wrong dependence in the pair {name}",
+    "data": "{label}'s error in {subject} can be predicted from the data",
+    "likelihood": "The truth's log-likelihood does not rank evenly among those of {label}'s draws",
+}
+_JOINT_DIAGNOSES = {
+    "pair": (
+        "dependence",
+        "Each parameter is right alone, but not {subject} together: draw each given the other's newest value, "
+        "and keep the draws in their rows.",
+    ),
+    "data": (
+        "misuses-data",
+        "{subject} is right on average over the prior, but not for the data at hand: "
+        "check that all the data reach its posterior, with their full weight.",
+    ),
+}
+
+
+def explain(
+    result: CheckResult, trial: Trial, gaps: Gaps, threshold: float, ranks: Floats, transformed: Floats
+) -> CheckResult:
+    """A parameter that is wrong alone spoils every joint quantity too, so those are named only when none is."""
+    smallest = gaps.p_value.min(axis=1)
+    failing = [row for row in np.argsort(smallest, kind="stable").tolist() if smallest[row] <= threshold]
+    alone = [row for row in failing if trial.quantities[row].family == "parameter"]
+    findings, diagnoses = [], []
+    for place, row in enumerate(alone):
+        name, pattern = trial.quantities[row].name, "miscalibrated"
+        if place < _MOST_DESCRIBED:
+            pattern, diagnosis = _pattern(trial, name, describe_misfit(ranks[:, row]))
+            early = ranks[: len(transformed), row]
+            diagnoses += _transforms(trial, name, early, transformed[:, row], threshold) or diagnosis
+        findings.append(
+            Finding(name, f"{trial.label}'s posterior of {name} is {pattern}: {_worst_event(trial, gaps, row)}.")
+        )
+    if not alone:
+        families = np.array([quantity.family for quantity in trial.quantities])
+        margins = gaps.p_value[families == "parameter"]
+        for row in failing:
+            quantity = trial.quantities[row]
+            findings.append(_joint_finding(trial, quantity, gaps, row))
+            if quantity.family in _JOINT_DIAGNOSES and margins.min() * margins.size > _QUIET:
+                code, advice = _JOINT_DIAGNOSES[quantity.family]
+                diagnoses.append(Diagnosis(code, quantity.subject, advice.format(subject=quantity.subject)))
+        if any(diagnosis.code == "misuses-data" for diagnosis in diagnoses):
+            diagnoses = [diagnosis for diagnosis in diagnoses if diagnosis.code == "misuses-data"]
+    summary = with_others(findings)
+    if trial.options.method == "fixed":
+        summary += " At fixed parameters, exact coverage is due only under a matching prior, such as Jeffreys'."
+    return dataclasses.replace(result, summary=summary, findings=tuple(findings), diagnoses=tuple(diagnoses))
+
+
+def with_others(findings: list[Finding]) -> str:
+    return findings[0].message + (f" {len(findings) - 1:,} more failed." if len(findings) > 1 else "")
+
+
+def _joint_finding(trial: Trial, quantity: Quantity, gaps: Gaps, row: int) -> Finding:
+    fault = _JOINT_FAULTS[quantity.family].format(label=trial.label, name=quantity.name, subject=quantity.subject)
+    gap = np.abs(gaps.estimate[row]).max()
+    return Finding(quantity.subject, f"{fault}: the ranks are {gap:.3f} from uniform in {trial.count:,} replicates.")
+
+
+def _worst_event(trial: Trial, gaps: Gaps, row: int) -> str:
+    event = int(np.argmax(np.abs(gaps.estimate[row]) / trial.events.scale))
+    expected = trial.events.probabilities[event]
+    where = "below its {:.1%} point" if event < len(trial.events.grid) else "in its {:.0%} interval"
+    share = expected + gaps.estimate[row, event]
+    return f"the truth is {where.format(expected)} in {share:.1%} of {trial.count:,} replicates"
+
+
+def _pattern(trial: Trial, name: str, misfit: Misfit) -> tuple[str, list[Diagnosis]]:
+    """Its name, and its size where moving and stretching the draws would make the ranks uniform."""
+    patterns, diagnoses = [], []
+    if misfit.shift_z > _CLEAR_Z:
+        way = "low" if misfit.shift > 0 else "high"
+        size = f"about {abs(misfit.shift):.2g}" if abs(misfit.shift) < 3 else "over 3"
+        patterns.append(f"biased {way}")
+        diagnoses.append(("biased", f"lie {size} posterior sd too {way}: check the counts and shapes in its update"))
+    if misfit.spread_z > _CLEAR_Z:
+        way = "narrow" if misfit.spread > 1 else "wide"
+        size = f"about {1 / misfit.spread:.2g} times" if abs(math.log(misfit.spread)) < 1 else "far from"
+        patterns.append(f"too {way}")
+        diagnoses.append((f"too-{way}", f"have {size} the right spread: check the scale or variance in its update"))
+    explained = diagnoses if misfit.fit > _QUIET else []
+    return " and ".join(patterns) or "misshapen", [
+        Diagnosis(code, name, f"{trial.label}'s draws of {name} {text}.") for code, text in explained
+    ]
+
+
+def _transforms(trial: Trial, name: str, ranks: Floats, transformed: Floats, threshold: float) -> list[Diagnosis]:
+    """Offered where the very replicates that fail as they stand are uniform once the truth is transformed."""
+    expected = trial.events.probabilities
+
+    def least_p_value(sample: Floats) -> float:
+        return float(binomial_p_value(trial.events.occur(sample).sum(axis=0), len(sample), expected, expected).min())
+
+    if least_p_value(ranks) > threshold:
+        return []
+    return [
+        Diagnosis(code, name, f"{trial.label}'s draws are calibrated for {text.format(name)}.")
+        for (code, (_, text)), sample in zip(TRANSFORMS.items(), transformed.T, strict=True)
+        if least_p_value(sample) * len(expected) > 10 * _QUIET
+    ]

@@ -1,0 +1,192 @@
+"""Simulation-based calibration: where the truth ranks among a fit's draws."""
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from bayesparity.checks.calibration import evidence, patterns
+from bayesparity.checks.calibration.binomial import binomial_figure
+from bayesparity.checks.calibration.cases import Cases, log_likelihoods, split_elements
+from bayesparity.checks.calibration.fit import FitTrial
+from bayesparity.checks.calibration.options import Options
+from bayesparity.checks.calibration.pilot import FEWEST_DRAWS, Plan, plan_from, thinned
+from bayesparity.checks.calibration.summaries import Predictor, Summaries, joined, summarise
+from bayesparity.checks.calibration.trial import BATCH, LEVELS, LIKELIHOOD, Quantity, pair_quantities
+from bayesparity.checks.context import Context, Sides
+from bayesparity.checks.feedback import listed
+from bayesparity.errors import SideError, SuiteError
+from bayesparity.results import CheckResult, Note
+from bayesparity.sides.base import Side
+from bayesparity.stats.ranks import Events, Floats, Gaps, binomial_band, count_below, to_ranks, uniform_gaps
+
+_EVENTS = Events(tuple(np.arange(1, 40) / 40), LEVELS)
+# Each draw costs a call of the log-likelihood.
+_LIKELIHOOD_DRAWS = 9
+_VECTORISED_LIKELIHOOD_DRAWS = 39
+_LEARN_AT = (BATCH // 2, 2 * BATCH, 4 * BATCH, 10 * BATCH)
+_TRANSFORMED_REPLICATES = 2 * BATCH
+_SHARED_ERRORS = 5
+
+
+class RankTrial(FitTrial):
+    events = _EVENTS
+
+    def __init__(self, side: Side, sides: Sides, options: Options, context: Context, pilot: Cases) -> None:
+        super().__init__(side, sides, options, context, pilot)
+        self.plan = plan = self.code.side.keep(pilot.key("plan"), lambda: self._plan(pilot))
+        self._tested = np.flatnonzero(~plan.fixed)
+        self.require_variation(pilot, self._tested.tolist())
+        if not self._tested.size:
+            raise SuiteError(f"{self.label}'s draws all equal the simulator's constants, so there is nothing to check.")
+        names = [self.elements[at] for at in self._tested]
+        # At fixed parameters, only each parameter's own intervals are meant to cover.
+        self._from_prior = options.method == "prior"
+        is_joint = self._from_prior and not (self.has_laws and len(names) > 1)
+        self._pairs = plan.pairs if is_joint else plan.pairs[:0]
+        self._likelihood = self.helper("log_likelihood", pilot, self.shapes) if is_joint else None
+        self.quantities = [Quantity(name, "parameter", name) for name in names] + pair_quantities(names, self._pairs)
+        self._kept = [plan.kept] * len(self.quantities)
+        if self._likelihood:
+            self.quantities.append(LIKELIHOOD)
+            most = _VECTORISED_LIKELIHOOD_DRAWS if self._likelihood.vectorised else _LIKELIHOOD_DRAWS
+            self._kept.append(min(plan.kept, most))
+        if self._from_prior:
+            self.quantities += [Quantity(f"{name} given the data", "data", name) for name in names]
+        self._hits = np.zeros((len(self.quantities), len(self.events.probabilities)), np.int64)
+        self._trials = np.zeros((len(self.quantities), 1), np.int64)
+        self._ranks: list[Floats] = []
+        self._transformed: list[Floats] = []
+        self._summaries: list[Summaries] = []
+        self._predictor: Predictor | None = None
+        self._learn_at = list(_LEARN_AT)
+        self._explain_plan(names, is_joint, "log_likelihood" in sides.helpers)
+
+    def add(self, cases: Cases) -> None:
+        below, transformed = self.code.side.keep(cases.key("ranks"), lambda: self._count_below(cases))
+        rng = self.rng(cases, 1)
+        ranks = to_ranks(below, self._kept, rng)
+        if transformed is not None:
+            self._transformed.append(to_ranks(transformed, self.plan.kept, rng))
+        self._ranks.append(ranks[:, : self._tested.size])
+        self.count += cases.count
+        if self._from_prior:
+            ranks = np.hstack([ranks, self._given_data(cases, self._ranks[-1])])
+        self._hits[: ranks.shape[1]] += self.events.occur(ranks).sum(axis=0)
+        self._trials[: ranks.shape[1]] += cases.count
+
+    def gaps(self, tail: float) -> Gaps:
+        return uniform_gaps(self._hits, self._trials, self.events.probabilities, self._slack(), tail)
+
+    def describe(self, result: CheckResult, gaps: Gaps, threshold: float, reach: float) -> CheckResult:
+        expected, slack = self.events.probabilities, self._slack()
+
+        def band(row: int) -> tuple[Floats, Floats]:
+            low, high = binomial_band(max(int(self._trials[row, 0]), 1), expected - slack, expected + slack, threshold)
+            return low - expected, high - expected
+
+        size = self._tested.size
+        coverage = self._hits[:size, -len(LEVELS) :]
+        result = evidence.with_coverage(result, self, coverage, gaps.p_value[:size, -len(LEVELS) :] <= threshold)
+        figures = [evidence.rank_figure(self, gaps, band), *result.figures, *binomial_figure(self)]
+        result = dataclasses.replace(
+            result, figures=tuple(figures), resolution=evidence.rank_resolution(self, reach, self.plan.kept)
+        )
+        if result.verdict == "fail":
+            transformed = np.concatenate(self._transformed)
+            return patterns.explain(result, self, gaps, threshold, np.concatenate(self._ranks), transformed)
+        if result.verdict == "pass":
+            return dataclasses.replace(result, summary=evidence.rank_summary(self))
+        if (slack / self.events.scale).max() > self.options.resolution / 2:
+            fix = "Give the sampler a new seed in each call" if self.plan.repeats else "Run the sampler for longer"
+            return dataclasses.replace(result, next_step=f"{fix}. Then: {result.next_step}")
+        return result
+
+    def _plan(self, pilot: Cases) -> Plan:
+        once, again = ([*self.blocks(pilot.first(2), turn)] for turn in (1, 2))
+        repeats = all(map(np.array_equal, once, again)) and any(np.ptp(block, axis=3).any() for block in once)
+        return plan_from(self.blocks(pilot), pilot.matrix(self.shapes), repeats, self.rng(pilot, 0))
+
+    def _count_below(self, cases: Cases) -> tuple[NDArray[np.uint8], NDArray[np.uint8] | None]:
+        """For each quantity, and in early replicates for each transformed parameter, the draws below the truth."""
+        rng, kept = self.rng(cases, 0), self.plan.kept
+        # The truth comes first among the draws, and nothing below treats it differently from them.
+        pooled = np.empty((cases.count, len(self.elements), kept + 1))
+        pooled[:, :, 0] = cases.matrix(self.shapes)
+        filled = 0
+        for block in self.blocks(cases):
+            if block[0, 0].size < kept:
+                raise SideError(
+                    f"{self.label} returned {block[0, 0].size:,} draws in one replicate, after at least "
+                    f"{self.plan.returned:,} in the first ones. Make it return the same number every time."
+                )
+            pooled[filled : filled + len(block), :, 1:] = thinned(block, kept, rng)
+            filled += len(block)
+        tested = pooled[:, self._tested]
+        samples = [tested]
+        with np.errstate(all="ignore"):
+            if len(self._pairs):
+                centred = tested - np.sort(tested, axis=2)[:, :, kept // 2, None]
+                samples.append(centred[:, self._pairs[:, 0]] * centred[:, self._pairs[:, 1]])
+            if self._likelihood:
+                samples.append(self._log_likelihoods(cases, pooled)[:, None])
+            below = np.hstack([count_below(sample[:, :, 0], sample[:, :, 1:], rng) for sample in samples])
+            if cases.start >= _TRANSFORMED_REPLICATES:
+                return below.astype(np.uint8), None
+            truths = np.stack([change(tested[:, :, 0]) for change, _ in patterns.TRANSFORMS.values()], axis=2)
+        return below.astype(np.uint8), count_below(truths, tested[:, :, None, 1:], rng).astype(np.uint8)
+
+    def _log_likelihoods(self, cases: Cases, pooled: Floats) -> Floats:
+        code = self._likelihood
+        assert code is not None
+        places = [0, *(1 + np.arange(self._kept[-1]) * self.plan.kept // self._kept[-1])]
+        rounds = [cases.with_columns(split_elements(pooled[:, :, place], self.shapes)) for place in places]
+        values = code.side.keep(rounds[-1].key("log-likelihoods"), lambda: log_likelihoods(code, rounds))
+        if np.isnan(values[:, 0]).any():
+            raise SideError("`log_likelihood` is NA or NaN at parameters that `simulate` drew.")
+        # A draw outside the model's range has no likelihood.
+        return np.where(np.isnan(values), -np.inf, values)
+
+    def _given_data(self, cases: Cases, ranks: Floats) -> Floats:
+        """Ranks turned over wherever the data predict a low one, by a rule learnt on earlier replicates alone."""
+        summaries = summarise(cases, self.code.takes)
+        turned = ranks[:, :0]
+        if self._predictor:
+            turned = np.where(self._predictor(summaries, cases.count) < 0, 1 - ranks, ranks)
+        if self._learn_at:
+            self._summaries.append(summaries)
+            if self.count >= self._learn_at[0]:
+                del self._learn_at[0]
+                seen = joined(self._summaries, list(map(len, self._ranks)))
+                self._predictor = Predictor(seen, np.concatenate(self._ranks) - 0.5)
+        return turned
+
+    def _slack(self) -> Floats:
+        slack = self.plan.slack * self.events.ends
+        if self.plan.repeats:
+            slack = slack + _SHARED_ERRORS * self.events.scale / (2 * np.sqrt(self.plan.effective))
+        return slack
+
+    def _explain_plan(self, names: list[str], is_joint: bool, has_likelihood: bool) -> None:
+        plan = self.plan
+        if plan.kept < FEWEST_DRAWS:
+            self.obstacle = (
+                f"{self.label} returns about {plan.effective:.0f} effective draws in {plan.returned:,}, "
+                "too few to rank the truth among.",
+                f"Run the sampler at least {max(2, round(100 / plan.effective)):,} times as long in each replicate.",
+            )
+        self.note(
+            f"Each fit returns {plan.returned:,} draws, of which about {plan.effective:,.0f} are effective. "
+            f"The truth is ranked among {plan.kept} of them."
+        )
+        if plan.fixed.any():
+            self.note(f"Constant, so not ranked: {listed([name for name in self.elements if name not in names])}.")
+        if is_joint and len(self._pairs) < special.comb(len(names), 2):
+            self.note(f"Of the pairs of parameters, the {len(self._pairs)} that looked most suspect were tested.")
+        if not is_joint and (has_likelihood or self._from_prior):
+            why = "separate distributions hold no joint law" if self._from_prior else "the parameters are fixed"
+            self.note(f"Neither pairs nor the log-likelihood were ranked, because {why}.")
+        if plan.repeats:
+            text = "Every fit uses the same random numbers, so their error is allowed for. Pass a new seed to each."
+            self.notes.append(Note("seed", text, self.label))

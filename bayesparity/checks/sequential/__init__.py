@@ -1,0 +1,193 @@
+"""`sequential`: updating in pieces equals updating at once, for any split and order."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from bayesparity.checks.calls import call_text, python_literal
+from bayesparity.checks.context import Context, Sides, together
+from bayesparity.checks.feedback import listed
+from bayesparity.checks.generate import examples, shrink
+from bayesparity.checks.merging import merged
+from bayesparity.checks.names import listing, plural
+from bayesparity.checks.outputs import is_ignored
+from bayesparity.checks.sequential.comparison import Compared, Comparison
+from bayesparity.checks.sequential.options import Options
+from bayesparity.checks.sequential.splits import Split, as_one_batch, split_strategy, unsplit_strategy
+from bayesparity.checks.sequential.updater import Updater
+from bayesparity.checks.trees import is_text, same
+from bayesparity.checks.values.judge import RAISED
+from bayesparity.errors import SideError, SuiteError
+from bayesparity.results import CheckResult, Finding, Note, Table
+from bayesparity.sides.base import Call, Side
+
+__all__ = ["Options", "check"]
+
+_PROBES = 20
+_MOST_SHRUNK = 3
+_MOST_SHRINK_STEPS = 400
+
+
+def check(sides: Sides, options: Options, context: Context) -> CheckResult:
+    if not sides.given():
+        raise SuiteError("A sequential check needs an update function as `python`, `r` or both.")
+    key = f"sequential {options.model_dump(exclude_defaults=True)} ignoring {context.matching.ignore}"
+
+    def held(side: Side) -> CheckResult:
+        return side.keep(key, lambda: _hold(side, options, context))
+
+    jobs = [functools.partial(held, side) for side in sides.given()]
+    return merged(together(*jobs) if len(jobs) == 2 else [jobs[0]()])
+
+
+def _hold(side: Side, options: Options, context: Context) -> CheckResult:
+    fixed = side.setup.args
+    if twice := [name for name in options.generate if name in fixed]:
+        raise SuiteError(f"{listing(twice)} is both given in `args` and generated. Keep one.")
+    updater, names = _bind(side, options, context)
+    strategy = split_strategy(options, fixed, names)
+    splits = examples(strategy, options.examples, context.seed)
+    context.progress(f"{side.label}: {plural(len(splits), 'example')}")
+    compare = Comparison(updater, options, context.matching)
+    results = compare(splits)
+    seen = {_key(one.split): one for one in results}
+    limit = len(seen) + _MOST_SHRINK_STEPS
+
+    def fails(name: str, split: Split) -> bool:
+        if (key := _key(split)) not in seen and len(seen) < limit:
+            seen[key] = compare([split])[0]
+        return key in seen and name in seen[key].outcome.problems
+
+    findings = []
+    for name in dict.fromkeys(name for one in results for name in one.outcome.problems):
+        failing = [one for one in results if name in one.outcome.problems]
+        smallest = min(failing, key=lambda one: (one.split.cuts[-1], len(one.split.cuts)))
+        if len(findings) < _MOST_SHRUNK and side.live:
+            shrunk = shrink(strategy, functools.partial(fails, name), options.examples, context.seed)
+            smallest = seen[_key(shrunk)] if shrunk else smallest
+        findings.append(_finding(updater, name, smallest, _hint(updater, name, failing, smallest)))
+    return dataclasses.replace(
+        _verdict(updater, results, findings, options),
+        notes=tuple(_notes(updater, names, results)),
+        tables=(_table(side.label, results),),
+    )
+
+
+def _bind(side: Side, options: Options, context: Context) -> tuple[Updater, tuple[str, ...]]:
+    """Learn from one answer which outputs are fed back, and so which arguments are data."""
+    fixed = side.setup.args
+    cases = examples(unsplit_strategy(options, fixed), _PROBES, context.seed)[::-1]
+    batches = [as_one_batch(case, options, fixed) for case in cases]
+    answers = list(side.run([Call(args=batch) for batch in batches]))
+    answered = [(batch, answer.value) for batch, answer in zip(batches, answers, strict=True) if answer.value]
+    if not answered:
+        raise SideError(f"{side.label} raised on every input: {answers[0].error}")
+    batch, value = answered[0]
+    updater = Updater(side, options, {**fixed, **batch}, value)
+    vectors = tuple(name for name in options.generate if np.ndim(batch[name]) and name not in updater.state)
+    names = tuple(dict.fromkeys((*options.data, *options.totals))) or vectors
+    if not names:
+        raise SuiteError(
+            "No argument is known to be the data. Name those to split by rows in `data`, "
+            "or scalar counts, which add up over the pieces, in `totals`."
+        )
+    if both := [name for name in names if name in updater.state]:
+        raise SuiteError(f"{listed(both)} cannot be both data and `state`.")
+    if not updater.side.describe().used.intersection(names):
+        raise SuiteError(f"{side.label} does not take the data, {listed(names)}.")
+    return updater, names
+
+
+def _key(split: Split) -> str:
+    generated = {name: split.data.get(name, value) for name, value in split.whole.items()}
+    return python_literal([generated, split.cuts, split.shuffle])
+
+
+def _finding(updater: Updater, name: str, case: Compared, hint: str) -> Finding:
+    sizes = listing([f"{size:,}" for size in case.split.sizes])
+    dealt = f"in pieces of {sizes} rows{', reordered' if case.split.is_reordered else ''}"
+    pieces = "\n".join(call_text(updater.side, args) for args in case.chain.calls)
+    calls = (f"# one batch\n{call_text(updater.side, case.split.whole)}", f"# {dealt}\n{pieces}")
+    return Finding(name, f"{updater.side.label}, {dealt}: {case.outcome.problems[name]}{hint}", calls)
+
+
+def _hint(updater: Updater, name: str, failing: Sequence[Compared], smallest: Compared) -> str:
+    """What the failing examples have in common."""
+    if all(0 in one.split.sizes for one in (*failing, smallest)):
+        return " Only empty pieces fail: return the prior for them, or set empty = false."
+    if len(failing) > 5 and all(one.split.is_reordered for one in (*failing, smallest)):
+        return " Only reordered rows fail. If their order is meant to matter, set reorder = false."
+    state = tuple(updater.state.values())
+    broken = {other for one in failing for other in one.outcome.problems}
+    if name != RAISED and not any(is_ignored(other.partition(".")[0], state) for other in broken):
+        return (
+            " It is not fed back: if it should be, map it in `state`. "
+            "If it describes one batch, name it in `additive` or `ignore`."
+        )
+    return ""
+
+
+def _verdict(
+    updater: Updater, results: Sequence[Compared], findings: Sequence[Finding], options: Options
+) -> CheckResult:
+    label = updater.side.label
+    compared = [one for one in results if one.outcome.pairs or one.outcome.problems]
+    if not compared:
+        raise SideError(f"{label} raised on every input: {results[0].error}")
+    tolerances = sorted({str(options.tolerance(pair.name)) for one in compared for pair in one.outcome.pairs})
+    result = CheckResult(
+        "sequential",
+        "pass",
+        f"{label} gives the same result in pieces as in one batch, on {plural(len(compared), 'example')}.",
+        resolution=f"Element by element, to a tolerance of {listing(tolerances)}." if tolerances else "",
+        findings=tuple(findings),
+        counts={"examples": len(compared), "pieces": sum(len(one.chain.calls) for one in compared)},
+    )
+    if findings:
+        names = listing(["whether it raises" if one.quantity == RAISED else one.quantity for one in findings])
+        wrong = sum(bool(one.outcome.problems) for one in compared)
+        summary = f"{label} in pieces differs from one batch in {names}, on {wrong:,} of {len(compared):,} examples."
+        return dataclasses.replace(result, verdict="fail", summary=summary)
+    if not any(map(_is_telling, compared)):
+        return dataclasses.replace(
+            result,
+            verdict="inconclusive",
+            summary=f"In no example did a later piece change {label}'s result to other numbers, so nothing was shown.",
+            next_step="Check that the function uses its data, and that `generate` gives it at least two rows.",
+        )
+    return result
+
+
+def _is_telling(case: Compared) -> bool:
+    """Whether data came in more than one piece, a later piece changed the result, and that holds numbers."""
+    numbers = (pair.reference.data for pair in case.outcome.pairs if not is_text(pair.reference))
+    changed = not same(case.chain.values[0], case.chain.values[-1])
+    return np.count_nonzero(case.split.sizes) > 1 and changed and any(np.isfinite(data).any() for data in numbers)
+
+
+def _notes(updater: Updater, names: Sequence[str], results: Sequence[Compared]) -> list[Note]:
+    label = updater.side.label
+    fed = [name if name == output else f"{output} as {name}" for name, output in updater.state.items()]
+    notes = [Note("layout", f"Fed back: {listing(fed)}. Split: {listing(names)}.", label)]
+    if noisy := list(dict.fromkeys(name for one in results for name in one.outcome.noisy)):
+        count = plural(sum(bool(one.outcome.noisy) for one in results), "example")
+        text = f"On {count}, a gap in {listing(noisy)} is rounding noise: the inputs are no more precise than that."
+        notes.append(Note("info", text, label))
+    if refused := sum(bool(one.error and one.chain.error) for one in results):
+        notes.append(Note("info", f"{plural(refused, 'example')} raised both ways, and are not counted.", label))
+    return notes
+
+
+def _table(label: str, results: Sequence[Compared]) -> Table:
+    kinds: dict[str, Callable[[Split], bool]] = {
+        "all": lambda _: True,
+        "with an empty piece": lambda split: 0 in split.sizes,
+        "with rows reordered": lambda split: split.is_reordered,
+        "with three pieces or more": lambda split: len(split.sizes) > 2,
+    }
+    groups = {name: [one for one in results if belongs(one.split)] for name, belongs in kinds.items()}
+    rows = tuple((name, len(group), sum(bool(one.outcome.problems) for one in group)) for name, group in groups.items())
+    flagged = tuple((at, 2) for at, row in enumerate(rows) if row[2])
+    return Table(f"Examples: {label}", ("examples", "tried", "differing"), rows, flagged=flagged)
