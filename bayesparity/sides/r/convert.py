@@ -30,13 +30,13 @@ def to_r(value: Any) -> Any:
     if value is None:
         return rinterface.NULL
     if isinstance(value, str):
-        return _strings([value])
+        return strings([value])
     if isinstance(value, np.ndarray):
         return _array(value)
     if isinstance(value, rinterface.Sexp):
         return value
     if isinstance(value, Mapping):
-        return _with(_list(*map(to_r, value.values())), names=_strings([str(name) for name in value]))
+        return _with(_list(*map(to_r, value.values())), names=strings([str(name) for name in value]))
     if isinstance(value, list | tuple | range):
         return _sequence(value)
     if isinstance(value, datetime.date | np.datetime64):
@@ -50,7 +50,7 @@ def _with(vector: Any, **attributes: Any) -> Any:
     return vector
 
 
-def _strings(items: Sequence[str | None]) -> Any:
+def strings(items: Sequence[str | None]) -> Any:
     if any(item and "\0" in item for item in items):
         raise SuiteError("R cannot hold text that contains a NUL character.")
     return rinterface.StrSexpVector([rinterface.NA_Character if item is None else item for item in items])
@@ -83,7 +83,7 @@ def _array(array: NDArray[Any]) -> Any:
 def _sequence(items: Sequence[Any]) -> Any:
     present = [item for item in items if item is not None]
     if present and all(isinstance(item, str) for item in present):
-        return _strings(items)
+        return strings(items)
     if all(isinstance(item, Real | np.bool_) for item in present):
         vector = _doubles(np.array(items, np.float64), np.array([item is None for item in items], bool))
         logical = present and all(isinstance(item, bool | np.bool_) for item in present)
@@ -100,7 +100,7 @@ def _from_pandas(value: Any) -> Any:
 
     if isinstance(value, pd.DataFrame):
         columns = _list(*(_column(column) for _, column in value.items()))
-        return helpers["as_frame"](columns, _strings([str(name) for name in value]), _labels(value.index), len(value))
+        return helpers["as_frame"](columns, strings([str(name) for name in value]), _labels(value.index), len(value))
     if isinstance(value, pd.Series):
         return _with(_column(value), names=_labels(value.index))
     if isinstance(value, pd.Categorical | pd.Index):
@@ -109,14 +109,14 @@ def _from_pandas(value: Any) -> Any:
 
 
 def _labels(index: Any) -> Any:
-    return _strings(list(index)) if index.inferred_type == "string" and index.is_unique else rinterface.NULL
+    return strings(list(index)) if index.inferred_type == "string" and index.is_unique else rinterface.NULL
 
 
 def _column(column: Any) -> Any:
     missing = column.isna().to_numpy()
     if column.dtype.name == "category":
         codes = _doubles(column.cat.codes.to_numpy() + 1.0, missing)
-        levels = _strings([str(level) for level in column.cat.categories])
+        levels = strings([str(level) for level in column.cat.categories])
         return helpers["as_factor"](codes, levels, bool(column.cat.ordered))
     if column.dtype.kind == "M":
         return _array(column.to_numpy("datetime64[us]"))
@@ -138,18 +138,18 @@ class Flattened:
         self._at = self._text_at = 0
 
     def read(self) -> Value:
-        (tag,) = self._counts(1)
+        (tag,) = self.counts(1)
         if tag == _OPAQUE:
             return Opaque(self._text(1)[0])
         if tag == _RECORD:
-            length, named, row_count = self._counts(3)
+            length, named, row_count = self.counts(3)
             names = self._text(named) or ("",) * length
             rows = None if row_count < 0 else self._text(row_count)
             return Record(names, tuple([self.read() for _ in range(length)]), rows)
         shape = self._counted()
         labels = tuple([self._text(count) or None for count in self._counted()])
         axes = tuple([_AXES[code - 1] for code in self._counted()])
-        absent = self._take(*self._counts(1))
+        absent = self._take(*self.counts(1))
         size = math.prod(shape)
         data: NDArray[Any] = self._take(size) if tag == _NUMBERS else np.array(self._text(size), str)
         missing = None
@@ -164,11 +164,11 @@ class Flattened:
         self._at += count
         return self._numbers[self._at - count : self._at]
 
-    def _counts(self, count: int) -> list[int]:
+    def counts(self, count: int) -> list[int]:
         return list(map(int, self._take(count).tolist()))
 
     def _counted(self) -> list[int]:
-        return self._counts(*self._counts(1))
+        return self.counts(*self.counts(1))
 
     def _text(self, count: int) -> tuple[str, ...]:
         self._text_at += count

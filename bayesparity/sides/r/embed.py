@@ -19,8 +19,7 @@ try:
     rinterface.initr(interactive=False, _want_setcallbacks=False, _c_stack_limit=0)
 except Exception as error:
     raise SideError(
-        f"rpy2 cannot start the R on PATH ({error}). "
-        "Run `pip install --force-reinstall 'rpy2-rinterface>=3.6,<3.6.6'`."
+        f"rpy2 cannot start the R on PATH ({error}). Run `pip install --force-reinstall 'rpy2-rinterface>=3.6,<3.6.6'`."
     ) from error
 
 __all__ = ["RError", "base", "helpers", "rinterface"]

@@ -1,4 +1,4 @@
-# Any R value as one vector of numbers and one of text, which convert.py reads back in the same order.
+# R's half of convert.py: any value as one vector of numbers and one of text, which it reads back in the same order.
 
 NUMBERS <- 1
 TEXT <- 2
@@ -146,4 +146,12 @@ from_posterior <- function(x) {
 as_draws <- function(x, variables) {
   dimnames(x) <- list(NULL, NULL, variables)
   list(value = x, axes = AXES)
+}
+
+as_frame <- function(columns, names, rows, count) {
+  structure(columns, names = names, row.names = if (is.null(rows)) .set_row_names(count) else rows, class = "data.frame")
+}
+
+as_factor <- function(codes, levels, ordered) {
+  structure(as.integer(codes), levels = levels, class = c(if (ordered) "ordered", "factor"))
 }

@@ -1,90 +1,152 @@
-"""One R target, loaded in a worker process."""
+"""R inside a worker process: loads one target and answers calls."""
 
-import hashlib
+import functools
 import os
 import time
 from pathlib import Path
 from typing import Any
 
-from bayesparity.errors import SideError
-from bayesparity.results import Note, Source
+from bayesparity.errors import SideError, SuiteError
+from bayesparity.results import Source
 from bayesparity.sides.base import Answer, Call, Description, Setup
-from bayesparity.sides.r.convert import Flattened, from_r, to_r
+from bayesparity.sides.r.convert import from_r, strings, to_r
 from bayesparity.sides.r.embed import base, helpers, rinterface
-from bayesparity.sides.values import Value
+from bayesparity.sides.r.loader import Loaded, Loader
+from bayesparity.sides.r.news import Reporter
+from bayesparity.sides.r.scratch import Scratch
+from bayesparity.sides.values import Array, Record, Value
 
-WORTH_PRELOADING: tuple[str, ...] = ()
+WORTH_PRELOADING = ("pandas",)
+SAVED_SUFFIXES = (".rds", ".rdata", ".rda")
+_answer = helpers["answer"]
 
 
 def prepare() -> None:
-    rinterface.evalr("options(error = expression(NULL), keep.source = TRUE); unlink(tempdir(), TRUE)")
-    helpers["intercept_seeds"]()
-    rinterface.evalr("state$disturbed <- FALSE; state$bundled <- loadedNamespaces()", envir=helpers)
+    helpers["prepare_session"]()
 
 
 class RRuntime:
+    """An instrument may use `setup`, `evaluate` and `from_r`."""
+
     def __init__(self, setup: Setup, scratch: Path) -> None:
-        self.setup = setup
-        target = setup.target
-        base["tempdir"](True)
+        self.setup, target = setup, setup.target
+        self._reporter = Reporter(setup)
+        if target.path and not target.path.is_file():
+            raise SuiteError(f"There is no file {self._reporter.shown(target.path)} in {target.folder}.")
+        self._enter(scratch)
         if setup.instrument:
             setup.instrument.install(self)
-        if target.path:
-            base["source"](str(target.path))
-        if target.module:
-            base["library"](target.module, **{"character.only": True})
-        offered = [*setup.args, *setup.varying]
-        self.names = {name: name for name in offered}
-        if target.code:
-            self.entry = to_r({"code": base["parse"](text=target.code), "home": rinterface.globalenv})
+        self._saved: Value | None = None
+        self._loaded = Loaded()
+        if target.path and target.path.suffix.lower() in SAVED_SUFFIXES:
+            self._read_saved(target.path)
         else:
-            fun = helpers["find_function"](target.function, to_r(target.module))
-            own = {name.replace(".", "_"): name for name in helpers["parameters_of"](fun, target.function).names or ()}
-            self.names = {n: own.get(n.replace(".", "_"), n) for n in offered if n.replace(".", "_") in own or "___" in own}
-            self.entry = helpers["call_of"](fun, target.function, base["as.character"](to_r(list(self.names.values()))), to_r(None))
-        self.fixed = to_r({self.names[n]: v for n, v in setup.args.items() if n in self.names})
-        helpers["remember_start"]()
+            self._loaded = Loader(setup, self._scratch, self._reporter).load()
+        names = self._loaded.names
+        self._fixed = {names[name]: to_r(value) for name, value in setup.args.items() if name in names}
+        self._wants_seed = self._loaded.parameters.get("seed", False) and "seed" not in names.values()
+        self._job = functools.cache(self._make_job)
 
     def evaluate(self, code: str, **variables: Any) -> Any:
-        """Evaluate our own R code in a new environment that holds `variables` and sees base and session.R."""
-        scope = base["list2env"](to_r(variables), parent=helpers)
-        return base["eval"](base["str2expression"](code), scope)
+        """Run our own R code in a new environment that holds `variables` and sees this folder's R code, then base.
 
-    def to_r(self, value: Any) -> Any:
-        return to_r(value)
+        The result is an R object, which `from_r` converts and which can be passed back as a variable.
+        """
+        return base["eval"](_parsed(code), base["list2env"](to_r(variables), parent=helpers))
 
     def from_r(self, value: Any) -> Value:
         return from_r(value)
 
     def call(self, call: Call, seed: int) -> Answer:
-        helpers["begin"](seed)
-        instrument = self.setup.instrument
+        if self._saved is not None:
+            return Answer(self._saved)
+        names, instrument = self._loaded.names, self.setup.instrument
+        varying = {names[name]: to_r(value) for name, value in call.args.items() if name in names}
+        if self._wants_seed:
+            varying["seed"] = to_r(seed)
+        job = self._job(tuple(varying))
         if instrument:
+            helpers["begin"](seed)
             instrument.start(self, call.payload)
         started = time.perf_counter()
-        flat = Flattened(helpers["answer"](self.entry, self.fixed, to_r({self.names[n]: v for n, v in call.args.items() if n in self.names})))
+        flat = _answer(job, rinterface.NULL if instrument else seed, *varying.values())
         seconds = time.perf_counter() - started
-        drew, news = flat._counts(2)
-        value, error, notes = flat.read(), None, []
-        if news:
-            problem, raw = helpers["take_news"]()
-            for kind, text, file, line in raw:
-                notes.append(Note(kind[0], text[0], self.setup.label, Path(file[0]).name, int(line[0]) or None))
-            if problem is not rinterface.NULL and len(problem):
-                error = problem[1][0]
+        outcome = self._reporter.read(flat)
         evidence = instrument.stop(self) if instrument else None
-        return Answer(None if error else value, error, bool(drew), tuple(notes), evidence, seconds)
+        if outcome.fatal:
+            raise SideError(f"{self.setup.label} stopped: {outcome.error}")
+        value = _with_scalar_text(outcome.value) if "stdout" in self.setup.target.outputs else outcome.value
+        return Answer(value, outcome.error, outcome.drew, outcome.notes, evidence, seconds)
 
     def describe(self) -> Description:
+        target, names = self.setup.target, self._loaded.names
+        where = self._reporter.shown(target.path) if target.path else target.module
+        what = "r_code" if target.code is not None else target.function
+        source = Source(
+            self.setup.label,
+            ("::" if target.module else ":").join(filter(None, (where, what))),
+            "live" if self._saved is None else "saved",
+            dict(sorted(self._scratch.hashes.items())),
+            dict(zip(*helpers["used_versions"](), strict=True)),
+        )
+        spellings = {name: own for name, own in names.items() if name != own}
+        notes = sorted(dict.fromkeys(self._loaded.notes), key=lambda note: (note.file, note.line or 0))
+        return Description(source, frozenset(names), spellings, tuple(notes))
+
+    def _enter(self, folder: Path) -> None:
         target = self.setup.target
-        hashes = {os.path.relpath(target.path, target.folder): hashlib.sha256(target.path.read_bytes()).hexdigest()} if target.path else {}
-        versions = helpers["used_versions"]()
-        source = Source(self.setup.label, f"{next(iter(hashes), target.module)}:{target.function}", "live", hashes, {n: v[0] for n, v in zip(versions.names, versions)})
-        return Description(source, frozenset(self.names), {n: own for n, own in self.names.items() if n != own})
+        scratch = self._scratch = Scratch(
+            folder / "mirror", target.path.parent if target.path else target.folder, target.folder
+        )
+        os.environ["TMPDIR"] = str(folder.resolve())
+        # R holds these without keeping Python's side of them alive.
+        self._callbacks = (lambda name, mode: scratch.mention(name[0], mode[0]), lambda: scratch.clear() or True)
+        helpers["use_mirror"](str(scratch.root), *map(rinterface.rternalize, self._callbacks))
+
+    def _read_saved(self, path: Path) -> None:
+        target = self.setup.target
+        if target.function or target.code is not None:
+            raise SuiteError(f"{path.name} holds saved results. Name the ones to compare in `outputs`.")
+        self._scratch.record(path)
+        flat = helpers["read_saved"](str(path), path.suffix.lower() != ".rds", strings(target.outputs))
+        self._saved = self._reporter.loaded(self._reporter.read(flat))
+
+    def _make_job(self, varying: tuple[str, ...]) -> Any:
+        """What `answer` in calls.R needs for calls that give these arguments."""
+        loaded, target = self._loaded, self.setup.target
+        fixed = {own: value for own, value in self._fixed.items() if own not in varying}
+        takes = {*loaded.passed.values(), *(["seed"] if self._wants_seed else [])}
+        given = [own for own in (*fixed, *varying) if own in takes]
+        code = loaded.code
+        if code is None and target.function:
+            withheld = [own for own in loaded.parameters if own not in given and own.startswith(tuple(given))]
+            code = helpers["call_of"](target.function, to_r(target.module), strings(given), strings(withheld))
+        replaces = any(own in loaded.replaced for own in varying)
+        return to_r(
+            {
+                "statements": base["list"](*loaded.statements) if loaded.repeats or replaces else None,
+                "code": code,
+                "fixed": fixed,
+                "varying": strings(varying),
+                "in_scope": strings(given),
+                "outputs": strings(target.outputs),
+            }
+        )
 
 
-def load(setup: Setup, scratch: Path) -> RRuntime:
-    try:
-        return RRuntime(setup, scratch)
-    except rinterface.embedded.RRuntimeError as error:
-        raise SideError(f"{setup.label} could not be loaded: {error}") from None
+@functools.cache
+def _parsed(code: str) -> Any:
+    return base["parse"](text=code, **{"keep.source": False})
+
+
+def _with_scalar_text(value: Value | None) -> Value | None:
+    if not isinstance(value, Record):
+        return value
+    items = (
+        Array(item.data.reshape(())) if name == "stdout" and isinstance(item, Array) else item
+        for name, item in zip(value.names, value.items, strict=True)
+    )
+    return Record(value.names, tuple(items))
+
+
+load = RRuntime

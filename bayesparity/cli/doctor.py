@@ -1,0 +1,32 @@
+"""`bayesparity doctor`: is R usable from here, and if not, the fix."""
+
+import platform
+import shutil
+from importlib import metadata
+
+import typer
+
+# None is needed by bayesparity itself. They are what the R code under check most often calls.
+_COMMON_PACKAGES = ("coda", "posterior", "MCMCpack", "bayesm", "LearnBayes", "rjags", "mvtnorm", "MASS")
+
+
+def doctor() -> None:
+    """Start R, and list the versions in use. Where R is not usable, print the fix and exit with 2."""
+    from bayesparity.sides.r.locate import package_versions, r_problem
+
+    _show("Python", platform.python_version())
+    for name in ("bayesparity", "numpy", "scipy", "rpy2-rinterface"):
+        _show(name, next((found.version for found in metadata.distributions(name=name)), "not installed"))
+    if problem := r_problem():
+        typer.echo(f"\nR is not usable. {problem}\nSuites with a recording still run, with `--r-mode recorded`.")
+        raise typer.Exit(2)
+    versions = package_versions(["base", *_COMMON_PACKAGES])
+    _show("R", f"{versions['base']} ({shutil.which('R')})")
+    typer.echo("\nR packages, needed only where your R code uses them:")
+    for name in _COMMON_PACKAGES:
+        _show(name, versions.get(name, f'not installed: install.packages("{name}")'))
+    typer.echo("\nR is usable.")
+
+
+def _show(name: str, version: str) -> None:
+    typer.echo(f"{name:<17}{version}")

@@ -1,0 +1,87 @@
+# Finding the user's function, and answering one call.
+
+find_function <- function(name, package) {
+  if (is.null(package)) return(get0(name, globalenv(), mode = "function", inherits = FALSE))
+  exported <- package == "base" || name %in% getNamespaceExports(package)
+  found <- if (exported) getExportedValue(package, name) else asNamespace(package)[[name]]
+  if (is.function(found)) found
+}
+
+function_names <- function(package) {
+  if (!is.null(package)) return(getNamespaceExports(package))
+  as.character(names(Filter(is.function, as.list(globalenv()))))
+}
+
+# Whether each parameter is required, by name. A generic also has those of its default method.
+parameters_of <- function(fun, name) {
+  parameters <- as.list(formals(args(fun)))
+  if (nzchar(name) && "UseMethod" %in% all.names(body(fun))) {
+    method <- utils::getS3method(name, "default", optional = TRUE, envir = environment(fun))
+    if (is.function(method)) parameters <- c(parameters, formals(args(method)))
+  }
+  vapply(parameters[!duplicated(names(parameters))], identical, TRUE, quote(expr = ))
+}
+
+# Code that calls `f(x = x)` for each argument in scope: the values themselves would swamp `match.call()`. Naming a
+# parameter in `withheld` with no value keeps R from matching it partially.
+call_of <- function(name, package, given, withheld) {
+  head <- as.name(name)
+  if (!is.null(package)) {
+    exported <- package == "base" || name %in% getNamespaceExports(package)
+    head <- call(if (exported) "::" else ":::", as.name(package), head)
+  }
+  arguments <- c(lapply(given, as.name), rep(list(quote(expr = )), length(withheld)))
+  as.expression(as.call(c(head, structure(arguments, names = c(given, withheld)))))
+}
+
+# A job is what loader.py has prepared: statements to run, code to evaluate after them, and outputs to read.
+# `...` holds the values of the job's `varying` arguments. With no seed, `begin` has been called already.
+answer <- function(job, seed, ...) {
+  varying <- list(...)
+  names(varying) <- job$varying
+  if (!is.null(seed)) begin(seed)
+  guarded({
+    arguments <- c(job$fixed, varying)
+    state$arguments <- arguments
+    if (is.null(job$code)) run_script(job) else run_code(job, arguments)
+  })
+}
+
+run_script <- function(job) {
+  ended <- function(quit) if (quit$status != 0) stop(quit)
+  read_outputs(job, tryCatch(run_statements(job$statements), bayesparity_quit = ended), globalenv())
+}
+
+run_code <- function(job, arguments) {
+  if (length(job$statements)) run_statements(job$statements)
+  scope <- list2env(arguments[job$in_scope], parent = globalenv())
+  if (!length(job$outputs)) return(eval(job$code, scope))
+  read_outputs(
+    job,
+    if ((result <- withVisible(eval(job$code, scope)))$visible && sink.number()) print(result$value),
+    c(if (is.list(result$value)) result$value, as.list(scope), as.list(globalenv()))
+  )
+}
+
+read_outputs <- function(job, action, holder) {
+  printed <- if ("stdout" %in% job$outputs) list(stdout = printed_by(action))
+  force(action)
+  c(pick(holder, setdiff(job$outputs, "stdout")), printed)[job$outputs]
+}
+
+run_trial <- function(statements, arguments, seed) {
+  begin(seed)
+  state$arguments <- arguments
+  guarded(run_statements(statements))
+}
+
+attach_package <- function(package) guarded({
+  library(package, character.only = TRUE)
+  NULL
+})
+
+used_versions <- function() {
+  loaded <- sort(setdiff(loadedNamespaces(), c("base", state$bundled)))
+  versions <- vapply(loaded, function(name) getNamespaceVersion(name)[[1L]], "")
+  list(c("R", loaded), c(as.character(getRversion()), versions))
+}

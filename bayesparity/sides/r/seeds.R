@@ -1,0 +1,73 @@
+# Seeding each run, and mixing the run's seed into those that the code sets itself.
+
+SEED_MODULUS <- 2^31 - 1
+
+random_state <- function() .GlobalEnv$.Random.seed
+
+has_drawn <- function() state$drew || !identical(random_state(), state$seeded)
+
+seed_generator <- function(seed, ...) {
+  state$set_seed(seed, ...)
+  state$seeded <- random_state()
+  invisible()
+}
+
+# One to one in `own` within a run. R scrambles a seed, so neighbouring ones give unrelated streams.
+mixed_seed <- function(own) (state$run_seed + (own %% SEED_MODULUS) * 48271) %% SEED_MODULUS
+
+note_seed <- function() {
+  note("seed", "Mixed each run's seed into {code}. All that is drawn after it, simulated data too, differs between runs.")
+}
+
+intercept_seeds <- function() {
+  replace_function("base", "set.seed", function(original) {
+    state$set_seed <- original
+    function(seed, ...) {
+      force(seed)
+      # NULL asks for the clock, which no rerun could repeat.
+      if (is.null(seed)) seed <- sum(as.double(random_state()[2:4]), na.rm = TRUE) %% SEED_MODULUS
+      own <- suppressWarnings(as.integer(seed)[1L])
+      if (is.na(own) || is.null(state$run_seed)) return(original(seed, ...))
+      state$drew <- has_drawn()
+      note_seed()
+      seed_generator(mixed_seed(own), ...)
+    }
+  })
+  # A package loads only in a worker's first call, which must draw the same numbers as it would later.
+  for (name in c("loadNamespace", "attachNamespace")) {
+    replace_function("base", name, function(original) function(...) {
+      run_seed <- state$run_seed
+      stream <- random_state()
+      on.exit({
+        state$run_seed <- run_seed
+        if (!is.null(stream)) assign(".Random.seed", stream, globalenv())
+      })
+      state$run_seed <- NULL
+      original(...)
+    })
+  }
+  when_loaded("rjags", function(package) {
+    precede(package, "jags.model", bquote(inits <- .(seeded_inits)(if (!missing(inits)) inits, n.chains)))
+  })
+}
+
+# JAGS has generators of its own and seeds them from the clock, so two workers could run the very same chain.
+seeded_inits <- function(inits, count) {
+  chains <- if (is.function(inits)) {
+    lapply(seq_len(count), function(chain) if ("chain" %in% names(formals(inits))) inits(chain = chain) else inits())
+  } else if (!length(inits) || !is.null(names(inits))) {
+    rep(list(as.list(inits)), count)
+  } else {
+    inits
+  }
+  state$drew <- TRUE
+  lapply(chains, function(chain) {
+    if (!is.null(chain) && !is.list(chain) || ".RNG.state" %in% names(chain)) return(chain)
+    chain <- as.list(chain)
+    own <- chain[[".RNG.seed"]]
+    if (is.null(own)) own <- state$chains <- state$chains - 1 else note_seed()
+    if (is.null(chain[[".RNG.name"]])) chain[[".RNG.name"]] <- "base::Mersenne-Twister"
+    chain[[".RNG.seed"]] <- mixed_seed(own)
+    chain
+  })
+}
