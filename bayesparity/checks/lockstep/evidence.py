@@ -1,0 +1,97 @@
+"""The table of call sites, the difference along the chain, and the notes that go with a verdict."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bayesparity.checks.lockstep import wording
+from bayesparity.checks.lockstep.explain import draw_number, sites_of
+from bayesparity.checks.lockstep.gaps import CHAIN, Output
+from bayesparity.checks.lockstep.trials import Trial
+from bayesparity.results import Cell, Excerpt, Figure, Note, Plot, Series, Table
+from bayesparity.sides.tape.tape import Site
+
+_MOST_PLOTS = 4
+_MOST_ROWS = 50
+_POINTS = 250
+_SMALLEST_SHOWN = 1e-17
+
+
+def excerpts(sites: Iterable[Site]) -> tuple[Excerpt, ...]:
+    """At most one for each side."""
+    by_side = {site.excerpt.side: site.excerpt for site in reversed(list(sites)) if site.excerpt and site.excerpt.lines}
+    return tuple(reversed(by_side.values()))
+
+
+def served_sites(trial: Trial) -> Table:
+    reference, port = trial.bench.labels
+    rows: list[tuple[Cell, ...]] = []
+    for index, site in enumerate(trial.tape.sites):
+        queue = trial.tape.queues[site.family]
+        sizes = queue.call_sizes[queue.call_sites == index]
+        rows.append((site.family, reference, str(site), len(sizes), int(sizes.sum())))
+    rows += [(each.site.family, port, str(each.site), each.requests, each.variates) for each in trial.log.sites]
+    rows.sort(key=lambda row: str(row[0]))
+    return Table("Call sites", ("Family", "Side", "Call", "Calls", "Variates"), tuple(rows))
+
+
+def compared_sites(inspected: Trial) -> Table:
+    reference, port = inspected.bench.labels
+    rows: list[tuple[Cell, ...]] = []
+    for link in sorted(inspected.log.links, key=lambda link: (link.r_site, link.port_site)):
+        sites = sites_of(inspected, link)
+        first = (draw_number(inspected, link), *wording.requests(link.first, *sites)) if link.first else (None,) * 3
+        rows.append((*map(str, sites), link.draws, link.differing if link.comparable else None, *first))
+    return Table(
+        "Call sites",
+        (reference, port, "Variates", "Differing", "First at draw", f"{reference} asks for", f"{port} asks for"),
+        tuple(rows),
+        f"{port} was handed {reference}'s own value at each draw, so that one site's difference does not spread to the "
+        "next. A location or scale is compared only where both sides pass one, and may differ harmlessly where the "
+        "code rescales the variate afterwards.",
+        tuple((i, 3) for i, row in enumerate(rows) if row[3]),
+    )
+
+
+def output_table(trial: Trial) -> Table:
+    outputs = sorted(trial.outputs, key=lambda output: output.agrees)[:_MOST_ROWS]
+    rows = tuple(
+        (output.name, output.pair.reference.data.size, int(output.wrong.sum()), float(output.along.max(initial=0.0)))
+        if output.aligned
+        else (output.name, output.pair.reference.data.size, None, None)
+        for output in outputs
+    )
+    caption = f"The first {_MOST_ROWS} of {len(trial.outputs):,} outputs." if len(trial.outputs) > _MOST_ROWS else ""
+    flagged = tuple((i, 2) for i, output in enumerate(outputs) if not output.agrees)
+    return Table("Outputs", ("Output", "Values", "Differing", "Largest relative difference"), rows, caption, flagged)
+
+
+def figures(trial: Trial) -> tuple[Figure, ...]:
+    chains = [output for output in trial.outputs if output.aligned and len(output.along) >= CHAIN]
+    chains.sort(key=lambda output: output.agrees)
+    caption = "The largest relative difference in each stretch of draws. A fault jumps; rounding stays low or creeps."
+    plots = tuple(_plot(output) for output in chains[:_MOST_PLOTS])
+    return (Figure("Difference along the chain", plots, caption),) if plots else ()
+
+
+def _plot(output: Output) -> Plot:
+    starts = np.arange(0, len(output.along), -(-len(output.along) // _POINTS))
+    largest = np.maximum(np.maximum.reduceat(output.along, starts), _SMALLEST_SHOWN)
+    draws = tuple((starts + 1.0 + output.first_row).tolist())
+    series = [Series("difference", "python", "line", draws, tuple(float(f"{gap:.3g}") for gap in largest))]
+    if output.tolerance.rtol:
+        series.append(Series("tolerance", "neutral", "level", (), (output.tolerance.rtol,)))
+    return Plot(output.name, "draw", "relative difference", tuple(series), log_y=True)
+
+
+def notes(trial: Trial) -> tuple[Note, ...]:
+    reference, port = trial.bench.labels
+    found = [Note("info", f"{reference}'s variates were rearranged: {'; '.join(trial.order)}.")] if trial.order else []
+    if trial.log.fillers and trial.proven:
+        found.append(
+            Note("info", f"{port} draws {trial.log.fillers:,} variates that {reference} does not. They change nothing.")
+        )
+    found += [
+        Note("layout", f"{port}'s {o.name} was put in {reference}'s layout.") for o in trial.outputs if o.rearranged
+    ]
+    return tuple(found)

@@ -1,0 +1,208 @@
+"""Saying where a port departs from R, and finding the change that would bring it back."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesparity.checks.compare import differs
+from bayesparity.checks.lockstep import wording
+from bayesparity.checks.lockstep.gaps import CHAIN, Output
+from bayesparity.checks.lockstep.trials import Trial
+from bayesparity.diagnose.elements import ElementComparison
+from bayesparity.diagnose.rules import Case, diagnose
+from bayesparity.diagnose.variates import Remedy, Request, remedies
+from bayesparity.results import Diagnosis, Finding
+from bayesparity.sides.tape.plan import Link, Repair, SiteKey
+from bayesparity.sides.tape.tape import Floats, Site, Tape
+from bayesparity.sides.values import Array
+
+_MOST_REPAIRS = 16
+_MOST_OUTPUTS = 50
+_FEW_DRAWS = 0.5
+"""A site that differs in under this share of its draws, and only at first, has only inherited a starting value."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    findings: tuple[Finding, ...]
+    diagnoses: tuple[Diagnosis, ...]
+    sites: tuple[Site, ...]
+    """R's and the port's, for the excerpts."""
+    inspected: Trial
+
+
+def sites_of(trial: Trial, link: Link) -> tuple[Site, Site]:
+    return trial.tape.sites[link.r_site], trial.log.sites[link.port_site].site
+
+
+def draw_number(trial: Trial, link: Link) -> int:
+    """Of the first variate that differs, among all that R drew."""
+    assert link.first is not None
+    queue = trial.tape.queues[trial.tape.sites[link.r_site].family]
+    ends = queue.call_sizes.cumsum()
+    call = int(ends.searchsorted(link.first.position, side="right"))
+    return int(queue.call_draws[call] + link.first.position - ends[call] + queue.call_sizes[call])
+
+
+def only_at_first(link: Link) -> bool:
+    return link.last < _FEW_DRAWS * link.draws
+
+
+def explain(trial: Trial) -> Explanation:
+    inspected = trial.again(detailed=True, forced=True)
+    links = sorted((link for link in inspected.log.links if link.first), key=lambda link: draw_number(inspected, link))
+    cures = _cures(trial, inspected)
+    findings, diagnoses = [], []
+    for link in links:
+        assert link.first is not None
+        reference, port = sites_of(inspected, link)
+        asked = wording.requests(link.first, reference, port)
+        text = f"draw {draw_number(inspected, link):,}: {reference.place or reference} asks for {asked[0]}; {port.place} asks for {asked[1]}."
+        if only_at_first(link):
+            text += f" Only {link.differing:,} of this site's {link.draws:,} draws differ, the last being number {link.last:,}."
+        advice = [remedy.advice for cured, remedy in cures if cured is link]
+        findings.append(Finding(_quantity(trial, link), " ".join([text, *advice])))
+    for link, remedy in cures:
+        port = sites_of(inspected, link)[1]
+        diagnoses.append(Diagnosis(remedy.code, _quantity(trial, link), f"{port}: {remedy.advice}"))
+    for output in trial.differing[:_MOST_OUTPUTS]:
+        findings.append(Finding(output.name, wording.difference(output, trial.bench.labels)))
+    findings += [Finding(output.name, f"{output.name} differs too.") for output in trial.differing[_MOST_OUTPUTS:]]
+    if not cures and not trial.log.mismatches:
+        diagnoses = output_diagnoses(trial)
+    elif cures:
+        diagnoses += output_diagnoses(_repaired(trial, cures))
+    shown = next(itertools.chain((link for link, _ in cures), (x for x in links if not only_at_first(x)), links), None)
+    if shown is None and trial.differing and (shown := _link_behind(inspected, trial.differing[0])):
+        reference, port = sites_of(inspected, shown)
+        source = f" It comes from {reference}, which {port} stands for."
+        findings[0] = dataclasses.replace(findings[0], message=findings[0].message + source)
+    if not findings:
+        findings = [
+            Finding("result", f"{trial.bench.labels[1]} asks for other distributions than {trial.bench.labels[0]}.")
+        ]
+    return Explanation(tuple(findings), tuple(diagnoses), sites_of(inspected, shown) if shown else (), inspected)
+
+
+def _cures(trial: Trial, inspected: Trial) -> list[tuple[Link, Remedy]]:
+    """Changes to the port's requests that remove the difference: all those that are seen to fit, or else any one."""
+    if trial.dies_out and not trial.log.mismatches:
+        return []
+    options = []
+    for link in inspected.log.links:
+        port = sites_of(inspected, link)[1]
+        samples = [(each.reference, each.port) for each in (link.first, link.latest) if each]
+        if samples or link.scaled:
+            request = Request(port.function, port.form, samples, link.latest.detail if link.latest else "", link.scaled)
+            options += [(link, remedy) for remedy in remedies(request)]
+    options.sort(key=lambda option: (not option[1].fits, -option[0].differing))
+    fitting = {(link.port_site, remedy.parameter): (link, remedy) for link, remedy in reversed(options) if remedy.fits}
+    attempts = [list(fitting.values())] * (len(fitting) > 1) + [[option] for option in options]
+    return next(
+        (cures for cures in attempts[:_MOST_REPAIRS] if _is_cured(trial, _repaired(inspected, cures), cures)), []
+    )
+
+
+def _repaired(trial: Trial, cures: Sequence[tuple[Link, Remedy]]) -> Trial:
+    repairs: dict[SiteKey, tuple[Repair, ...]] = {}
+    for link, remedy in cures:
+        key = trial.log.sites[link.port_site].key
+        repairs[key] = (*repairs.get(key, ()), (remedy.parameter, remedy.change))
+    return trial.again(repairs=repairs, detailed=False, forced=False, hasty=True)
+
+
+def _is_cured(trial: Trial, repaired: Trial, cures: Sequence[tuple[Link, Remedy]]) -> bool:
+    if repaired.value is None or repaired.log.mismatches:
+        return False
+    if not repaired.differing or repaired.dies_out:
+        return True
+    # What is left may be a second fault, in an output. A fitted constant could stand for anything.
+    explained = {d.quantity for d in output_diagnoses(repaired) if not d.code.startswith("constant-")}
+    return all(remedy.fits for _, remedy in cures) and explained >= {output.name for output in repaired.differing}
+
+
+def output_diagnoses(trial: Trial) -> list[Diagnosis]:
+    numeric = {output.name: output for output in trial.outputs if output.numeric}
+    differing = [output for output in trial.differing if output.numeric]
+
+    def close(name: str, reference: Floats, port: Floats) -> bool:
+        output = numeric[name]
+        noise = output.tolerance.rtol * np.min(output.floor) + np.min(output.printing)
+        return not differs(Array(reference), Array(port), output.tolerance, noise).any()
+
+    references = {name: output.pair.reference.data for name, output in numeric.items()}
+    case = Case({name: output.pair.port.data for name, output in numeric.items()}, _sizes(trial))
+    shifts = {
+        output.name: found for output in differing[:_MOST_OUTPUTS] if (found := _shift(output, trial.bench.labels))
+    }
+    comparison = ElementComparison(trial.bench.labels, [references], [case], close)
+    return [*shifts.values(), *diagnose(comparison, [output.name for output in differing if output.name not in shifts])]
+
+
+def _sizes(trial: Trial) -> dict[str, int]:
+    args = trial.bench.player.setup.args
+    sizes = {
+        name: value if isinstance(value, int) else len(value) if np.ndim(value) else 0
+        for name, value in args.items()
+        if not isinstance(value, list | dict)
+    }
+    return {name: size for name, size in sizes.items() if size > 2}
+
+
+def _shift(output: Output, labels: tuple[str, str]) -> Diagnosis | None:
+    """The port's chain is R's, from another draw on."""
+    if output.pair.reference.data.ndim != output.pair.port.data.ndim:
+        return None
+    reference, port = output.rows(output.pair.reference.data), output.rows(output.pair.port.data)
+    if reference.shape[1] != port.shape[1] or min(len(reference), len(port)) < CHAIN:
+        return None
+    noise = output.tolerance.rtol * np.min(output.floor)
+    for later, earlier, sign in ((port, reference, 1), (reference, port, -1)):
+        starts = np.flatnonzero(np.isclose(earlier, later[0], 1e-6, noise).all(axis=1))
+        for step in starts[starts > 0][:10].tolist():
+            count = min(len(later), len(earlier) - step)
+            varied = len(np.unique(later[:count], axis=0)) >= CHAIN // 2
+            if (
+                varied
+                and not differs(
+                    Array(earlier[step : step + count]), Array(later[:count]), output.tolerance, noise
+                ).any()
+            ):
+                first, second = (1, step + 1)[::sign]
+                fix = f"{'keep' if sign > 0 else 'drop'} {step:,} more at the start"
+                text = (
+                    f"{labels[1]}'s draw {first:,} of {output.name} is {labels[0]}'s draw {second:,}, and so on: {fix}."
+                )
+                return Diagnosis("shifted-index", output.name, text)
+    return None
+
+
+def _values(tape: Tape, r_site: int) -> Floats:
+    queue = tape.queues[tape.sites[r_site].family]
+    if len(queue.pool) and tape.sites[r_site].family != "discrete":
+        return queue.pool
+    return np.asarray((queue.location + queue.scale * queue.standard)[queue.sites() == r_site])
+
+
+def _feeding(tape: Tape, r_site: int, outputs: Sequence[Output]) -> Iterator[Output]:
+    """The outputs that hold one of a site's variates, as it is or as a variance or sd of it."""
+    values = _values(tape, r_site)
+    for output in outputs[:_MOST_OUTPUTS]:
+        if output.numeric and output.aligned:
+            held = output.pair.reference.data[wording.first_wrong(output)]
+            with np.errstate(all="ignore"):
+                if held % 1 and any(np.isclose(values, x, 1e-12, 0).any() for x in (held, 1 / held, held**2, held**-2)):
+                    yield output
+
+
+def _quantity(trial: Trial, link: Link) -> str:
+    """The output that a site's variates become, or failing that the first to differ."""
+    fed = itertools.chain(_feeding(trial.tape, link.r_site, trial.differing), trial.differing)
+    return next((output.name for output in fed), trial.tape.sites[link.r_site].function)
+
+
+def _link_behind(inspected: Trial, output: Output) -> Link | None:
+    return next((link for link in inspected.log.links if any(_feeding(inspected.tape, link.r_site, [output]))), None)

@@ -1,0 +1,253 @@
+"""The lockstep check: record R, replay the port, and judge."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from bayesparity.checks.context import Context, Sides, together
+from bayesparity.checks.lockstep import evidence, obstacles, rounding
+from bayesparity.checks.lockstep.bridges import as_uniforms
+from bayesparity.checks.lockstep.explain import explain
+from bayesparity.checks.lockstep.gaps import CHAIN
+from bayesparity.checks.lockstep.mixing import not_mixing
+from bayesparity.checks.lockstep.obstacles import Obstacle
+from bayesparity.checks.lockstep.options import Options
+from bayesparity.checks.lockstep.search import Search, search
+from bayesparity.checks.lockstep.trials import Bench, Trial
+from bayesparity.checks.names import plural
+from bayesparity.checks.trees import is_text, leaves
+from bayesparity.errors import SideError, SuiteError
+from bayesparity.results import CheckResult
+from bayesparity.sides.base import Answer, Call, Side
+from bayesparity.sides.tape.player import Player
+from bayesparity.sides.tape.recorder import Recorder
+from bayesparity.sides.tape.tape import Tape
+from bayesparity.sides.values import Value
+
+KIND = "lockstep"
+_DECISIONS_WANTED = 10_000
+_MOST_TAPES = 10
+_TAPES_FOR_SUMMARIES = 3
+_OTHER_SAMPLER = 'A different valid sampler fails here too; kind = "distribution" judges the posterior alone.'
+
+
+class Studio:
+    """R loaded with the recorder and the port with the player."""
+
+    def __init__(self, sides: Sides, options: Options, context: Context) -> None:
+        reference, port = sides.both()
+        if (reference.setup.target.language, port.setup.target.language) != ("r", "python"):
+            raise SuiteError("Lockstep replays R's variates in Python, so it needs code in both languages.")
+        self.options, self.context, self.labels = options, context, (reference.label, port.label)
+        self.recorder, self.player = reference.variant(instrument=Recorder()), port.variant(instrument=Player())
+        self.exhaustive = reference.exhaustive
+        self._answers: dict[int, Answer] = {}
+
+    def record(self, run: int) -> Answer:
+        if run not in self._answers:
+            (answer,) = self.recorder.run([Call(run)])
+            if not isinstance(answer.evidence, Tape):
+                raise SuiteError("Lockstep runs the code of both sides, so it cannot use saved draws.")
+            if answer.value is None and not answer.evidence.overflowed:
+                raise SideError(f"{self.labels[0]} raised: {answer.error}")
+            self._answers = {key: kept for key, kept in self._answers.items() if key == 0} | {run: answer}
+        return self._answers[run]
+
+    def first_trial(self, run: int) -> Trial | Obstacle:
+        """The port played a tape in R's own order."""
+        answer = self.record(run)
+        if obstacle := obstacles.in_tape(answer.evidence, self.labels[0]):
+            return obstacle
+        assert answer.value is not None
+        trial = Bench(
+            answer.evidence, answer.value, self.player, self.options, self.context.matching, self.labels
+        ).play()
+        return obstacles.in_log(trial) or trial
+
+
+def check(sides: Sides, options: Options, context: Context) -> CheckResult:
+    studio = Studio(sides, options, context)
+    first, untaped = together(lambda: studio.record(0), lambda: _untaped(sides.both()[1], studio))
+    if studio.exhaustive and first.value is not None:
+        tapes = filter(None, (first.evidence, as_uniforms(first.evidence), as_uniforms(first.evidence, discrete=False)))
+        for run in range(1, max((_tapes_wanted(tape, first.value, options) for tape in tapes), default=1)):
+            studio.record(run)
+    agreed: list[Trial] = []
+    for outcome in _replays(studio, untaped):
+        if isinstance(outcome, CheckResult):
+            return outcome
+        agreed.append(outcome)
+    return passed(agreed)
+
+
+def _untaped(port: Side, studio: Studio) -> Value:
+    """The tape can hide a fault, such as a negative scale or a frozen generator."""
+    (value,) = port.values([Call()])
+    studio.player.describe()
+    return value
+
+
+def _replays(studio: Studio, untaped: Value) -> Iterator[Trial | CheckResult]:
+    """A trial for each tape on which the sides agree, or the verdict on the first where they do not."""
+    run, wanted = 0, 1
+    order: tuple[str, ...] = ()
+    while run < wanted:
+        studio.context.progress(f"tape {run + 1}")
+        first = studio.first_trial(run)
+        if isinstance(first, Obstacle):
+            yield inconclusive(first)
+            return
+        found = search(first, studio.options.orders, order)
+        result = None if found.best.proven else _judge(found)
+        if run == 0 and (frozen := not_mixing(found.best, untaped)):
+            result = (
+                inconclusive(frozen, found.best) if isinstance(frozen, Obstacle) else _with_faults_of(frozen, result)
+            )
+        elif run and not result and found.best.order != order and _is_summary(first.bench.reference):
+            reason = "The outputs agree on one tape in one order and on the next in another, which may be chance."
+            result = inconclusive(Obstacle(reason, "Return the draws themselves from both sides."), found.best)
+        yield result or found.best
+        if run == 0:
+            order, wanted = found.best.order, _tapes_wanted(found.best.tape, first.bench.reference, studio.options)
+        run += 1
+
+
+def _with_faults_of(result: CheckResult, other: CheckResult | None) -> CheckResult:
+    if other is None or other.verdict != "fail":
+        return result
+    return dataclasses.replace(
+        other,
+        summary=result.summary,
+        findings=result.findings + other.findings,
+        diagnoses=result.diagnoses + other.diagnoses,
+    )
+
+
+def _decisions(tape: Tape) -> int:
+    """How often the rarest of R's steps that may accept or reject was taken. Sites outside the loop are left out."""
+    counts = []
+    for index, site in enumerate(tape.sites):
+        if site.form in ("uniform", "exponential-rate"):
+            queue = tape.queues[site.family]
+            counts.append(int(queue.call_sizes[queue.call_sites == index].sum()))
+    return min([count for count in counts if count >= CHAIN] or [max(counts, default=0)])
+
+
+def _is_summary(value: Value) -> bool:
+    """Whether there are so few continuous outputs that they could agree by chance, as a count or a proportion can."""
+    numbers = [
+        leaf.data.ravel()[:: max(1, leaf.data.size // 1000)] for _, _, leaf in leaves(value) if not is_text(leaf)
+    ]
+    return len({x for part in numbers for x in part[np.isfinite(part)].tolist() if x % 1}) < CHAIN
+
+
+def _tapes_wanted(tape: Tape, reference: Value, options: Options) -> int:
+    if options.tapes:
+        return options.tapes
+    for_decisions = np.clip(math.ceil(_DECISIONS_WANTED / count), 2, _MOST_TAPES) if (count := _decisions(tape)) else 1
+    return max(int(for_decisions), _TAPES_FOR_SUMMARIES if _is_summary(reference) else 1)
+
+
+def _judge(found: Search) -> CheckResult | None:
+    """The verdict on a trial that is not proven, or None where only harmless rounding separates the sides."""
+    trial = found.best
+    if not trial.log.fillers and rounding.explains(trial):
+        return None if trial.largest_gap <= rounding.HARMLESS else inconclusive(_amplified(trial), trial)
+    if obstacle := obstacles.before_judging(trial):
+        return inconclusive(obstacle, trial)
+    explanation = explain(trial)
+    if not explanation.diagnoses and (obstacle := obstacles.without_diagnosis(found)):
+        return inconclusive(obstacle, trial)
+    tried = (
+        f" No other order of the variates fits ({found.tried:,} tried)."
+        if found.tried and not explanation.diagnoses
+        else ""
+    )
+    return CheckResult(
+        KIND,
+        "fail",
+        f"Not the same algorithm: {explanation.findings[0].message}{tried}",
+        resolution=f"Equal draw for draw to {trial.outputs[0].tolerance}. {_OTHER_SAMPLER}"
+        if trial.outputs
+        else _OTHER_SAMPLER,
+        findings=explanation.findings,
+        diagnoses=explanation.diagnoses,
+        notes=evidence.notes(trial),
+        tables=(
+            evidence.compared_sites(explanation.inspected),
+            *([evidence.output_table(trial)] if trial.outputs else []),
+        ),
+        figures=evidence.figures(trial),
+        excerpts=evidence.excerpts(explanation.sites),
+        counts=_counts([trial]),
+    )
+
+
+def _amplified(trial: Trial) -> Obstacle:
+    output = trial.differing[0]
+    equal = int(output.wrong_rows[0])
+    agreement = f"The first {plural(equal, 'draw')} of {output.name} agree. Then the" if equal else "The"
+    return Obstacle(
+        f"{agreement} difference reaches {trial.largest_gap:.1g}, but it is rounding that the computation amplifies: "
+        f"{trial.bench.labels[1]} moves as far from itself when its numbers move by a few ulps.",
+        f"Run fewer iterations and keep them all, or raise `rtol`. {obstacles.DISTRIBUTION}",
+    )
+
+
+def _counts(trials: Sequence[Trial]) -> dict[str, int]:
+    counts = {
+        "tapes": len(trials),
+        "variates": sum(int(trial.log.request_sizes.sum()) - trial.log.fillers for trial in trials),
+        "values": sum(output.pair.reference.data.size for trial in trials for output in trial.outputs),
+        "decisions": sum(_decisions(trial.tape) for trial in trials),
+    }
+    return {name: count for name, count in counts.items() if count}
+
+
+def passed(trials: Sequence[Trial]) -> CheckResult:
+    counts, worst = _counts(trials), max(trials, key=lambda trial: trial.largest_gap)
+    reference, port = worst.bench.labels
+    summary = (
+        f"Equal draw for draw: given {reference}'s {plural(counts.get('variates', 0), 'variate')}, {port} returns the "
+        f"same {plural(counts['values'], 'value')}, with a largest relative difference of {worst.largest_gap:.1g}."
+    )
+    resolution = (
+        f"Each value to {' or '.join(dict.fromkeys(str(o.tolerance) for o in worst.outputs))}, with no sampling error."
+    )
+    if any(trial.differing for trial in trials):
+        summary += f" That is rounding: {port} moves as far from itself when its numbers move by a few ulps."
+        resolution = f"Each value to relative {worst.largest_gap:.1g}, the rounding that this computation amplifies."
+    if any(np.any(output.printing) for output in worst.outputs):
+        resolution += " Printed numbers are compared to their last digit."
+    if decisions := counts.get("decisions"):
+        resolution += (
+            f" Where a variate accepts or rejects, a wrong density shows only if it flips a decision: "
+            f"{plural(decisions, 'decision')} agreed on {plural(len(trials), 'tape')}, so it flips fewer than "
+            f"{min(1.0, 3 / decisions):.2g} of them (3/N, at 95% confidence)."
+        )
+    elif _is_summary(worst.bench.reference):
+        resolution += " A count or proportion shows a difference only if that changes it."
+    return CheckResult(
+        KIND,
+        "pass",
+        summary,
+        resolution,
+        notes=evidence.notes(worst),
+        tables=(evidence.output_table(worst), evidence.served_sites(worst)),
+        figures=evidence.figures(worst),
+        counts=counts,
+    )
+
+
+def inconclusive(obstacle: Obstacle, trial: Trial | None = None) -> CheckResult:
+    return CheckResult(
+        KIND,
+        "inconclusive",
+        obstacle.reason,
+        next_step=obstacle.next_step,
+        tables=(evidence.served_sites(trial),) if trial else (),
+        figures=evidence.figures(trial) if trial else (),
+        excerpts=evidence.excerpts(obstacle.sites),
+    )
