@@ -144,11 +144,12 @@ intercept_files <- function() {
   replace_function("base", "setwd", change_folder)
 }
 
+# `mirror` and `clear` point to the methods of a Scratch.
 use_mirror <- function(root, mirror, clear) {
   state$root <- root
   state$not_users <- c(tempdir(check = TRUE), R.home(), R.home("share"), "/dev/", "/proc/", "/sys/", "/etc/")
-  state$mirror <- mirror
-  state$clear_mirror <- clear
+  state$mirror <- function(path, open) .External(".Python", mirror, path, open)
+  state$clear_mirror <- function() .External(".Python", clear)
 }
 
 end_sinks <- function() {

@@ -29,7 +29,7 @@ WRITERS <- c(
   cat = NA, save = NA, capture.output = NA, sink = 1, dir.create = 1, file.create = 1, file.remove = 1, unlink = 1,
   write = 2, writeLines = 2, writeBin = 2, writeChar = 2, write.table = 2, write.csv = 2, write.csv2 = 2, saveRDS = 2,
   dput = 2, dump = 2, file.copy = 2, file.rename = 2, write_csv = 2, write_rds = 2, fwrite = 2, write.model = 2,
-  close = 1, flush = 1
+  file = 1, gzfile = 1, close = 1, flush = 1
 )
 
 # The name of the function that `x` calls, without its package, or "".
@@ -67,7 +67,7 @@ package_attached_by <- function(x) {
 
 strings_in <- function(x) if (is.character(x)) x else if (is.call(x)) unlist(lapply(as.list(x), strings_in))
 
-quoted <- function(strings) if (length(strings)) paste0('"', substr(strings, 1L, 200L))
+quoted <- function(strings) sprintf('"%s', as.character(strings))
 
 file_written_by <- function(name, arguments) {
   named <- arguments[names(arguments) %in% c("file", "con", "path", "to")]
@@ -204,9 +204,10 @@ facts_of <- function(statement) {
     walk_each(if (name %in% c("$", "@")) list(x[[2L]]) else as.list(x)[-1L], bound, scope)
   }
 
-  walk(statement$code, character(), NULL)
+  # Code too odd or too deep to follow may do anything.
+  tryCatch(walk(statement$code, character(), NULL), error = function(condition) add(NULL, "marks", c("defines", "sees")))
   fields <- c("reads", "changes", "files", "marks")
-  lapply(list(now, later), function(facts) lapply(fields, function(field) unique(as.character(facts[[field]]))))
+  lapply(list(now, later), function(facts) lapply(fields, function(field) iconv(unique(as.character(facts[[field]])), "", "UTF-8", sub = "byte")))
 }
 
 # Whether code can change a value without assigning to it.

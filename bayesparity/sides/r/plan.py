@@ -79,10 +79,12 @@ class Plan:
         own_functions = self._closure(self._held_in(wanted.reads))
         wanted = self._with_functions(wanted, own_functions)
         live, everything = set(wanted.reads), "sees" in wanted.marks
+        # Any of them may be another name for any other, or a connection to a file.
+        shared = set(mutable).union(*(does.files for does in self.does if not does.changes.isdisjoint(mutable)))
         kept, seen = set(), set()
         for index in reversed(range(len(self.does))):
             statement, does = self._statements[index], self.does[index]
-            changes = does.changes | does.files | (set() if does.reads.isdisjoint(mutable) else set(mutable))
+            changes = does.changes | does.files | (set() if does.reads.isdisjoint(mutable) else shared)
             # A function that attaches a package does so again when the wanted code calls it.
             marks = self._with_functions(statement.facts[0], self._called[index] - own_functions).marks
             setting = "state" in marks or ("state" in does.marks and statement.looks_like_a_setting)

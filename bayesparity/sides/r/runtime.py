@@ -99,9 +99,15 @@ class RRuntime:
             folder / "mirror", target.path.parent if target.path else target.folder, target.folder
         )
         os.environ["TMPDIR"] = str(folder.resolve())
-        # R holds these without keeping Python's side of them alive.
-        self._callbacks = (lambda name, mode: scratch.mention(name[0], mode[0]), lambda: scratch.clear() or True)
-        helpers["use_mirror"](str(scratch.root), *map(rinterface.rternalize, self._callbacks))
+        # These must outlive R's use of them, which `rternalize` does not see to.
+        self._callbacks = [
+            rinterface.SexpExtPtr.from_pyobject(function)
+            for function in (
+                lambda name, mode: to_r(scratch.mention(name[0], mode[0])),
+                lambda: to_r(scratch.clear()),
+            )
+        ]
+        helpers["use_mirror"](str(scratch.root), *self._callbacks)
 
     def _read_saved(self, path: Path) -> None:
         target = self.setup.target
