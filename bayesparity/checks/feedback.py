@@ -62,4 +62,5 @@ def whole_as_integers(numbers: NDArray[Any]) -> NDArray[Any]:
 
 def offered(side: Side, names: Collection[str]) -> Side:
     """The side loaded so that calls can give it those of `names` that it takes."""
-    return side.variant(varying=tuple(dict.fromkeys((*side.setup.varying, *names))))
+    new = [name for name in dict.fromkeys(names) if name not in (*side.setup.args, *side.setup.varying)]
+    return side.variant(varying=(*side.setup.varying, *new)) if new else side
