@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bayesparity.errors import InputError
 from bayesparity.tables import numbers
+from bayesparity.tables.text import tidy
 
 _LOGICALS = {"true": True, "false": False}
 _MOST_CODES = 10
@@ -52,7 +53,7 @@ class Column:
             return
         if self.kind == "number":
             try:
-                self.parts.append(self._numbers(cells, lines, self.mark(file_mark), point_is_usual))
+                self.add_parsed(self._numbers(cells, lines, self.mark(file_mark), point_is_usual))
                 return
             except InputError:
                 if not self.lenient:
@@ -66,8 +67,13 @@ class Column:
             return
         if part.dtype == object:  # Equal texts share one object.
             codes, distinct = pd.factorize(part, use_na_sentinel=False)
-            part = np.array([cell.strip() if isinstance(cell, str) else "" for cell in distinct], dtype=object)[codes]
-        self.parts.append(part)
+            part = np.array([tidy(cell) if isinstance(cell, str) else "" for cell in distinct], dtype=object)[codes]
+        elif self.parts and (last := self.parts[-1]).dtype == part.dtype:
+            # Growing in place keeps the peak memory near the size of the data.
+            last.resize(len(last) + len(part), refcheck=False)
+            last[-len(part) :] = part
+            return
+        self.parts.append(part.copy())
 
     def count(self, text: str) -> int:
         return sum(int((part == text).sum()) for part in self.parts if part.dtype == object)
@@ -83,7 +89,7 @@ class Column:
         return index
 
     def finish(self) -> Any:
-        values = np.concatenate(self.parts)
+        values = np.concatenate(self.parts) if len(self.parts) > 1 else self.parts[0]
         if self.kind != "text":
             if values.dtype == object:  # Blocks of nothing but missing values came before the kind was known.
                 values = np.concatenate([np.full(len(p), np.nan) if p.dtype == object else p for p in self.parts])
@@ -124,6 +130,8 @@ def _is_numeric(counts: Counter[str]) -> bool:
     words = {cell for cell in counts if not _PLAIN.fullmatch(cell) and not numbers.resembles_number(cell)}
     if not words:
         return True
+    if not any(map(numbers.readings, counts)):  # Ranges, such as <10, 10-20 and >20.
+        return False
     if len(counts) <= _MOST_CODES and min(counts.values()) > 1 and not any(word.startswith("#") for word in words):
         return False
     return 2 * sum(counts[word] for word in words) <= counts.total()

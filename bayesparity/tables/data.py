@@ -21,11 +21,21 @@ from bayesparity.errors import InputError
 from bayesparity.tables.columns import Column
 from bayesparity.tables.layout import SAMPLE_ROWS, Layout, find_layout, wrong_width
 from bayesparity.tables.numbers import MISSING_TEXT
-from bayesparity.tables.text import SPACES, Row, naming, not_text, open_text, split_rows
+from bayesparity.tables.text import SPACES, Row, naming, not_text, open_text, split_rows, tidy
 
 _FIRST_BLOCK_CHARACTERS = 1 << 17
-_BLOCK_CHARACTERS = 1 << 23
+_BLOCK_CHARACTERS = 1 << 22
 _COMMENT_LINE = re.compile(r"^#+([^\S\n].*)?\n", re.MULTILINE)
+_QUOTED = re.compile(r'"(?<![^\s,;|]")[^"]*"')
+_PARSER_OPTIONS: dict[str, Any] = {
+    "header": None,
+    "keep_default_na": False,
+    "skipinitialspace": True,
+    "low_memory": False,
+}
+# Before 3.1 pandas' default parser can be off in the last bits. From then on it is exact, and the option deprecated.
+if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
+    _PARSER_OPTIONS["float_precision"] = "round_trip"
 _TOTALS = frozenset({"total", "totals", "grand total", "sum"})
 
 
@@ -48,15 +58,16 @@ def read_column(path: Path | str, name: str) -> NDArray[Any]:
         return column.to_numpy(float, na_value=np.nan)
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(copy=True)
-    return column.to_numpy(object, na_value=None) if column.hasnans else np.array(column.tolist())
+    return np.array([cell if isinstance(cell, str) else None for cell in column.tolist()])
 
 
 def find_column(name: str, names: Sequence[str]) -> str:
     """The one of `names` that is meant, whatever its letter case and spacing, or as R's `read.csv` would rename it."""
     if name in names:
         return name
-    for simplify in (lambda text: "".join(text.split()).casefold(), lambda text: re.sub(r"\W", ".", text).casefold()):
-        matches = [other for other in names if simplify(other) == simplify(name)]
+    for pattern, stand_in in ((r"\s", ""), (r"\W", ".")):
+        wanted, *spelled = (re.sub(pattern, stand_in, tidy(text)).casefold() for text in (name, *names))
+        matches = [other for other, spelling in zip(names, spelled, strict=True) if spelling == wanted]
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -79,11 +90,11 @@ def _read(path: Path, choose: Callable[[Sequence[str]], Iterable[str]], header_r
         lines = list(io.StringIO(head))
         layout = find_layout(lines)
         if header_required and not layout.names:
-            raise InputError(f"line {layout.first_line} holds data, but no line above it names the columns. Add one.")
+            raise InputError(f"line {layout.first_line} holds data, but no line above it names the columns in words.")
         table = _Table(layout, set(choose([name for name in layout.names if name])))
         table.add_rows(split_rows(lines[layout.first_line - 1 :], layout.separator, layout.first_line, strict=True))
         line = len(lines) + 1
-        while block := _next_block(file, _BLOCK_CHARACTERS):
+        while block := _next_block(file, _BLOCK_CHARACTERS * min(8, 1 + layout.width // 100)):
             if not table.add_clean_block(block):
                 table.add_rows(split_rows(io.StringIO(block), layout.separator, line, strict=True))
             line += block.count("\n")
@@ -151,19 +162,15 @@ class _Table:
         if "#" in block:
             block = _COMMENT_LINE.sub("", block)
         numeric = [j for j, column in enumerate(self._columns) if column.kind == "number"]
+        options: dict[str, Any] = {
+            "sep": r"\s+" if separator == SPACES else separator,
+            "decimal": "," if marks == {","} else ".",
+            "dtype": {j: object for j, column in enumerate(self._columns) if column.kind != "number"},
+            "na_values": {j: list(MISSING_TEXT) for j in numeric},
+            **_PARSER_OPTIONS,
+        }
         try:
-            frame = pd.read_csv(
-                io.BytesIO(block.encode()),
-                sep=r"\s+" if separator == SPACES else separator,
-                decimal="," if marks == {","} else ".",
-                header=None,
-                dtype={j: object for j, column in enumerate(self._columns) if column.kind != "number"},
-                na_values={j: list(MISSING_TEXT) for j in numeric},
-                keep_default_na=False,
-                skipinitialspace=True,
-                float_precision="round_trip",
-                low_memory=False,
-            )
+            frame: pd.DataFrame = pd.read_csv(io.BytesIO(block.encode()), **options)
         except (ValueError, IndexError, OverflowError):
             return False
         if frame.shape[1] != self._layout.width:
@@ -174,8 +181,9 @@ class _Table:
         if any(column.kind is None and (parts[j] != "").any() for j, column in enumerate(self._columns)):
             return False
         if _gaps(parts[-1]).any():  # pandas fills short rows, and keeps rows of bare separators.
-            regular = separator != SPACES and block.count(separator) == len(frame) * (len(parts) - 1)
-            if not regular or np.logical_and.reduce([_gaps(part) for part in parts]).any():
+            bare = _QUOTED.sub("x", block)
+            cells = len(bare.split()) if separator == SPACES else bare.count(separator) + len(frame)
+            if cells != frame.size or np.logical_and.reduce([_gaps(part) for part in parts]).any():
                 return False
         for column, part in zip(self._columns, parts, strict=True):
             column.add_parsed(part)

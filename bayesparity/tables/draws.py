@@ -47,10 +47,15 @@ def read_draws(path: Path) -> Draws:
         remarks: list[str] = []
         if "lp__" in frame:
             frame = _without_warm_up(frame, path, remarks).rename(columns=_bracketed)
-        chains = _chains(_widened(frame), remarks)
-        if sampler := [name for name in chains[0] if name.endswith("__")]:
+        frame = _widened(frame)
+        # A text that varies may part the rows into groups that must not be pooled, so that is refused below.
+        texts = [name for name, dtype in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
+        if constant := [str(name) for name in texts if frame[name].nunique(dropna=False) == 1]:
+            remarks.append(f"Left out {', '.join(constant)}, which is the same text in every row.")
+        chains = _chains(frame.drop(columns=constant), remarks)
+        if sampler := [name for name in chains[0].columns if name.endswith("__")]:
             remarks.append(f"Left out the sampler's own columns: {', '.join(sampler)}.")
-        if not (names := [name for name in chains[0] if not name.endswith("__")]):
+        if not (names := [name for name in chains[0].columns if not name.endswith("__")]):
             raise InputError("no column holds draws.")
         return Draws([_numbers(chain[names]) for chain in chains], tuple(names), tuple(remarks))
 

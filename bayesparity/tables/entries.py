@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bayesparity.errors import InputError
 from bayesparity.tables import headings
 from bayesparity.tables.numbers import is_missing, readings, resembles_number
-from bayesparity.tables.text import RULE, SPACES, split_line
+from bayesparity.tables.text import COLOUR, RULE, SPACES, split_line, tidy
 
 _SEPARATORS = ("\t", ";", "|", "&", ",", SPACES)
 _WORD = re.compile(r"[\[(]\s*[-−–+.\d][^\s()\[\]]*(?:[,;]| [-–]| to)\s+[^\s()\[\]]+\s*[\])]|[<>] \S+|\"[^\"]*\"|\S+")
@@ -32,11 +32,16 @@ def find_entries(text: str) -> list[Entry]:
     lines = [_clean(line) for line in text.splitlines()]
     if sum(bool(_R_SUMMARY_CELL.match(line.strip())) for line in lines) >= 6:
         return list(_by_columns([_relabel_r_summary(line) for line in lines]))
-    return list(_by_rows(_rejoin_cells(lines))) or list(_by_columns(lines))
+    transposed = list(_by_columns(lines))
+    # Parameters can be called mean, sd or p1, but not 2.5%.
+    if any(entry.statistic and entry.heading.endswith("%") for entry in transposed):
+        return transposed
+    upright = list(_by_rows(_rejoin_cells(lines)))
+    return upright if any(entry.statistic for entry in upright) else transposed
 
 
 def _clean(line: str) -> str:
-    line = _CONSOLE_PREFIX.sub("", line.replace("\ufeff", "").replace("│", "|").replace("┃", "|"))
+    line = _CONSOLE_PREFIX.sub("", COLOUR.sub("", line).replace("\ufeff", "").replace("│", "|").replace("┃", "|"))
     if "&" in line or line.lstrip().startswith("\\"):
         line = _LATEX.sub("", line)
     return "" if RULE.match(line) else line
@@ -88,6 +93,9 @@ class _Header:
             return self._split_words(_cells(_STARS.sub("", line), SPACES))
         cells, first = _cells(line, self.separator), self.first_known
         titles = self.headings
+        label = next((j for j, title in enumerate(titles) if title and headings.names_parameters(title)), 0)
+        if len(cells) == len(titles) and label > first:
+            return cells[label], cells[first:]
         if len(cells) != len(titles) or not first:
             start, end = _filled_span(titles)
             titles, first = titles[start:end], first - start
@@ -143,12 +151,14 @@ def _by_rows(lines: Sequence[str]) -> Iterator[Entry]:
         figures = sum(map(resembles_number, cells))
         row = header.split(line)
         titles = header.headings[header.first_known :]
-        is_note = bool(_PROSE.search(line)) and not (row and adjacent and len(titles) > 1)
-        if not figures or is_note or (interrupted and cells[0] in seen):
-            interrupted = interrupted or not cells[0].startswith("<")
+        # "DIC = 12.3" is a note, and "P(z=1) 0.4 0.1" a row.
+        is_note = bool(_PROSE.search(line)) and 2 * figures < len(cells) + (not adjacent) and not (row and figures > 1)
+        if not figures or is_note or (row is None and interrupted and cells[0] in seen):
+            interrupted = interrupted or not (cells and cells[0].startswith("<"))
             adjacent = adjacent and not interrupted
         elif row is None:
-            if 2 * figures > len(titles) or (adjacent and 2 * figures >= len(cells)):
+            matters = any(headings.statistics(titles))
+            if matters and (2 * figures > len(titles) or (adjacent and 2 * figures >= len(cells))):
                 raise InputError(
                     f'line {number}: "{" ".join(line.split())[:80]}" does not fit the headings on line {header.line} '
                     f"({', '.join(filter(None, header.headings))}). Give it a name and one cell under each heading, "
@@ -156,11 +166,12 @@ def _by_rows(lines: Sequence[str]) -> Iterator[Entry]:
                 )
             interrupted, adjacent = True, False
         elif row[0]:
+            parameter = tidy(row[0]).strip("*:")
             seen.add(row[0])
             adjacent = True
-            yield from (Entry(number, row[0], title, None, "") for title in header.headings[1 : header.first_known])
+            yield from (Entry(number, parameter, title, None, "") for title in header.headings[1 : header.first_known])
             for title, statistic, cell in zip(titles, headings.statistics(titles), row[1], strict=False):
-                yield Entry(number, row[0], title, statistic, cell)
+                yield Entry(number, parameter, title, statistic, cell)
         elif seen:
             raise InputError(f"line {number}: the row has no parameter name. Put one before its numbers.")
         else:
@@ -192,6 +203,7 @@ def _statistic_row(header: str, line: str) -> tuple[str, list[tuple[str, str]]] 
             cells = headings.join_phrases(cells)
         values = cells[1:]
         fits = values and len(names) - len(values) in (0, 1) and all(map(_is_value, values))
+        fits = fits and not any(value.endswith("%") for value in values)
         if fits and (separator == SPACES or separator in header or len(names) == 1) and not readings(names[-1]):
             return cells[0], list(zip(names[-len(values) :], values, strict=True))
     return None

@@ -1,13 +1,14 @@
 """Finding a data file's separator, header and row names from its first lines."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bayesparity.errors import InputError
 from bayesparity.tables.numbers import is_missing, readings, resembles_number
-from bayesparity.tables.text import COMMENT, SPACES, UNSEPARATED, Row, split_line, split_rows
+from bayesparity.tables.text import COMMENT, SPACES, UNSEPARATED, Row, split_line, split_rows, tidy
 
 SAMPLE_ROWS = 60
 _SEPARATORS = ("\t", ";", ",", "|", SPACES)
@@ -24,7 +25,8 @@ class Layout:
 
 
 def find_layout(lines: Sequence[str]) -> Layout:
-    separator, rows = _split(lines)
+    separator, sampled = _split(lines)
+    rows = [row for row in sampled if any(row.cells)]
     if not rows:
         raise InputError("the file is empty.")
     width = _usual_width(rows)
@@ -43,21 +45,35 @@ def find_layout(lines: Sequence[str]) -> Layout:
         cells = aligned(row)
         return sum(not cells[j] for j in filled if j or width == 1)
 
+    def has_words(cells: Sequence[str]) -> bool:
+        """Where the rows have numbers. Above plain numbers, 2.5% is a name."""
+        return any(_is_word(cells[j]) or (cells[j].endswith("%") and readings(later[-1][j])) for j in numeric)
+
+    def has_numbers(row: Row) -> bool:
+        cells = aligned(row)
+        return any(readings(cells[j]) for j in numeric)
+
     def could_be_header(row: Row) -> bool:
         cells = aligned(row)
         if any(cells[width:]) or 2 * gaps(row) >= max(1, len(filled) - 1) + (len(filled) > 2):
             return False
-        return any(_is_word(cells[j]) for j in numeric) if numeric else True
+        return has_words(cells) or not numeric
 
     def holds_data(row: Row) -> bool:
-        return len(row.cells) >= width and bool(numeric) and not any(_is_word(row.cells[j]) for j in numeric)
+        return len(row.cells) >= width and bool(numeric) and not has_words(row.cells)
 
     start = next((i for i, row in enumerate(rows) if holds_data(row) and not gaps(row)), len(rows))
     candidates = [i for i, row in enumerate(rows[:start]) if could_be_header(row)]
     if not candidates:
         return _without_words(lines, rows, start, separator, width)
-    index = candidates[0]
-    while numeric and index + 1 in candidates and not any(readings(aligned(rows[index + 1])[j]) for j in numeric):
+    # Export details such as "seed,1" can stand above the header, with an empty line between.
+    apart = [
+        i
+        for i in candidates
+        if not has_numbers(rows[i]) and (i == candidates[0] or rows[i].line > rows[i - 1].line + 1)
+    ]
+    index = apart[0] if apart and numeric else candidates[0]
+    while numeric and index + 1 in candidates and not has_numbers(rows[index + 1]):
         upper, lower = rows[index], rows[index + 1]
         is_title = gaps(upper) > gaps(lower) or len(upper.cells) < len(lower.cells) or upper.cells[0].endswith(":")
         if lower.line == upper.line + 1 and not is_title:
@@ -67,11 +83,14 @@ def find_layout(lines: Sequence[str]) -> Layout:
             )
         index += 1
     header, body = rows[index], rows[index + 1 :]
+    first_line = header.line + 1 if width == 1 else 0
+    if body and set(body[0].cells) <= {"", "-"}:  # A row of units that has none to give.
+        first_line = body.pop(0).line + 1
     if not body:
         raise InputError(f"there are no rows of data below the header ({_show(header)}).")
     if len(header.cells) < width and width - 1 in filled:
         _check_row_names(header, body, separator, lines)
-    return Layout(separator, tuple(aligned(header)[:width]), width, body[0].line)
+    return Layout(separator, tuple(map(tidy, aligned(header)[:width])), width, first_line or body[0].line)
 
 
 def _split(lines: Sequence[str]) -> tuple[str, list[Row]]:
@@ -83,12 +102,8 @@ def _split(lines: Sequence[str]) -> tuple[str, list[Row]]:
     for line in lines[:1]:
         if (declared := line.rstrip("\n").strip('"')).lower().startswith("sep=") and len(declared) == 5:
             return declared[4], sample(declared[4])[1:]
-    whole_lines = [
-        Row(number, [line.strip()])
-        for number, line in itertools.islice(enumerate(lines, 1), 3 * SAMPLE_ROWS)
-        if line.strip() and not COMMENT.match(line)
-    ]
-    if _is_one_column(whole_lines):
+    texts = [line.strip() for line in lines[: 3 * SAMPLE_ROWS] if line.strip() and not COMMENT.match(line)]
+    if _is_one_column(texts):
         return UNSEPARATED, sample(UNSEPARATED)
     best: tuple[tuple[bool, int], str, list[Row]] | None = None
     for separator in _SEPARATORS:
@@ -110,17 +125,20 @@ def _split(lines: Sequence[str]) -> tuple[str, list[Row]]:
     return best[1:] if best else (UNSEPARATED, sample(UNSEPARATED))
 
 
-def _is_one_column(lines: Sequence[Row]) -> bool:
+def _is_one_column(texts: Sequence[str]) -> bool:
     """Whether one name stands above lines that are each a number, perhaps with a decimal comma."""
-    texts = [row.cells[0] for row in lines]
     first = next((i for i, text in enumerate(texts) if readings(text)), 0)
     if not first or not _mostly_numbers(texts[first:]):
         return False
+    rows_above = [text for text in texts[:first] if any(map(readings, re.split(r"[,;\s]+", text)[1:]))]
+    if len(rows_above) >= len(texts) - first:  # A wider table whose last line was cut short.
+        return False
     name = next((text for text in reversed(texts[:first]) if not is_missing(text)), "")
+    below = texts[first:]
+    if all(re.fullmatch(rf"{count} [1-9].*", text) for count, text in enumerate(below, 1)):
+        return False  # R's row numbers, not thousands.
     return not any(
-        len(split_line(name, separator)) > 1
-        and 2 * sum(separator in text for text in texts[first:]) > len(texts[first:])
-        for separator in (",", SPACES)
+        len(split_line(name, separator)) > 1 and any(separator in text for text in below) for separator in (",", SPACES)
     )
 
 

@@ -42,9 +42,11 @@ def readings(text: str) -> Readings:
         text = text.translate(_TYPOGRAPHY).strip()
     if power := _POWER_OF_TEN.search(text):
         text = f"{text[: power.start()]}e{power[power.lastindex or 1].translate(_SUPERSCRIPTS)}"
+    if text.endswith(","):  # More likely a stray separator than a decimal mark, so it shows nothing.
+        return dict.fromkeys(_PATTERNS, f"{text[:-1]}.") if re.fullmatch(r"[-+]?[0-9]+,", text) else {}
     found = {}
     for mark, pattern in _PATTERNS.items():
-        if (match := pattern.fullmatch(text)) and not text.endswith(","):
+        if match := pattern.fullmatch(text):
             sign, whole, grouped, fraction, exponent = match.groups()
             digits = re.sub(r"\D", "", grouped) if grouped else whole
             found[mark] = f"{sign}{digits}{'' if fraction is None else '.' + fraction}{exponent or ''}"
@@ -82,7 +84,10 @@ def ambiguity(text: str, number: Readings) -> str:
     )
 
 
-def half_unit(spelling: str) -> float:
+def half_unit(spelling: str, significant_digits: int | None = None) -> float:
     """Half of the last digit's unit: how far rounding can have moved the number."""
-    exponent = Decimal(spelling).as_tuple().exponent
+    number = Decimal(spelling)
+    exponent = number.as_tuple().exponent
+    if significant_digits and number and isinstance(exponent, int):
+        exponent = max(exponent, number.adjusted() + 1 - significant_digits)
     return float(f"5e{exponent - 1}") if isinstance(exponent, int) else 0.0

@@ -11,6 +11,8 @@ from bayesparity.tables import headings, numbers
 from bayesparity.tables.entries import Entry, find_entries
 from bayesparity.tables.text import naming, not_text, open_text
 
+_BUGS_DIGITS = 4
+
 
 @dataclass(frozen=True)
 class PrintedCell:
@@ -50,12 +52,13 @@ def parse_printed(text: str) -> PrintedTable:
             "and below it a row for each parameter that starts with the parameter's name."
         )
     rows: dict[str, dict[str, PrintedCell]] = {}
-    for entry, spelling in zip(used, _spellings(used), strict=True):
+    spellings = _spellings(used)
+    digits = _BUGS_DIGITS if _is_from_bugs(entries, spellings) else None
+    for entry, spelling in zip(used, spellings, strict=True):
         statistic = entry.statistic or ""
         probability = float(Decimal(statistic[:-1]) / 100) if statistic.endswith("%") else None
-        cell = PrintedCell(
-            entry.parameter, statistic, probability, float(spelling), entry.text, numbers.half_unit(spelling)
-        )
+        half_unit = numbers.half_unit(spelling, digits)
+        cell = PrintedCell(entry.parameter, statistic, probability, float(spelling), entry.text, half_unit)
         earlier = rows.setdefault(entry.parameter, {}).setdefault(statistic, cell)
         if earlier.value != cell.value:
             raise InputError(
@@ -66,6 +69,13 @@ def parse_printed(text: str) -> PrintedTable:
         entry.heading for entry in entries if not entry.statistic and not headings.names_parameters(entry.heading)
     ]
     return PrintedTable(tuple(cell for row in rows.values() for cell in row.values()), tuple(dict.fromkeys(unused)))
+
+
+def _is_from_bugs(entries: Sequence[Entry], spellings: Sequence[str]) -> bool:
+    """BUGS rounds to four significant digits and then pads: 12344.9 is printed as 12340.0."""
+    return any(re.fullmatch(r"MC[ _]error", entry.heading) for entry in entries) and all(
+        len(Decimal(spelling).normalize().as_tuple().digits) <= _BUGS_DIGITS for spelling in spellings
+    )
 
 
 def _spellings(entries: Sequence[Entry]) -> list[str]:

@@ -6,21 +6,23 @@ from typing import NamedTuple
 
 from bayesparity.tables import headings
 from bayesparity.tables.numbers import half_unit
-from bayesparity.tables.text import RULE
+from bayesparity.tables.text import COLOUR, RULE
 
 _DIGITS = r"(?:[1-9]\d{0,2}(?:,\d{3})+\.\d+|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
 _VALUE = rf"[-+−]?(?:{_DIGITS}|[Ii]nf\b)|(?:NaN|nan|NA)\b|<NA>"
 _CELL = re.compile(rf"(?:[<>] ?)?({_VALUE})", re.ASCII)
 _NUMBER = re.compile(rf"(?<![\w.^])({_VALUE})(?![\w]|\.\d)")
-_WORD = re.compile(r"[<>] [\d.]\S*|[^\s\[]*\[[\d, ]*\]\S*|\S+")
-_COUNTER = re.compile(r"^\s*(\[\d+\]|\[\[\d+\]\]\s*$)")
+_WORD = re.compile(r"[<>] [\d.]\S*|[\d.]+ %|[^\s\[]*\[[\d, ]*\]\S*|\S+")
+_COUNTER = re.compile(r"^\s*(\[\d+\](?= +\S)|\[\[\d+\]\]\s*$)")
 _CLUTTER = re.compile(
-    r"^(Name: .*, )?(Length: \d+, )?dtype: \S+$|^\[\d+ rows x \d+ columns\]$|^# A tibble: .*|^(\s*<\w+>)+\s*$"
-    r"|^Signif\. codes:.*|^, , .*|, dtype=\w+|, shape=\([\d, ]*\)|\x1b\[[\d;]*m|\s+(\*{1,3}|\.)\s*$|\s+\\$"
+    r"^(Name: .*, )?(Length: \d+, )?dtype: \S+$|^\[\d+ rows x \d+ columns\]$|^# A tibble: .*"
+    r"|^Signif\. codes:.*|^, , .*|, dtype=\w+|, shape=\([\d, ]*\)|\s(\*{1,3}|\.|\\)\s*$"
 )
+_TIBBLE_TYPES = re.compile(r"(\s*<(?!NA>)\w+>)+\s*")
 _NUMPY_WRAPPER = re.compile(r"\b(?:np\.\w+|array)\(")
-_INDEXED_NAME = re.compile(r"(?<=\w)\[[\d, ]+\]")
-_LABEL = re.compile(r"(.*?[^\W_].*?)[\s'\"]*(?::|=|<-)[\s\[(]*$")
+_PART_OF_NAME = re.compile(r"(?<=\w)(\[[\d, ]+\]|\([^()]*\)(?=\s*[:=]))")
+_SERIES_ELEMENT = re.compile(rf"([^\s:=]++(?: [^\s:=]++)*+) {{2,}}({_VALUE})\s*")
+_LABEL = re.compile(r"(?=.*[^\W_])(.*[^\s'\"])[\s'\"]*+(?::|=|<-)[\s\[(]*+$")
 _PERCENT_IN_LABEL = re.compile(r"%[^\d:=]*[:=]|(st|nd|rd|th)\b")
 _ONLY_PUNCTUATION = re.compile(r"[\s,;\[\]()]*(to|-)?[\s,;\[\]()]*")
 
@@ -40,7 +42,7 @@ class _Word(NamedTuple):
 
 def parse_printed_numbers(text: str) -> list[PrintedNumber]:
     """In the order printed. Names can repeat: both limits in `interval: 1.2 3.4` are named "interval"."""
-    lines = [_CLUTTER.sub("", line) for line in text.splitlines()]
+    lines = [_CLUTTER.sub("", line) for line in COLOUR.sub("", text).splitlines() if not _TIBBLE_TYPES.fullmatch(line)]
     lines = [line.replace("|", " ") if line.startswith("|") else line for line in lines if not RULE.match(line)]
     found: list[PrintedNumber] = []
     position = 0
@@ -117,6 +119,8 @@ def _row(header: Sequence[_Word], line: str) -> tuple[str, list[tuple[str, _Word
     # A first column of text names the rows better than their count does.
     if all(map(str.isdigit, label)) and len(cells) > 1 and not _is_cell(cells[0][1]):
         label = [cells[0][1].text]
+    elif len(label) > 1 and label[0].isdigit():
+        label = label[1:]
     return " ".join(label), cells
 
 
@@ -154,18 +158,18 @@ def _counted(header: Sequence[_Word], words: Sequence[_Word]) -> list[tuple[str,
 
 def _loose_numbers(line: str, element: str) -> Iterator[PrintedNumber]:
     line = _NUMPY_WRAPPER.sub("(", _COUNTER.sub("", line))
-    if match := re.fullmatch(rf"(\S+(?: \S+)*?)(?<![:=]) {{2,}}({_VALUE})\s*", line):  # An element of a pandas Series.
-        if not _CELL.fullmatch(match[1]) or match[1].isdigit():
-            yield _number("" if match[1].isdigit() else match[1], match[2])
-            return
-    indices = [range(*match.span()) for match in _INDEXED_NAME.finditer(line)]
+    series = _SERIES_ELEMENT.fullmatch(line)
+    if series and (series[1].isdigit() or not _CELL.fullmatch(series[1])):
+        yield _number("" if series[1].isdigit() else series[1], series[2])
+        return
+    indices = [range(*match.span()) for match in _PART_OF_NAME.finditer(line)]
     name, left = element, 0
     for match in _NUMBER.finditer(line):
         if any(match.start() in span for span in indices) or _PERCENT_IN_LABEL.match(line, match.end()):
             continue
         between = line[left : match.start()]
         if label := _LABEL.match(between):
-            name = re.split(r"[:=]\s|\s\s+|[{;]|, ", label[1].strip())[-1].lstrip(" ,('\"")
+            name = re.split(r"[:=]\s|\s\s+|[{;\t]|, ", label[1].strip())[-1].lstrip(" ,('\"")
         elif not _ONLY_PUNCTUATION.fullmatch(between):
             name = ""
         yield _number(name, match[1])

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -14,9 +15,11 @@ SPACES = " "
 UNSEPARATED = "\x1f"
 """The separator of a file with one column."""
 
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 COMMENT = re.compile(r"#+(\s|$)")
-RULE = re.compile(r"\s*(```\w*|[-=_─━+|:\s]*[-=_─━]{3}[-=_─━+|:\s]*)\s*$")
+RULE = re.compile(r"\s*+```\w*\s*$|(?=[-=_─━+|:\s]++$).*?[-=_─━]{3}")
 """A ruled line or a Markdown fence."""
+_PADDING_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|]|$)')
 
 
 class Row(NamedTuple):
@@ -44,8 +47,8 @@ def split_rows(lines: Iterable[str], separator: str, first_line: int = 1, *, str
 
     def prepared() -> Iterator[str]:
         for line in lines:
-            if COMMENT.match(line) or RULE.match(line):
-                yield ""
+            if line.isspace() or COMMENT.match(line) or RULE.match(line):
+                yield "\n"
             elif separator == SPACES:
                 yield line.strip().replace("\t", " ") + "\n"
             else:
@@ -61,7 +64,15 @@ def split_rows(lines: Iterable[str], separator: str, first_line: int = 1, *, str
                 yield Row(line, trimmed)
             line = first_line + reader.line_num
     except csv.Error as error:
-        raise InputError(f"line {line}: a quotation mark is not closed where its cell ends.") from error
+        problem = "a quotation mark is not closed where its cell ends"
+        if "field limit" in str(error):
+            problem = f"a cell is longer than {csv.field_size_limit():,} characters, or {problem}"
+        raise InputError(f"line {line}: {problem}.") from error
+
+
+def tidy(text: str) -> str:
+    """Names and labels that look the same are the same."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").strip()
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -77,6 +88,3 @@ def naming(path: Path) -> Iterator[None]:
         if str(path) in str(error):
             raise
         raise InputError(f"{path}{', ' if str(error).startswith('line') else ': '}{error}") from error
-
-
-_PADDING_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|]|$)')

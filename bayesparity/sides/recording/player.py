@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from bayesparity.errors import RecordingError, SideError
+from bayesparity.errors import RecordingError
 from bayesparity.sides.base import Answer, Call, Description, Setup, Side, T
 from bayesparity.sides.hashing import hash_file
 from bayesparity.sides.recording.codec import Packed, unpack
@@ -112,5 +112,5 @@ class Player(Side):
         except RecordingError as error:
             raise self._playback.refuse(str(error)) from error
         if isinstance(value, Failure):
-            raise SideError(value.message)
+            raise value.error()
         return value

@@ -7,10 +7,10 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from bayesparity.errors import RecordingError, SideError
+from bayesparity.errors import BayesParityError, RecordingError
 from bayesparity.sides.base import Answer, Call, Description, Side, T
 from bayesparity.sides.recording.codec import pack, unpack
-from bayesparity.sides.recording.track import Failure, Track, call_key, signature_of
+from bayesparity.sides.recording.track import Failure, Track, call_key, pack_failure, signature_of
 
 
 class _Session:
@@ -63,9 +63,9 @@ class Recorder(Side):
             try:
                 answers = answers or self._side.run(calls)
                 answer = next(answers)
-            except SideError as error:
+            except BayesParityError as error:
                 if runs is not None:
-                    runs.setdefault(call.run, pack(Failure(str(error))))
+                    runs.setdefault(call.run, pack_failure(error))
                 raise
             self.seconds = self._side.seconds
             if runs is not None and call.run not in runs:
@@ -80,21 +80,21 @@ class Recorder(Side):
             try:
                 with self._session.keeping():
                     result = compute()
-            except SideError as error:
-                kept[key] = pack(Failure(str(error)))
+            except BayesParityError as error:
+                kept[key] = pack_failure(error)
                 raise
             kept[key] = pack(result)
         # The check goes on with just what a replay will give it.
         stored: T = unpack(kept[key])
         if isinstance(stored, Failure):
-            raise SideError(stored.message)
+            raise stored.error()
         return stored
 
     def describe(self) -> Description:
         try:
             description = self._side.describe()
-        except SideError as error:
-            self._track.description = self._track.description or pack(Failure(str(error)))
+        except BayesParityError as error:
+            self._track.description = self._track.description or pack_failure(error)
             raise
         if not self._closed:
             self._track.description = pack(description)
@@ -110,7 +110,7 @@ class Recorder(Side):
         interrupted = isinstance(sys.exception(), KeyboardInterrupt)
         try:
             if was_used and track is self._session.tracks[0] and not self._closed and not interrupted:
-                with contextlib.suppress(SideError):
+                with contextlib.suppress(BayesParityError):
                     self.describe()
         finally:
             self._closed = True

@@ -4,10 +4,10 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Any
 
-from bayesparity.errors import RecordingError
+from bayesparity.errors import BayesParityError, InputError, RecordingError, SideError, SuiteError
 from bayesparity.sides.base import Call, Setup
 from bayesparity.sides.hashing import relative_name
-from bayesparity.sides.recording.codec import Packed, fingerprint
+from bayesparity.sides.recording.codec import Packed, fingerprint, pack
 
 _LONGEST_SHOWN = 60
 
@@ -17,9 +17,18 @@ Signature = dict[str, list[str]]
 
 @dataclass(frozen=True)
 class Failure:
-    """A SideError, which a check may have caught and must meet again."""
+    """An error, which a check may have caught and must then meet again."""
 
     message: str
+    kind: str
+
+    def error(self) -> BayesParityError:
+        kinds = {kind.__name__: kind for kind in (InputError, SuiteError)}
+        return kinds.get(self.kind, SideError)(self.message)
+
+
+def pack_failure(error: BayesParityError) -> Packed:
+    return pack(Failure(str(error), type(error).__name__))
 
 
 @dataclass
