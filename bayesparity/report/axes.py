@@ -62,7 +62,10 @@ def log_axis(values: Sequence[float]) -> Axis:
         first, last = first - 1, last + 1
     step = max(1, int(_step(Decimal(last - first))))
     ticks = [
-        (10.0**power, f"{10.0**power:g}" if first >= -3 and last <= 4 else "10" + str(power).translate(_SUPERSCRIPTS))
+        (
+            10.0**power,
+            f"{10.0**power:g}" if power == 0 or -3 <= first < last <= 4 else "10" + str(power).translate(_SUPERSCRIPTS),
+        )
         for power in range(max(first, -323), min(last, 308) + 1)
         if power % step == 0
     ]

@@ -11,7 +11,7 @@ from bayesparity.results import Cell, Table
 
 DIGITS = 5
 ROUNDING_NOISE = 1e-12
-_NUMBER = re.compile(r"[-+−]?(?:\d[\d,]*|(?=\.\d))(?P<tail>(?:\.\d*)?(?:[eE][-+]?\d+)?%?)|NaN|NA|-?Inf")
+_NUMBER = re.compile(r"[-+−]?(?:\d[\d,]*|(?=\.\d))(?P<tail>(?:\.\d*)?(?:[eE][-+]?\d+)?%?)(?: ± \S+)?|NaN|NA|-?Inf")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,10 @@ def lay_out(table: Table) -> Layout:
         cells = [row[column] for row in texts]
         tails = [_tail(text) for text, _ in cells]
         found = [tail for tail in tails if tail is not None]
-        numeric.append(2 * len(found) > sum(bool(text) for text, _ in cells))
+        # "2.5%" among "mean" and "sd" is a label.
+        labels = any(tail is None and text[:1].isalpha() for (text, _), tail in zip(cells, tails, strict=True))
+        computed = any(isinstance(cell, Real) for row in table.rows for cell in row[column : column + 1])
+        numeric.append(2 * len(found) > sum(bool(text) for text, _ in cells) and (computed or not labels))
         longest = max(found, default=0)
         for row, ((text, exact), tail) in enumerate(zip(cells, tails, strict=True)):
             pad = longest - tail if numeric[column] and tail is not None else 0

@@ -18,9 +18,9 @@ GRID = 1000
 """Paths have whole coordinates on a grid of this many steps each way."""
 COLUMN = 3
 """A dense line keeps its extremes in each column this many steps wide."""
-CLOUD = 150
-"""A series with more points than this gets small markers."""
-SHARED_LEGEND = 7
+CLOUD = 80
+"""A series with more points than this gets small markers, one to a square of `CLOUD_CELL` steps."""
+CLOUD_CELL = 10
 
 # A look is a dash pattern and a marker. Each role has its own, so that it is known without colour.
 LOOKS: dict[Role, int] = {"python": 0, "r": 1, "exact": 2, "table": 3, "neutral": 4}
@@ -33,7 +33,10 @@ MARKERS = (
     "M-3.5-3.5 3.5 3.5M-3.5 3.5 3.5-3.5",
     "M0 4.5 4.2-3H-4.2Z",
 )
-MARKER_DEFINITIONS = "".join(f'<path id="bp-m{look}" d="{shape}"/>' for look, shape in enumerate(MARKERS))
+MARKER_DEFINITIONS = "".join(
+    f'<path id="bp-m{look}" d="{shape}"/><path id="bp-s{look}" d="{shape}" transform="scale(.62)"/>'
+    for look, shape in enumerate(MARKERS)
+)
 
 Point = tuple[int, int]
 Key = tuple[str, Role, str]
@@ -49,10 +52,12 @@ class Drawn:
 
 def draw_figure(figure: Figure) -> Drawn:
     looks = _looks([series for plot in figure.plots for series in plot.series])
-    if len(looks) <= SHARED_LEGEND:
-        return Drawn(_legend(looks), [_plot(plot, looks, "") for plot in figure.plots])
     own = [_looks(plot.series) for plot in figure.plots]
-    return Drawn("", [_plot(plot, looks, _legend(looks)) for plot, looks in zip(figure.plots, own, strict=True)])
+    # One legend serves where one of the plots has every series.
+    if any(len(some) == len(looks) for some in own):
+        return Drawn(_legend(looks, figure.title), [_plot(plot, looks, "") for plot in figure.plots])
+    pairs = zip(figure.plots, own, strict=True)
+    return Drawn("", [_plot(plot, some, _legend(some, plot.title)) for plot, some in pairs])
 
 
 def _key(series: Series) -> Key:
@@ -73,12 +78,12 @@ def _looks(layers: Sequence[Series]) -> dict[Key, int]:
     return looks
 
 
-def _legend(looks: dict[Key, int]) -> str:
+def _legend(looks: dict[Key, int], title: str) -> str:
     entries = []
     for (label, role, style), look in looks.items():
         samples = {"points": f'<use href="#bp-m{look}" x="14" y="6"/>', "band": '<path d="M1 1H27V11H1Z"/>'}
         sample = samples.get(style, '<path d="M0 6H28"/>')
-        if label:
+        if label and (label != title or len(looks) > 2):
             entries.append(f'<li><svg aria-hidden="true" class="{role} {style} k{look}">{sample}</svg>{_text(label)}')
     return f'<ul class="legend">{"".join(entries)}</ul>' if entries else ""
 
@@ -91,28 +96,29 @@ def _plot(plot: Plot, looks: dict[Key, int], legend: str) -> str:
     )
     up = log_axis(ys) if plot.log_y else linear_axis(ys)
     paths, markers = [], []
-    for series in sorted(plot.series, key=lambda series: (series.style != "band", series.role == "exact")):
+    # Bands go underneath, and dashed lines over the solid one that would hide them.
+    for series in sorted(plot.series, key=lambda series: (series.style != "band", looks[_key(series)])):
         look = looks[_key(series)]
         classes = f"{series.role} {series.style} k{look}"
-        if series.style == "points" and len(series.x) <= CLOUD:
-            points = dict.fromkeys(filter(None, _place(series.x, series.y, across, up)))
-            uses = "".join(f'<use href="#bp-m{look}" x="{x / 10}%" y="{y / 10}%"/>' for x, y in points)
-            markers.append(f'<g class="{classes}">{uses}</g>')
+        if series.style == "points":
+            markers.append(f'<g class="{classes}">{_markers(_place(series.x, series.y, across, up), look)}</g>')
         else:
-            dense = " dense" if series.style == "points" or _is_rough(series.y) else ""
+            dense = " dense" if _is_rough(series.y) else ""
             paths.append(f'<path class="{classes}{dense}" d="{_path(series, across, up)}"/>')
     slanted = bool(plot.x_ticks) and max(len(label) for _, label in across.ticks) * len(across.ticks) > 44
     left = 12 + 6.5 * max((len(label) for _, label in up.ticks), default=0)
     below = 20 + (5.4 * max(len(label) for _, label in across.ticks) if slanted else 0)
     described = f"{plot.title or 'Plot'}: {plot.y_label} against {plot.x_label}"
+    y_title = plot.y_label + up.offset
+    if y_title.casefold() == plot.title.casefold():
+        y_title = ""
     return (
-        f'<div class="plot"><p class="plot-title">{_text(plot.title)}</p>{legend}'
-        f'<p class="y-title">{_text(plot.y_label + up.offset)}</p>'
+        f'<div class="plot"><div class="titles"><b>{_text(plot.title)}</b>{legend}<p>{_text(y_title)}</p></div>'
         f'<div class="frame" style="padding:0 10px {below:.0f}px {left:.0f}px">'
         f'<svg role="img" aria-label="{_text(described)}">{_rules(across, up)}{_labels(across, up, slanted)}'
         f'<svg viewBox="0 0 {GRID} {GRID}" preserveAspectRatio="none">{"".join(paths)}</svg>{"".join(markers)}</svg>'
-        f'</div><p class="x-title" style="padding-left:{left:.0f}px">{_text(plot.x_label + across.offset)}</p>'
-        f"{_left_out(plot, ys, xs)}</div>"
+        f'</div><div><p class="x-title" style="padding-left:{left:.0f}px">{_text(plot.x_label + across.offset)}</p>'
+        f"{_left_out(plot, ys, xs)}</div></div>"
     )
 
 
@@ -155,7 +161,7 @@ def _left_out(plot: Plot, ys: list[float], xs: list[float]) -> str:
 def _is_rough(ys: Sequence[float]) -> bool:
     """A trace, unlike a curve, turns at most of its points, and needs a finer pen."""
     sample = ys[:120]
-    return sum((b - a) * (c - b) < 0 for a, b, c in zip(sample, sample[1:], sample[2:], strict=False)) > 45
+    return sum((b - a) * (c - b) < 0 for a, b, c in zip(sample, sample[1:], sample[2:], strict=False)) > 66
 
 
 def _place(xs: Sequence[float], ys: Sequence[float], across: Axis, up: Axis) -> list[Point | None]:
@@ -165,13 +171,16 @@ def _place(xs: Sequence[float], ys: Sequence[float], across: Axis, up: Axis) -> 
     ]
 
 
+def _markers(points: list[Point | None], look: int) -> str:
+    size, cell = ("s", CLOUD_CELL) if len(points) > CLOUD else ("m", 1)
+    apart = {(x // cell, y // cell): (x, y) for x, y in filter(None, points)}
+    return "".join(f'<use href="#bp-{size}{look}" x="{x / 10}%" y="{y / 10}%"/>' for x, y in apart.values())
+
+
 def _path(series: Series, across: Axis, up: Axis) -> str:
     if series.style == "level":
         return "".join(f"M0 {GRID - round(y * GRID)}H{GRID}" for y in up.fractions(series.y) if math.isfinite(y))
     points = _place(series.x, series.y, across, up)
-    if series.style == "points":
-        cells = {(x // COLUMN, y // COLUMN): (x, y) for x, y in filter(None, points)}
-        return "".join(f"M{x} {y}h.1" for x, y in cells.values())
     if series.style == "band":
         edges = zip(points, _place(series.x, series.y2, across, up), strict=False)
         stretches = (list(pairs) for whole, pairs in groupby(edges, all) if whole)

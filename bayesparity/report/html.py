@@ -2,9 +2,11 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from html import escape
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 TEMPLATES = Path(__file__).with_name("templates")
 LONG_TABLE = 40
 """A table with more rows scrolls, can be filtered, and starts with the rows that differ."""
+_NEGATIVE = re.compile(r"-[\d.][-+\d.e ±]*")
 
 
 def run_html(run: RunResult) -> str:
@@ -77,7 +80,14 @@ def _table_rows(layout: Layout) -> str:
     rows = layout.rows
     if len(rows) > LONG_TABLE:
         rows = sorted(rows, key=lambda row: not any(cell.flagged for cell in row))
-    return "".join(f"<tr>{''.join(map(_cell, row, layout.numeric))}</tr>" for row in rows)
+    # Rows that share their first cell are ruled off as a group.
+    groups = [list(group) for _, group in groupby(rows, lambda row: [cell.text for cell in row[:1]])]
+    if 2 * len(groups) > len(rows) or any(layout.numeric[:1]):
+        groups = [rows]
+    return "".join(
+        "<tbody>" + "".join(f"<tr>{''.join(map(_cell, row, layout.numeric))}</tr>" for row in group) + "</tbody>"
+        for group in groups
+    )
 
 
 def _cell(cell: Shown, numeric: bool) -> str:
@@ -87,5 +97,8 @@ def _cell(cell: Shown, numeric: bool) -> str:
         + (f' style="--pad:{cell.pad}"' if cell.pad else "")
         + (f' title="{cell.exact}"' if cell.exact else "")
     )
-    text = escape(cell.text)
+    text = escape("−" + cell.text[1:] if numeric and _NEGATIVE.fullmatch(cell.text) else cell.text)
+    value, sign, error = text.partition(" ± ")
+    if numeric and sign:
+        text = f"{value} <small>± {error}</small>"
     return f"<td{attributes}>{f'<mark>{text}</mark>' if cell.flagged else text}</td>"

@@ -36,14 +36,11 @@ def check_text(result: CheckResult) -> str:
 
 def explain(result: CheckResult) -> Iterator[Line]:
     yield Line(result.summary)
-    findings, more = wording.first_few(result.findings, FINDINGS_SHOWN)
-    pasted = set()
+    findings, more = wording.first_few(wording.further_findings(result), FINDINGS_SHOWN)
     for finding in findings:
-        if finding.message not in result.summary:
-            yield Line(wording.about(finding), label="Differs")
-        if finding.calls not in pasted:
-            pasted.add(finding.calls)
-            yield from (Line(call, indent=6, verbatim=True) for call in finding.calls)
+        if finding.message:
+            yield Line(finding.message, label="Differs")
+        yield from (Line(call, indent=6, verbatim=True) for call in finding.calls)
     if more:
         yield Line(f"... and {more:,} more differences.")
     for excerpt in result.excerpts[:2]:

@@ -160,14 +160,22 @@ def all_hashes(checks: Iterable[CheckResult]) -> list[tuple[str, str]]:
 
 def about(item: Finding | Diagnosis) -> str:
     """The message, led by its quantity unless it names it already."""
-    if re.search(rf"(?<!\w){re.escape(item.quantity)}(?!\w)", item.message) or not item.quantity:
+    names = filter(None, item.quantity.split(", "))
+    if all(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", item.message) for name in names):
         return item.message
     return f"{item.quantity}: {item.message}"
 
 
 def further_findings(check: CheckResult) -> list[Finding]:
-    """Those that the summary has not already spelt out."""
-    return [finding for finding in check.findings if finding.message not in check.summary]
+    """The findings, less any message that the summary has and any calls that an earlier finding has."""
+    findings, pasted = [], set()
+    for finding in check.findings:
+        message = "" if finding.message in check.summary else about(finding)
+        calls = () if finding.calls in pasted else finding.calls
+        pasted.add(calls)
+        if message or calls:
+            findings.append(Finding(finding.quantity, message, calls))
+    return findings
 
 
 def remarks(check: CheckResult, full: bool = False) -> list[tuple[str, str]]:

@@ -105,13 +105,13 @@ def test_1000_quantities_start_with_those_that_differ(run, visit):
 
 
 def test_tables_copy_safely_and_unrounded(visit, tmp_path):
-    rows = (("=1+1", 1 / 3), ("-2+3", -1.5e-7), ('@a,"b"', "-0.50"), ("[σ²]_\\x{&}", None))
+    rows = (("=1+1", 1 / 3), ("-2+3", -1.5e-7), ('@a,"b";=1', "−0.50"), ("[σ²]_\\x{&}", None))
     page = visit(write_page("Fit", [Table("T", ("+name", "2.5%"), rows)], [], tmp_path / "page.html"))
     assert list(csv.reader(io.StringIO(copied(page, "Copy CSV")))) == [
         ["'+name", "2.5%"],
         ["'=1+1", repr(1 / 3)],
         ["'-2+3", "-1.5e-07"],
-        ['\'@a,"b"', "-0.50"],
+        ["'@a,\"b\";'=1", "-0.50"],
         ["[σ²]_\\x{&}", ""],
     ]
     assert copied(page, "Copy LaTeX").splitlines() == [
@@ -121,7 +121,7 @@ def test_tables_copy_safely_and_unrounded(visit, tmp_path):
         r"\hline",
         r"=1+1 & $0.33333$ \\",
         r"-2+3 & $-1.5 \times 10^{-7}$ \\",
-        r'@a,"b" & $-0.50$ \\',
+        r'@a,"b";=1 & $-0.50$ \\',
         r"{[}$\sigma$$^2${]}\_\textbackslash{}x\{\&\} &  \\",
         r"\hline",
         r"\end{tabular}",

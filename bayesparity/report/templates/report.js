@@ -86,13 +86,13 @@ addEventListener("click", ({ target }) => {
 // Copying
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
-const cellText = (cell) => cell.textContent.replace(/\s+/g, " ").trim();
+const cellText = (cell) => cell.textContent.replace(/\s+/g, " ").trim().replace(/^−/, "-");
 const shownRows = (table) => [...table.rows].filter((row) => !row.hidden).map((row) => [...row.cells]);
 
 function csvCell(cell) {
   let text = cell.title || cellText(cell);
-  // A spreadsheet would run such text as a formula.
-  if (/^[=+\-@]/.test(text) && !NUMBER.test(text)) text = `'${text}`;
+  // A spreadsheet would run such text as a formula, and in many locales it also starts a cell at a semicolon.
+  if (!NUMBER.test(text)) text = text.replace(/(^|;)(?=[=+\-@])/g, "$1'");
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
