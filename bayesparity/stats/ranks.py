@@ -121,25 +121,30 @@ class Misfit:
     """The p-value of this description."""
 
 
-def describe_misfit(ranks: Floats) -> Misfit:
-    """An ordered probit fit, which stays right where ranks pile up at the ends."""
+def describe_misfit(ranks: Floats, draws: int) -> Misfit:
+    """By maximum likelihood, which stays right where ranks pile up at the ends or the draws are few."""
     from scipy import optimize
 
-    counts = np.histogram(ranks, _BINS, (0, 1))[0]
-    edges = special.ndtri(np.linspace(0, 1, _BINS + 1))
+    starts = np.unique(np.arange(_BINS) * (draws + 1) // _BINS)
+    counts = np.histogram(ranks * (draws + 1), [*starts, draws + 1])[0]
+    # The chance of each bin, were the truth at each point of a fine grid.
+    truths = np.linspace(-5, 5, 251)
+    at_most = special.bdtr(np.append(starts[1:] - 1, draws), draws, special.ndtr(truths)[:, None])
+    chances = np.diff(at_most, prepend=0)
+    edges = np.concatenate([[-np.inf], (truths[1:] + truths[:-1]) / 2, [np.inf]])
 
     def expected(shift: float, log_spread: float) -> Floats:
-        shares = np.diff(special.ndtr((edges - shift) / np.exp(log_spread)))
+        shares = np.diff(special.ndtr((edges - shift) / np.exp(log_spread))) @ chances
         return np.asarray(np.maximum(shares, 1e-12) * len(ranks))
 
     def deviance(shift: float, log_spread: float) -> float:
         return float(2 * special.xlogy(counts, counts / expected(shift, log_spread)).sum())
 
-    shifts, log_spreads = (-6.0, 6.0), (-4.0, 4.0)
+    shifts, log_spreads = (-6.0, 6.0), (-3.0, 4.0)
     unshifted = optimize.minimize_scalar(lambda value: deviance(0, value), bounds=log_spreads)
     unscaled = optimize.minimize_scalar(lambda value: deviance(value, 0), bounds=shifts)
     start = (0, unshifted.x) if unshifted.fun < unscaled.fun else (unscaled.x, 0)
     best = optimize.minimize(lambda pair: deviance(*pair), start, method="L-BFGS-B", bounds=(shifts, log_spreads))
     shift_z, spread_z = (float(np.sqrt(max(other.fun - best.fun, 0))) for other in (unshifted, unscaled))
-    fit = float(special.chdtrc(_BINS - 3, best.fun))
+    fit = float(special.chdtrc(len(counts) - 3, best.fun))
     return Misfit(float(best.x[0]), float(np.exp(best.x[1])), shift_z, spread_z, fit)

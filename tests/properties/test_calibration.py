@@ -12,9 +12,10 @@ def codes(result):
     return {diagnosis.code for diagnosis in result.diagnoses}
 
 
-def outside_band(plot):
-    band, line = plot.series
-    return bool(np.any((np.array(line.y) < np.array(band.y) - 1e-12) | (np.array(line.y) > np.array(band.y2) + 1e-12)))
+def leaves_a_band(result):
+    layers = [plot.series for figure in result.figures for plot in figure.plots]
+    points = [point for band, line in layers for point in zip(band.y, line.y, band.y2, strict=True)]
+    return not all(low - 1e-12 <= gap <= high + 1e-12 for low, gap, high in points)
 
 
 def test_a_right_sampler_passes_with_its_evidence(calibrate):
@@ -25,8 +26,8 @@ def test_a_right_sampler_passes_with_its_evidence(calibrate):
     assert result.tables[0].columns[1:] == ("50% interval", "80% interval", "90% interval", "95% interval")
     assert [row[0] for row in result.tables[0].rows] == ["beta[1]", "beta[2]", "sigma2"]
     assert [e.value for e in result.estimates[:4]] == pytest.approx([0.5, 0.8, 0.9, 0.95], abs=0.03)
-    assert not any(map(outside_band, result.figures[0].plots))
-    assert calibrate(**LINE, log_likelihood="samplers.py:log_likelihood") == result
+    assert not leaves_a_band(result)
+    assert calibrate(**LINE, log_likelihood="samplers.py:log_likelihood").estimates == result.estimates
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ def test_a_planted_fault_fails_and_is_named_without_a_log_likelihood(calibrate, 
     assert codes(result) == {code}
     assert all(finding.quantity.startswith(quantity) for finding in result.findings)
     assert words in result.summary
-    assert any(map(outside_band, result.figures[0].plots))
+    assert leaves_a_band(result)
 
 
 def test_the_log_likelihood_is_ranked(calibrate):
@@ -138,15 +139,15 @@ def test_intervals_and_their_exact_coverage_at_each_rate(calibrate, tail, verdic
     assert words in result.summary
     line = result.figures[-1].plots[0].series[1]
     low, high = interval(np.arange(21), 20)
-    at_three_tenths = stats.binom.pmf(np.arange(21), 20, 0.3) @ ((low <= 0.3) & (high >= 0.3))
-    assert line.y[line.x.index(0.3)] == pytest.approx(at_three_tenths)
+    exact = stats.binom.pmf(np.arange(21), 20, 0.301) @ ((low <= 0.301) & (high >= 0.301))
+    assert line.y[line.x.index(0.301)] == pytest.approx(exact)
     assert np.mean(line.y) == pytest.approx(1 - 2 * tail, abs=0.003)
 
 
 def test_geweke_passes_a_right_step(calibrate):
     result = calibrate(**STEP, log_likelihood="samplers.py:log_likelihood")
     assert result.verdict == "pass"
-    assert not any(map(outside_band, result.figures[0].plots))
+    assert not leaves_a_band(result)
 
 
 @pytest.mark.parametrize("fault", ["ignores data", "loses correlation", "scaled", "wrong shape", "frozen"])

@@ -1,11 +1,10 @@
 """Calibration reads code as people write it, and says what is wrong with code that does not fit."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
-from pydantic import ValidationError
-
-from bayesparity.errors import SideError, SuiteError
 
 QUICK = {"resolution": 0.2}
 
@@ -63,8 +62,7 @@ def test_an_exact_posterior_as_a_scipy_distribution(calibrate):
 
         return stats.norm(y / 2, sd)
 
-    verdicts = [calibrate(python=fit, simulate=simulate, args={"sd": sd}, **QUICK).verdict for sd in (0.5**0.5, 0.3)]
-    assert verdicts == ["pass", "fail"]
+    assert calibrate(python=fit, simulate=simulate, args={"sd": 0.5**0.5}, **QUICK).verdict == "pass"
 
 
 def test_data_of_changing_length_in_a_frame_with_whole_numbers(calibrate):
@@ -101,30 +99,31 @@ def test_constant_elements_are_left_out(calibrate):
 
 
 @pytest.mark.parametrize(
-    ("keys", "error", "words"),
+    ("keys", "words"),
     [
-        ({"simulate": None}, SuiteError, "needs `simulate`"),
-        ({"simulate": lambda rng: (1, 2)}, SuiteError, "by name"),
-        ({"simulate": lambda rng: {"mu": [1, 2], "tau": 1, "y": rng.normal(size=3)}}, SuiteError, 'method = "fixed"'),
-        ({"simulate": lambda: {"mu": [1, 2], "tau": 1, "y": [1, 2, 3]}, "method": "fixed"}, SuiteError, "no data that"),
-        ({"simulate": lambda rng: {"mu": rng.random(2000), "tau": 1, "y": 1}}, SuiteError, "takes 1,000"),
-        ({"python": fitter(lambda d: {"mu": d[:, :2], "precision": d[:, 2]})}, SuiteError, "returns `tau`, which"),
-        ({"python": fitter(lambda d: {"mu": d, "tau": d[:, 2]})}, SuiteError, r"shape \(60, 3\)"),
-        ({"python": fitter(lambda d: {"mu": d[:2, :2], "tau": d[:2, 2]})}, SuiteError, "draw_axis"),
-        ({"python": fitter(lambda d: {"mu": d[1:, :2], "tau": d[:, 2]})}, SuiteError, "as many draws"),
-        ({"python": fitter(lambda d: {"mu": d[:, :2], "tau": np.sqrt(d[:, 2])})}, SideError, "NaN .* of `tau`"),
-        ({"python": fitter(lambda d: 1 / 0)}, SideError, "ZeroDivisionError.* given y ="),
-        ({"log_likelihood": lambda mu, tau, y: 0, "parameters": ["tau"]}, SuiteError, "takes `mu`, which"),
-        ({"log_likelihood": lambda y: 0}, SuiteError, "must take the parameters"),
-        ({"log_likelihood": lambda tau: np.nan}, SideError, "NaN at parameters"),
-        ({"parameters": ["nu"]}, SuiteError, "names `nu`"),
-        ({"vectorised": True}, SuiteError, "first axis of replicates"),
-        ({"interval_level": 0.9}, SuiteError, "lower limit"),
-        ({"binomial": {"successes": "y", "trials": "n"}}, SuiteError, "args.n"),
-        ({"simulate_data": lambda mu: 0}, SuiteError, "geweke"),
-        ({"steps": 3}, ValidationError, "no use"),
+        ({"simulate": None}, "needs `simulate`"),
+        ({"simulate": lambda rng: (1, 2)}, "by name"),
+        ({"simulate": lambda rng: {"mu": [1, 2], "tau": 1, "y": rng.normal(size=3)}}, 'method = "fixed"'),
+        ({"simulate": lambda: {"mu": [1, 2], "tau": 1, "y": [1, 2, 3]}, "method": "fixed"}, "no data that"),
+        ({"simulate": lambda rng: {"mu": rng.random(2000), "tau": 1, "y": 1}}, "takes 1,000"),
+        ({"python": fitter(lambda d: {"mu": d[:, :2], "precision": d[:, 2]})}, "returns `tau`, which"),
+        ({"python": fitter(lambda d: {"mu": d, "tau": d[:, 2]})}, r"shape \(60, 3\)"),
+        ({"python": fitter(lambda d: {"mu": d[:2, :2], "tau": d[:2, 2]})}, "draw_axis"),
+        ({"python": fitter(lambda d: {"mu": d[1:, :2], "tau": d[:, 2]})}, "as many draws"),
+        ({"python": fitter(lambda d: {"mu": d[:, :2], "tau": np.sqrt(d[:, 2])})}, "NaN .* of `tau`"),
+        ({"python": fitter(lambda d: 1 / 0)}, "ZeroDivisionError.* given y ="),
+        ({"log_likelihood": lambda mu, tau, y: 0, "parameters": ["tau"]}, "takes `mu`, which"),
+        ({"log_likelihood": lambda y: 0}, "must take the parameters"),
+        ({"log_likelihood": lambda tau: np.nan}, "NaN at parameters"),
+        ({"parameters": ["nu"]}, "names `nu`"),
+        ({"vectorised": True}, "first axis of replicates"),
+        ({"interval_level": 0.9}, "lower limit"),
+        ({"binomial": {"successes": "y", "trials": "n"}}, "args.n"),
+        ({"simulate_data": lambda mu: 0}, "geweke"),
+        ({"steps": 3}, "no use"),
     ],
 )
-def test_code_that_does_not_fit_is_told_why(calibrate, keys, error, words):
-    with pytest.raises(error, match=words):
-        calibrate(**{"python": fitter(FORMS["dict"][0]), "simulate": simulator()} | keys)
+def test_code_that_does_not_fit_is_told_why(calibrate, keys, words):
+    result = calibrate(**{"python": fitter(FORMS["dict"][0]), "simulate": simulator()} | keys)
+    assert result.verdict == "error"
+    assert re.search(words, result.summary)

@@ -34,7 +34,11 @@ def test_the_paired_limit_covers_a_true_gap():
 
 
 @pytest.mark.parametrize(("shift", "spread"), [(0, 1), (0.3, 1), (2.5, 1), (0, 1.2), (0, 3), (-0.5, 0.6)])
-def test_a_misfit_is_measured(shift, spread):
-    misfit = ranks.describe_misfit(special.ndtr(np.random.default_rng(0).normal(shift, spread, 5000)))
+@pytest.mark.parametrize("draws", [15, 199])
+def test_a_misfit_is_measured(shift, spread, draws):
+    rng = np.random.default_rng(0)
+    below = rng.binomial(draws, special.ndtr(rng.normal(shift, spread, 20_000)))
+    misfit = ranks.describe_misfit(ranks.to_ranks(below, draws, rng), draws)
+    assert misfit.fit > 1e-3
     assert (misfit.shift, misfit.spread) == pytest.approx((shift, spread), abs=0.08 * spread)
     assert (misfit.shift_z > 3.5, misfit.spread_z > 3.5) == (shift != 0, spread != 1)

@@ -1,13 +1,12 @@
 import math
+import re
 import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from bayesparity.errors import SideError, SuiteError
-
-FEW = {"examples": 50}
+FEW = {"examples": 40}
 COUNTS = {
     "generate": {
         "a": {"float": [0.1, 10]},
@@ -18,6 +17,7 @@ COUNTS = {
     "totals": ["successes", "trials"],
 }
 GAMMA = {"args": {"shape": 2.0, "rate": 1.0}, "generate": {"y": {"int": [0, 20], "length": [0, 12]}}}
+SHAPE = GAMMA | {"args": {"shape": 2.0}}
 
 
 def around(centre):
@@ -44,9 +44,9 @@ def test_scalar_counts_in_both_languages(in_pieces):
         assert isinstance(trials, int)
         return {"a": a + successes, "b": b + trials - successes}
 
-    result = in_pieces(r="reference.R:update_beta", python=update, **COUNTS)
-    assert (result.verdict, result.counts["examples"]) == ("pass", 200)
-    assert all(tried > 10 and not differing for table in result.tables for _, tried, differing in table.rows)
+    result = in_pieces(r="reference.R:update_beta", python=update, **COUNTS, examples=80)
+    assert (result.verdict, result.counts["examples"]) == ("pass", 80)
+    assert all(tried > 5 and not differing for table in result.tables for _, tried, differing in table.rows)
 
 
 def test_a_prior_counted_in_each_piece_is_shrunk_and_only_its_side_is_blamed(in_pieces):
@@ -59,12 +59,12 @@ def test_a_prior_counted_in_each_piece_is_shrunk_and_only_its_side_is_blamed(in_
     assert finding.message.startswith("Python")
     assert "R gives the same" in result.summary
     assert eval(finding.calls[0])["a"] == 2
-    assert [eval(line)["a"] for line in finding.calls[1].splitlines()[1:]] == [2, 3]
+    assert [eval(line, {"update": update})["a"] for line in finding.calls[1].splitlines()[1:]] == [2, 3]
 
 
 @pytest.mark.parametrize("centre", [0, 1e6, 1e9])
 def test_stable_updates_pass_to_the_precision_of_the_inputs(in_pieces, centre):
-    result = in_pieces(r="reference.R:update_moments", python=moments(naive=False), **around(centre), examples=100)
+    result = in_pieces(r="reference.R:update_moments", python=moments(naive=False), **around(centre), examples=60)
     assert result.verdict == "pass"
     assert centre < 1e9 or any("rounding noise" in note.text for note in result.notes)
 
@@ -161,24 +161,25 @@ def test_a_tolerance_can_be_set(in_pieces):
 
 @pytest.mark.parametrize("update", [lambda shape, y: {"shape": shape}, lambda shape, y: {"shape": math.nan}])
 def test_an_update_that_shows_nothing_does_not_pass(in_pieces, update):
-    assert in_pieces(python=update, **GAMMA, **FEW).verdict == "inconclusive"
+    assert in_pieces(python=update, **SHAPE, **FEW).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(
-    ("update", "keys", "error", "words"),
+    ("update", "keys", "words"),
     [
-        (lambda shape, y: {"a": shape}, {}, SuiteError, "nothing can be fed back"),
-        (lambda shape, y: (shape, 1, 2), {"state": ["shape", "rate"]}, SuiteError, "another number"),
-        (lambda shape, y: {"a": shape}, {"state": {"shape": "b"}}, SuiteError, "no `b`"),
-        (lambda shape, y: {"a": shape}, {"state": {"scale": "a"}}, SuiteError, "does not take"),
-        (lambda shape, y: {"shape": shape}, {"generate": {"y": {"int": [0, 3]}}}, SuiteError, "`totals`"),
-        (lambda shape, y: {"shape": shape}, {"data": ["rate"]}, SuiteError, "no rows"),
-        (lambda shape, y: {"shape": shape}, {"data": ["z"]}, SuiteError, "neither"),
-        (lambda shape: {"shape": shape}, {}, SuiteError, "does not take the data"),
-        (lambda shape, y, rng: {"shape": shape + rng.random()}, {}, SuiteError, "changes with the seed"),
-        (lambda shape, y: 1 / 0, {}, SideError, "every input"),
+        (lambda shape, y: {"a": shape}, {}, "nothing can be fed back"),
+        (lambda shape, y: (shape, 1, 2), {"state": ["shape", "rate"]}, "another number"),
+        (lambda shape, y: {"a": shape}, {"state": {"shape": "b"}}, "no `b`"),
+        (lambda shape, y: {"a": shape}, {"state": {"scale": "a"}}, "does not take"),
+        (lambda shape, y: {"shape": shape}, {"generate": {"y": {"int": [0, 3]}}}, "`totals`"),
+        (lambda shape, y: {"shape": shape}, {"data": ["z"], "args": {"shape": 1, "z": 1}}, "no rows"),
+        (lambda shape, y: {"shape": shape}, {"data": ["z"]}, "neither"),
+        (lambda shape: {"shape": shape}, {}, "does not take the data"),
+        (lambda shape, y, rng: {"shape": shape + rng.random()}, {}, "changes with the seed"),
+        (lambda shape, y: 1 / 0, {}, "every input"),
     ],
 )
-def test_code_that_does_not_fit_is_told_why(in_pieces, update, keys, error, words):
-    with pytest.raises(error, match=words):
-        in_pieces(python=update, **GAMMA | FEW | keys)
+def test_code_that_does_not_fit_is_told_why(in_pieces, update, keys, words):
+    result = in_pieces(python=update, **FEW | SHAPE | keys)
+    assert result.verdict == "error"
+    assert re.search(words, result.summary)

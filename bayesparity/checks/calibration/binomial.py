@@ -11,7 +11,7 @@ from bayesparity.errors import SuiteError
 from bayesparity.results import Figure, Plot, Series
 
 MOST_TRIALS = 1000
-_RATES = np.arange(1, 500) / 500
+_RATES = (np.arange(500) + 0.5) / 500
 
 
 def binomial_trials(trial: FitTrial) -> int:

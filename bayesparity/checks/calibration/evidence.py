@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,13 @@ from bayesparity.stats.ranks import Counts, Floats, Gaps, binomial_limits
 _MOST_PLOTS = 6
 
 Band = Callable[[int], tuple[Floats, Floats]]
+
+
+class Labels(NamedTuple):
+    title: str
+    x: str
+    y: str
+    reading: str = ""
 
 
 def role_of(trial: Trial) -> Role:
@@ -48,67 +56,53 @@ def with_coverage(result: CheckResult, trial: Trial, hits: Counts, failing: NDAr
         for name, row in zip(names, shares, strict=True)
         for level, share, error in zip(levels, row, errors, strict=True)
     )
-    x, gaps = _tuple(100 * levels), 100 * (shares - levels)
-    plots = tuple(
-        Plot(
-            names[at],
-            "Interval level (%)",
-            "Coverage less level (points)",
-            (
-                Series("95% limits", "neutral", "band", x, *(_tuple(100 * (end[at] - levels)) for end in (low, high))),
-                Series("Exact coverage", "exact", "level", (), (0.0,)),
-                Series(trial.label, role_of(trial), "points", x, _tuple(gaps[at])),
-            ),
-        )
-        for at in _worst(-np.abs(gaps / errors).max(axis=1))
-    )
-    caption = "Each band is a 95% binomial interval by itself, so about 1 in 20 misses 0 by chance."
-    figures = (Figure(f"Interval coverage: {trial.label}", plots, caption),) if len(levels) > 1 else ()
-    return dataclasses.replace(result, tables=(table,), figures=figures, estimates=estimates)
+    return dataclasses.replace(result, tables=(table,), estimates=estimates)
 
 
-def _worst(goodness: Floats) -> list[int]:
-    return sorted(np.argsort(goodness, kind="stable")[:_MOST_PLOTS].tolist())
+def gap_figures(trial: Trial, gaps: Gaps, band: Band, curve: Labels, coverage: Labels) -> tuple[Figure, Figure]:
+    """Every event that decides the verdict is drawn: the ECDF in one figure, and the central intervals in another.
 
-
-def ecdf_plots(trial: Trial, gaps: Gaps, band: Band, x_label: str, y_label: str) -> tuple[Plot, ...]:
-    """The quantities that are far off, then the parameters, then the rest."""
-    size, x = len(trial.events.grid), (0.0, *map(float, trial.events.grid), 1.0)
-
-    def closed(values: Floats) -> tuple[float, ...]:
-        return (0.0, *_tuple(values[:size]), 0.0)
-
+    The quantities that are far off are shown first, then the parameters, then the rest.
+    """
     smallest = gaps.p_value.min(axis=1)
     minor = np.array([quantity.family not in ("parameter", "likelihood") for quantity in trial.quantities])
-    return tuple(
-        Plot(
-            trial.quantities[row].name,
-            x_label,
-            y_label,
-            (
-                Series("Simultaneous band", "neutral", "band", x, *map(closed, band(row))),
-                Series(trial.label, role_of(trial), "line", x, closed(gaps.estimate[row])),
-            ),
+    priority = smallest + (1 + minor) * (smallest * gaps.p_value.size > MISS_RATE)
+    bands = {row: band(row) for row in sorted(np.argsort(priority, kind="stable")[:_MOST_PLOTS].tolist())}
+    caption = (
+        f"Right code leaves any of the bands at most 1 time in {1 / trial.context.false_fail_rate:,.0f}. "
+        f"{len(bands)} of {plural(len(trial.quantities), 'quantity')} shown."
+    )
+
+    def figure(labels: Labels, events: slice, style: Literal["line", "points"]) -> Figure:
+        x = _tuple(trial.events.probabilities[events])
+        plots = tuple(
+            Plot(
+                trial.quantities[row].name,
+                labels.x,
+                labels.y,
+                (
+                    Series("Simultaneous band", "neutral", "band", x, _tuple(low[events]), _tuple(high[events])),
+                    Series(trial.label, role_of(trial), style, x, _tuple(gaps.estimate[row, events])),
+                ),
+            )
+            for row, (low, high) in bands.items()
         )
-        for row in _worst(smallest + (1 + minor) * (smallest * gaps.p_value.size > MISS_RATE))
+        return Figure(f"{labels.title}: {trial.label}", plots, f"{labels.reading} {caption}".strip())
+
+    size = len(trial.events.grid)
+    return figure(curve, slice(size), "line"), figure(coverage, slice(size, None), "points")
+
+
+def rank_figures(trial: Trial, gaps: Gaps, band: Band) -> tuple[Figure, Figure]:
+    curve = Labels(
+        "Rank ECDF",
+        "Rank of the truth among the draws",
+        "ECDF less uniform",
+        "A hump above 0 means draws that are too high, and one below too low. "
+        "Above then below means too narrow, and below then above too wide.",
     )
-
-
-def band_caption(trial: Trial) -> str:
-    shown = min(_MOST_PLOTS, len(trial.quantities))
-    return (
-        f"Right code stays inside all the bands at once, but for 1 time in {1 / trial.context.false_fail_rate:,.0f}. "
-        f"{shown} of {plural(len(trial.quantities), 'quantity')} shown."
-    )
-
-
-def rank_figure(trial: Trial, gaps: Gaps, band: Band) -> Figure:
-    return Figure(
-        f"Rank ECDF: {trial.label}",
-        ecdf_plots(trial, gaps, band, "Rank of the truth among the draws", "ECDF less uniform"),
-        f"{band_caption(trial)} A hump above 0 means draws that are too high, and one below too low. Above then below "
-        "means too narrow, and below then above too wide.",
-    )
+    coverage = Labels("Interval coverage", "Level", "Coverage less level", "Below 0, intervals cover too seldom.")
+    return gap_figures(trial, gaps, band, curve, coverage)
 
 
 def rank_summary(trial: Trial) -> str:

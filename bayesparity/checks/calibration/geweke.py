@@ -22,7 +22,7 @@ from bayesparity.checks.calibration.trial import LEVELS, LIKELIHOOD, Quantity, T
 from bayesparity.checks.context import Context, Sides
 from bayesparity.checks.feedback import by_name, listed
 from bayesparity.errors import SideError, SuiteError
-from bayesparity.results import CheckResult, Diagnosis, Figure, Finding
+from bayesparity.results import CheckResult, Diagnosis, Finding
 from bayesparity.sides.base import Side
 from bayesparity.stats.ranks import Counts, Events, Floats, Gaps, binomial_band, paired_gaps
 
@@ -82,10 +82,11 @@ class GewekeTrial(Trial):
             high = (2 * binomial_band(np.maximum(changed, 1), 0.5, 0.5, threshold)[1] - 1) * changed / self.count
             return -high, high
 
-        plots = evidence.ecdf_plots(self, gaps, band, "Probability at the start", "ECDF at the end less at the start")
+        curve = evidence.Labels("Geweke's joint test", "Probability at the start", "ECDF at the end less at the start")
+        spread = evidence.Labels("Spread under the step", "Central interval at the start", "Change in its share")
         result = dataclasses.replace(
             result,
-            figures=(Figure(f"Geweke's joint test: {self.label}", plots, evidence.band_caption(self)),),
+            figures=evidence.gap_figures(self, gaps, band, curve, spread),
             counts={"steps": self.count * self.options.steps},
             resolution=evidence.with_rates(
                 self,

@@ -50,7 +50,7 @@ class IntervalTrial(FitTrial):
             result,
             summary=findings[0].message if findings else result.summary or passed,
             findings=findings,
-            figures=(*result.figures, *binomial_figure(self)),
+            figures=tuple(binomial_figure(self)),
             resolution=evidence.with_rates(
                 self,
                 f"Coverage is within {100 * reach * self.events.scale[0]:.1f} points of {self._level:.0%}. "

@@ -40,33 +40,35 @@ _JOINT_DIAGNOSES = {
 
 
 def explain(
-    result: CheckResult, trial: Trial, gaps: Gaps, threshold: float, ranks: Floats, transformed: Floats
+    result: CheckResult, trial: Trial, gaps: Gaps, threshold: float, ranks: Floats, transformed: Floats, draws: int
 ) -> CheckResult:
-    """A parameter that is wrong alone spoils every joint quantity too, so those are named only when none is."""
+    """A parameter that is wrong alone spoils every joint quantity too, so those are named only when none is.
+
+    A joint quantity can be the first to show such a fault. A parameter that is nearly established is then named too.
+    """
     smallest = gaps.p_value.min(axis=1)
-    failing = [row for row in np.argsort(smallest, kind="stable").tolist() if smallest[row] <= threshold]
-    alone = [row for row in failing if trial.quantities[row].family == "parameter"]
+    ordered = np.argsort(smallest, kind="stable").tolist()
+    margins = [row for row in ordered if trial.quantities[row].family == "parameter"]
+    alone = [row for row in margins if smallest[row] <= threshold]
+    joint = [] if alone else [row for row in ordered if smallest[row] <= threshold]
+    alone = alone or [row for row in margins if smallest[row] * gaps.p_value[margins].size <= 10 * _QUIET]
     findings, diagnoses = [], []
     for place, row in enumerate(alone):
         name, pattern = trial.quantities[row].name, "miscalibrated"
         if place < _MOST_DESCRIBED:
-            pattern, diagnosis = _pattern(trial, name, describe_misfit(ranks[:, row]))
+            pattern, diagnosis = _pattern(trial, name, describe_misfit(ranks[:, row], draws))
             early = ranks[: len(transformed), row]
             diagnoses += _transforms(trial, name, early, transformed[:, row], threshold) or diagnosis
         findings.append(
             Finding(name, f"{trial.label}'s posterior of {name} is {pattern}: {_worst_event(trial, gaps, row)}.")
         )
-    if not alone:
-        families = np.array([quantity.family for quantity in trial.quantities])
-        margins = gaps.p_value[families == "parameter"]
-        for row in failing:
-            quantity = trial.quantities[row]
-            findings.append(_joint_finding(trial, quantity, gaps, row))
-            if quantity.family in _JOINT_DIAGNOSES and margins.min() * margins.size > _QUIET:
-                code, advice = _JOINT_DIAGNOSES[quantity.family]
-                diagnoses.append(Diagnosis(code, quantity.subject, advice.format(subject=quantity.subject)))
-        if any(diagnosis.code == "misuses-data" for diagnosis in diagnoses):
-            diagnoses = [diagnosis for diagnosis in diagnoses if diagnosis.code == "misuses-data"]
+    for row in joint:
+        quantity = trial.quantities[row]
+        findings.append(_joint_finding(trial, quantity, gaps, row))
+        if quantity.family in _JOINT_DIAGNOSES and not alone:
+            code, advice = _JOINT_DIAGNOSES[quantity.family]
+            diagnoses.append(Diagnosis(code, quantity.subject, advice.format(subject=quantity.subject)))
+    diagnoses = [diagnosis for diagnosis in diagnoses if diagnosis.code == "misuses-data"] or diagnoses
     summary = with_others(findings)
     if trial.options.method == "fixed":
         summary += " At fixed parameters, exact coverage is due only under a matching prior, such as Jeffreys'."

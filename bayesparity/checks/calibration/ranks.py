@@ -89,13 +89,15 @@ class RankTrial(FitTrial):
         size = self._tested.size
         coverage = self._hits[:size, -len(LEVELS) :]
         result = evidence.with_coverage(result, self, coverage, gaps.p_value[:size, -len(LEVELS) :] <= threshold)
-        figures = [evidence.rank_figure(self, gaps, band), *result.figures, *binomial_figure(self)]
+        figures = [*evidence.rank_figures(self, gaps, band), *binomial_figure(self)]
         result = dataclasses.replace(
             result, figures=tuple(figures), resolution=evidence.rank_resolution(self, reach, self.plan.kept)
         )
         if result.verdict == "fail":
             transformed = np.concatenate(self._transformed)
-            return patterns.explain(result, self, gaps, threshold, np.concatenate(self._ranks), transformed)
+            return patterns.explain(
+                result, self, gaps, threshold, np.concatenate(self._ranks), transformed, self.plan.kept
+            )
         if result.verdict == "pass":
             return dataclasses.replace(result, summary=evidence.rank_summary(self))
         if (slack / self.events.scale).max() > self.options.resolution / 2:

@@ -15,7 +15,7 @@ from bayesparity.checks.names import listing, plural
 from bayesparity.checks.outputs import is_ignored
 from bayesparity.checks.sequential.comparison import Compared, Comparison
 from bayesparity.checks.sequential.options import Options
-from bayesparity.checks.sequential.splits import Split, as_one_batch, split_strategy, unsplit_strategy
+from bayesparity.checks.sequential.splits import Split, as_one_batch, rows_of, split_strategy, unsplit_strategy
 from bayesparity.checks.sequential.updater import Updater
 from bayesparity.checks.trees import is_text, same
 from bayesparity.checks.values.judge import RAISED
@@ -95,6 +95,7 @@ def _bind(side: Side, options: Options, context: Context) -> tuple[Updater, tupl
         )
     if both := [name for name in names if name in updater.state]:
         raise SuiteError(f"{listed(both)} cannot be both data and `state`.")
+    rows_of({**fixed, **cases[0]}, names)
     if not updater.side.describe().used.intersection(names):
         raise SuiteError(f"{side.label} does not take the data, {listed(names)}.")
     return updater, names

@@ -74,7 +74,7 @@ def unsplit_strategy(options: Options, fixed: Arguments) -> "SearchStrategy[dict
 
 
 def as_one_batch(args: Arguments, options: Options, fixed: Arguments) -> dict[str, Any]:
-    return dict(args) | _summed(_rows({**fixed, **args}, options.totals), options.totals)
+    return dict(args) | _summed(rows_of({**fixed, **args}, options.totals), options.totals)
 
 
 def split_strategy(options: Options, fixed: Arguments, names: tuple[str, ...]) -> "SearchStrategy[Split]":
@@ -86,7 +86,7 @@ def split_strategy(options: Options, fixed: Arguments, names: tuple[str, ...]) -
     @st.composite
     def splits(draw: st.DrawFn) -> Split:
         args = draw(unsplit)
-        data = _rows({**fixed, **args}, names)
+        data = rows_of({**fixed, **args}, names)
         rows, margin = len(data[names[0]]), int(not options.empty)
         assume(rows >= 2 * margin)
         places = st.integers(margin, rows - margin)
@@ -97,7 +97,7 @@ def split_strategy(options: Options, fixed: Arguments, names: tuple[str, ...]) -
     return splits()
 
 
-def _rows(args: Arguments, names: tuple[str, ...]) -> dict[str, Any]:
+def rows_of(args: Arguments, names: tuple[str, ...]) -> dict[str, Any]:
     if absent := [name for name in names if name not in args]:
         raise SuiteError(f"{listed(absent)} is to be split, but is in neither `args` nor `generate`.")
     if flat := [name for name in names if not getattr(args[name], "ndim", 0)]:
