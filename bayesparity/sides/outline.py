@@ -1,6 +1,8 @@
 """What a file offers to a check, as read from its text without running it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,8 @@ class Function:
     outputs: tuple[str, ...] = ()
     """The names in its result, where the text shows them: `list(mean = ...)`, `{"mean": ...}`."""
     line: int = 0
+    examples: Mapping[str, Any] = field(default_factory=dict)
+    """Values for its parameters, from the file's own call of it or else their defaults."""
 
 
 @dataclass(frozen=True)
@@ -21,3 +25,7 @@ class Outline:
     """Top-level variables that are only ever assigned a constant, which an argument could replace."""
     variables: tuple[str, ...] = ()
     """The other top-level variables, in the order of their last change. Loop counters are left out."""
+    results: tuple[str, ...] = ()
+    """Those of `variables` that look like what the file is for."""
+    constants: Mapping[str, Any] = field(default_factory=dict)
+    """The values of `inputs`."""

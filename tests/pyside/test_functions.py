@@ -159,5 +159,6 @@ def test_expressions(side):
     assert port.result() == [5, 5]
     assert port.describe().used == {"m", "n.iter"}
     assert side(module="math", code="floor(x)", args={"x": 1.5}).result() == 1
-    assert side(code="a = 1\nb = 2", outputs=("b",)).result() == {"b": 2}
+    assert side(code="for a in (1, 2): print(a)", outputs=("stdout",)).result() == {"stdout": "1\n2\n"}
+    assert side("print(0)\ndef f(): print(1)", function="f", outputs=("stdout",)).result() == {"stdout": "1\n"}
     assert side(code="a = 0\n1 / a").answers()[0].error.endswith("(python_code:2)")

@@ -87,6 +87,11 @@ CHANGES = {
     "exec": "T = 0\nk = int('2')\nexec('T = k')",
     "globals": "T = 0\nglobals()['T'] = 1",
     "star import": "from math import *\nT = floor(pi)",
+    "rebound after a change": "T = [0]\ndef g(v):\n    v.append(1)\n    v = []\nx = g(T)",
+    "rebound in a branch": "T = [0]\ndef g(v):\n    if not v: v = []\n    v.append(1)\nx = g(T)",
+    "slice of a list": "T = [[0]]\nu = T[:1]\nu[0].append(1)",
+    "setdefault": "T = {}\nx = T.setdefault('a', 1)",
+    "in a defaultdict": "T = []\nd = collections.defaultdict(list)\nd['a'] = T\nd['a'].append(1)",
     "rebound between uses": "k = int('1')\na = k\nk = int('2')\nT = a, k",
 }
 
@@ -97,6 +102,10 @@ HARMLESS = {
     "bare call": "gibbs(y, 10)",
     "plot": "plt.hist(y)",
     "axes": "plt.subplots()[1].plot(y, gibbs(y, 10))",
+    "axes in a loop": "for ax, v in zip(plt.subplots(2)[1], [y, gibbs(y, 10)]):\n    ax.hist(v)\n    ax.set_title('a')",
+    "other model": "print(sm.OLS(y, gibbs(y, 10)).fit().summary())",
+    "own copy": "centred(y, gibbs(y, 10))",
+    "dataclass": "Sampler(Prior(y).mean).run(10)",
     "style": "plt.rcParams['font.size'] = len(gibbs(y, 10))",
     "loop": "for i in range(10):\n    mu = rng.normal(y.mean(), PRIOR['sd'])\n    out[i] = mu",
     "list of draws": "for i in range(10):\n    kept.append((y, PRIOR, gibbs(y, 1)))",
@@ -112,7 +121,7 @@ HARMLESS = {
     "compiled": "fast = njit(cache=True)(gibbs)(y, 10)",
 }
 BUSY = """
-import logging, time
+import dataclasses, logging, time, statsmodels.api as sm
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
 from numba import njit
 from scipy import optimize, stats
@@ -136,6 +145,14 @@ class Sampler:
     def run(self, n):
         self.draws.append(gibbs(self.y, n))
         return self
+@dataclasses.dataclass
+class Prior:
+    mean: object
+    def __post_init__(self):
+        self.size = len(self.mean)
+def centred(v, by):
+    v = v.copy()
+    v -= by
 def f():
     return gibbs(y, 3), Sampler(y).run(1)
 """

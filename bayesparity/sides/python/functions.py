@@ -14,7 +14,7 @@ from bayesparity.sides.python import program as programs
 from bayesparity.sides.python.analysis import scopes
 from bayesparity.sides.python.analysis.selection import Selection, select_for_use
 from bayesparity.sides.python.arguments import SUPPLIED, Parameters, fresh, match_names
-from bayesparity.sides.python.loaded import Loaded, hint
+from bayesparity.sides.python.loaded import STDOUT, Loaded, hint
 from bayesparity.sides.python.toplevel import TopLevel
 from bayesparity.sides.python.userfiles import CODE
 
@@ -129,11 +129,10 @@ class Expression(_AfterLoading):
             statements = ast.parse(source, CODE).body
         except SyntaxError as error:
             raise SuiteError(f"Line {error.lineno} of `python_code` is not valid Python: {error.msg}.") from error
-        if not self.target.outputs and not (statements and isinstance(statements[-1], ast.Expr)):
-            raise SuiteError("`python_code` must end with an expression, which is its result.")
-        if self.target.outputs:
-            pairs = ", ".join(f"{name!r}: {name.replace('.', '_')}" for name in self.target.outputs)
-            statements += ast.parse(f"{{{pairs}}}").body
+        if not (statements and isinstance(statements[-1], ast.Expr)):
+            if STDOUT not in self.target.outputs:
+                raise SuiteError("`python_code` must end with an expression, which is its result.")
+            statements += ast.parse("None").body
         read = scopes.read_names(statements)
         own = match_names(self.offered, read)
         self.supplied = [name for name in SUPPLIED if name in read and name not in own.values()]

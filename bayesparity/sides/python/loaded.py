@@ -1,7 +1,9 @@
 """What functions, expressions and scripts have in common once they are loaded."""
 
 import ast
+import contextlib
 import difflib
+import io
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -21,6 +23,8 @@ from bayesparity.sides.python.seeds import Randomness
 from bayesparity.sides.python.toplevel import TopLevel, package_of
 from bayesparity.sides.python.userfiles import UserFiles
 
+STDOUT = "stdout"
+
 
 @dataclass
 class Surroundings:
@@ -35,7 +39,7 @@ class Loaded(ABC):
 
     def __init__(self, around: Surroundings) -> None:
         self.around, self.target = around, around.setup.target
-        self.offered = [*around.setup.args, *around.setup.varying]
+        self.offered = list(dict.fromkeys([*around.setup.args, *around.setup.varying]))
         self.names: dict[str, str] = {}
         """The code's own name for each argument that it takes."""
         self.supplied: list[str] = []
@@ -58,6 +62,14 @@ class Loaded(ABC):
     @abstractmethod
     def call(self, values: Mapping[str, Any]) -> Any:
         """`values` are the arguments by the code's own names."""
+
+    def result(self, values: Mapping[str, Any]) -> Any:
+        """What `call` returns, or with "stdout" among the outputs, what it prints beside any other outputs."""
+        if STDOUT not in self.target.outputs:
+            return self.call(values)
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            returned = self.call(values)
+        return {name: printed.getvalue() if name == STDOUT else returned[name] for name in self.target.outputs}
 
     def note(self, kind: str, text: str, line: int) -> None:
         self.notes.append(self.around.files.note(kind, text, (self.program.filename, line)))

@@ -89,7 +89,7 @@ class PythonRuntime:
             values[name] = self.rng if name == "rng" else seed
         value, problem, started = None, None, time.perf_counter()
         try:
-            value = to_value(loaded.call(values))
+            value = to_value(loaded.result(values))
         except BaseException as error:
             if self._is_ours(error):
                 raise

@@ -1,7 +1,5 @@
 """A script or notebook whose variables, or printed text, are the result."""
 
-import contextlib
-import io
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -10,10 +8,8 @@ from bayesparity.errors import SuiteError
 from bayesparity.sides.python import program as programs
 from bayesparity.sides.python.analysis import scopes
 from bayesparity.sides.python.analysis.selection import Selection, select_for_outputs
-from bayesparity.sides.python.arguments import SUPPLIED, match_names
-from bayesparity.sides.python.loaded import Loaded, hint
-
-STDOUT = "stdout"
+from bayesparity.sides.python.arguments import SUPPLIED, match_names, python_name
+from bayesparity.sides.python.loaded import STDOUT, Loaded, hint
 
 
 class Script(Loaded):
@@ -46,24 +42,21 @@ class Script(Loaded):
         self._path, self._module_count = list(sys.path), len(sys.modules)
 
     def _own_names(self) -> list[str]:
-        return [name.replace(".", "_") for name in self._variables]
+        return [python_name(name) for name in self._variables]
 
     def call(self, values: Mapping[str, Any]) -> Any:
         self._forget_neighbours()
-        printed = io.StringIO()
-        with contextlib.redirect_stdout(printed) if STDOUT in self.target.outputs else contextlib.nullcontext():
-            try:
-                self._top.run(values)
-            except SystemExit as ending:
-                if ending.code not in (None, 0):
-                    raise
-        namespace = vars(self._top.module)
-        found = {STDOUT: printed.getvalue()}
+        try:
+            self._top.run(values)
+        except SystemExit as ending:
+            if ending.code not in (None, 0):
+                raise
+        namespace, found = vars(self._top.module), {}
         for name, own in zip(self._variables, self._own_names(), strict=True):
             if own not in namespace:
                 raise self._missing(name, namespace)
             found[name] = namespace[own]
-        return {name: found[name] for name in self.target.outputs}
+        return found
 
     def _forget_neighbours(self) -> None:
         """Their top levels, with their seeds and state, are part of each run."""

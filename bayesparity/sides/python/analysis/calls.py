@@ -39,25 +39,27 @@ class Calls:
             found |= self.new("foreign", node, holders)
         if instances := {holder for holder in holders if holder.kind == "instance"}:
             # A method taken as a value stays bound to its object, and a property runs.
-            methods = functions(self.heap.items(found))
-            found |= self.invoke(methods, Invocation(node, [instances]))
+            of_class = self.heap.attribute({c for i in instances for c in self.heap.fields[i]["__class__"]}, name)
+            found |= self.invoke(functions(self.heap.items(of_class)), Invocation(node, [instances]))
         return found
 
     def operators(self, instance: Thing) -> None:
         """Any use of an object may run the special methods of its class."""
+        operands = self.heap.fields[instance]["operand"]
         for owner in self.heap.reachable({instance}, through="__class__"):
             for name, methods in list(self.heap.fields[owner].items()):
                 if name.startswith("__") and name not in (*_CONSTRUCTORS, "__class__", "__call__"):
-                    call = Invocation(instance.node or ast.Pass(), [{instance}], anywhere=self.heap.held([instance]))
-                    self.heap.store([instance], ITEMS, self.invoke(functions(methods), call))
+                    call = Invocation(instance.node or ast.Pass(), [{instance}], anywhere=set(operands))
+                    self.heap.store([instance], "result", self.invoke(functions(methods), call))
 
     def method(self, receivers: Things, name: str, call: Invocation) -> Things:
         result: Things = set()
         for receiver in receivers or {Thing("text")}:
             found = self.heap.attribute({receiver}, name)
             if receiver.kind == "library" or (receiver.kind == "class" and found):
-                call.anywhere |= {receiver} | call.everything() if receiver.kind == "class" else set()
-                result |= self.invoke(found, call)
+                # A class method gets the class first, and a static one does not.
+                loose = Invocation(call.node, anywhere={receiver} | call.everything())
+                result |= self.invoke(found, loose if receiver.kind == "class" else call)
             elif receiver.kind == "instance" and found:
                 result |= self.invoke(found, call, receiver)
             else:
@@ -117,7 +119,7 @@ class Calls:
         given = dict(zip(ordered, positional, strict=False)) | call.keywords
         rest = call.anywhere.union(*positional[len(ordered) :], *call.keywords.values())
         for name in scopes.parameters(node.args):
-            things = given.get(name, self.heap.fields[function][f"={name}"]) | call.anywhere
+            things = given[name] if name in given else self.heap.fields[function][f"={name}"] | call.anywhere
             self.heap.add(scope.variables[name], things)
         for collector in filter(None, (node.args.vararg, node.args.kwarg)):
             self.heap.add(scope.variables[collector.arg], self.new("data", collector, rest))

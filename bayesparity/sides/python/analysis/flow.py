@@ -12,7 +12,18 @@ from collections.abc import Callable, Iterable, Sequence
 from bayesparity.sides.python.analysis import libraries as known
 from bayesparity.sides.python.analysis import scopes
 from bayesparity.sides.python.analysis.calls import RESULT, Calls, functions
-from bayesparity.sides.python.analysis.heap import ITEMS, Effect, Heap, Kind, Scope, Thing, Things
+from bayesparity.sides.python.analysis.heap import (
+    ANY_FILE,
+    ITEMS,
+    Effect,
+    Heap,
+    Kind,
+    Scope,
+    Thing,
+    Things,
+    TooIntricate,
+    library,
+)
 from bayesparity.sides.python.analysis.outside_calls import Invocation
 
 
@@ -32,17 +43,37 @@ class Flow:
         self._effects.append(effect)
         self._calls = Calls(self.heap, effect, self._statement, self._function_body)
         self._assigned: defaultdict[str, Things] = defaultdict(set)
-        growth = -1
-        while growth != self.heap.growth:
-            growth = self.heap.growth
-            self._calls.entered.clear()
-            effect.rebinds = set()
-            self._block(statements, None)
+        self.heap.work, growth = 0, -1
+        try:
+            while growth != self.heap.growth:
+                growth = self.heap.growth
+                self._calls.entered.clear()
+                effect.rebinds = set()
+                self._block(statements, None)
+        except (TooIntricate, RecursionError):
+            self._assume_the_worst(statements)
         effect.reads, seen = self.closure(effect.reads)
         effect.sees |= seen
         for name, things in self._assigned.items():
             self.globals[name] = things if name in effect.rebinds else things | self.globals[name]
         return effect
+
+    def _assume_the_worst(self, statements: Sequence[ast.stmt]) -> None:
+        """They change, and keep hold of, all that they can reach."""
+        effect = self._effect
+        effect.reads, things = self.closure(scopes.read_names(statements))
+        functions_reached = [thing.node for thing in functions(things) if thing.node]
+        effect.binds = scopes.bound_names(statements).union(
+            *(scopes.declared(f, ast.Global) for f in functions_reached)
+        )
+        effect.rebinds, effect.prints = set(), True
+        effect.dynamic |= bool(effect.reads & known.DYNAMIC)
+        effect.changes |= {thing for thing in things if thing.kind not in ("library", "function", "class", "text")}
+        effect.sees.add(ANY_FILE)
+        holder = Thing("foreign", statement=self._statement)
+        self.heap.fields[holder][ITEMS] = things
+        for name in effect.binds:
+            self._assigned[name] = {holder}
 
     def closure(self, names: Iterable[str]) -> tuple[set[str], Things]:
         """All the objects that these globals lead to, and the globals that the functions among them mention."""
@@ -64,7 +95,7 @@ class Flow:
     def _read(self, name: str, scope: Scope | None) -> Things:
         if owner := _owner(name, scope):
             shadowed = self._read(name, owner.parent) if isinstance(owner.node, ast.ClassDef) else set()
-            things = owner.variables[name] | shadowed
+            things = owner.variable(name) | shadowed
         elif name in self._effect.rebinds and (scope is None or isinstance(scope.node, scopes.COMPREHENSIONS)):
             things = set(self._assigned[name])
         else:
@@ -72,7 +103,7 @@ class Flow:
             things = self._global(name)
             self._effect.dynamic |= scope is None and name in known.DYNAMIC_AT_TOP_LEVEL
         for thing in things:
-            if thing.kind == "foreign":
+            if thing.kind in ("iterator", "foreign"):
                 self._calls.outside.change({thing}, shown=False)
                 # An iterator or an open file may do now what the statement that made it seemed to do.
                 maker = self._effects[thing.statement]
@@ -84,7 +115,7 @@ class Flow:
 
     def _bind(self, name: str, things: Things, scope: Scope | None) -> None:
         if owner := _owner(name, scope):
-            self.heap.add(owner.variables[name], things)
+            self.heap.add(owner.variable(name), things)
             if scope is not owner and not isinstance(scope and scope.node, scopes.COMPREHENSIONS):
                 self._calls.outside.change({Thing("data", scope=owner)})
         else:
@@ -99,14 +130,14 @@ class Flow:
                 self._bind(name, things, scope)
             case ast.Tuple(parts) | ast.List(parts):
                 for part in parts:
-                    self._assign(part, self.heap.items(things), scope)
+                    self._assign(part, self.heap.elements(things), scope)
             case ast.Starred(part):
                 self._assign(part, self._calls.new("data", target, things), scope)
             case ast.Attribute(holder) | ast.Subscript(holder):
                 holders = self._value(holder, scope)
                 if isinstance(target, ast.Subscript):
                     self._value(target.slice, scope)
-                    holders = {thing for thing in holders if not _is_numerical(thing)}
+                    holders = {thing for thing in holders if not _is_numerical(thing) and thing.kind != "function"}
                 self._calls.outside.change(holders)
                 self.heap.store(holders, getattr(target, "attr", ITEMS), things)
 
@@ -124,8 +155,16 @@ class Flow:
     def _function_body(self, scope: Scope) -> None:
         if isinstance(scope.node, ast.Lambda):
             self.heap.add(scope.variables[RESULT], self._value(scope.node.body, scope))
-        else:
-            self._maybe(scopes.body(scope.node), scope)
+            return
+        for statement in scopes.body(scope.node):
+            match statement:
+                case ast.Assign([ast.Name(name)], value) if name in scopes.private_names(scope.node):
+                    things = self._value(value, scope)
+                    scope.versions[name] = f"{name}@{value.lineno}:{value.col_offset}"
+                    self._bind(name, things, scope)
+                case _:
+                    self._run(statement, scope)
+        scope.versions.clear()
 
     def _run(self, node: ast.AST, scope: Scope | None) -> None:
         match node:
@@ -158,7 +197,7 @@ class Flow:
                 self._effect.rebinds = self._maybe(body, scope) & self._maybe(otherwise, scope)
             case ast.For(target, iterated, body, otherwise):
                 before = set(self._effect.rebinds)
-                self._assign(target, self.heap.items(self._value(iterated, scope)), scope)
+                self._assign(target, self.heap.elements(self._value(iterated, scope)), scope)
                 self._block(body, scope)
                 self._effect.rebinds = before
                 self._maybe(otherwise, scope)
@@ -200,7 +239,7 @@ class Flow:
             package = name.partition(".")[0]
             # Neighbours may import each other, so they count as one object.
             own = not package or self._is_neighbour(package)
-            things = {Thing("neighbour") if own else Thing("library", name)}
+            things = {Thing("neighbour") if own else library(name)}
             self._effect.prints |= own
             if alias.name == "*":
                 self.heap.add(self._star_imports, things)
@@ -240,10 +279,10 @@ class Flow:
                 self._value(index, scope)
                 things = self._value(holder, scope)
                 self._effect.dynamic |= Thing("library", "sys.modules") in things
-                # np.r_[...] makes an array.
-                return self.heap.items(things) | (
-                    self._calls.new("array", node, set()) if any(map(_is_numerical, things)) else set()
-                )
+                elements = self.heap.elements(things)
+                if any(map(_is_numerical, things)):
+                    return elements | self._calls.new("array", node, set())  # As np.r_[...] makes.
+                return elements | self._calls.new("data", node, elements) if isinstance(index, ast.Slice) else elements
             case ast.Call():
                 return self._call(node, scope)
             case ast.Lambda():
@@ -257,9 +296,9 @@ class Flow:
                 inside = self._calls.scope(node, scope)
                 for position, loop in enumerate(node.generators):
                     iterated = self._value(loop.iter, inside if position else scope)
-                    self._assign(loop.target, self.heap.items(iterated), inside)
+                    self._assign(loop.target, self.heap.elements(iterated), inside)
                     self._block(loop.ifs, inside)
-                kind: Kind = "foreign" if isinstance(node, ast.GeneratorExp) else "data"
+                kind: Kind = "iterator" if isinstance(node, ast.GeneratorExp) else "data"
                 return self._calls.new(kind, node, self._parts(node, inside))
         parts = self._parts(node, scope)
         if isinstance(node, ast.BinOp | ast.Compare):
@@ -270,14 +309,14 @@ class Flow:
             case ast.Starred():
                 return self.heap.items(parts)
             case ast.Yield() | ast.YieldFrom() if scope:
-                self.heap.add(scope.variables[RESULT], self._calls.new("foreign", node, self.heap.items(parts)))
+                self.heap.add(scope.variables[RESULT], self._calls.new("iterator", node, self.heap.items(parts)))
                 return set()
             case ast.Tuple() | ast.List() | ast.Set() | ast.Dict():
                 return self._calls.new("data", node, parts)
             case ast.JoinedStr() | ast.FormattedValue():
                 return set()
         texts = {thing for thing in parts if thing.kind == "text" and isinstance(getattr(node, "op", 0), ast.Div)}
-        kind = "array" if any(thing.kind == "array" for thing in parts) and len(parts) == 1 else "data"
+        kind = "array" if parts and all(thing.kind == "array" for thing in parts) else "data"
         return (
             texts | self._calls.new(kind, node, self.heap.held(parts))
             if parts or isinstance(node, ast.BinOp)

@@ -6,7 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Kind = Literal["data", "array", "foreign", "function", "class", "instance", "library", "neighbour", "text", "file"]
+Kind = Literal[
+    "data", "array", "iterator", "foreign", "function", "class", "instance", "library", "neighbour", "text", "file"
+]
+_CONTAINERS = (ast.List, ast.Tuple, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+_MOST_WORK = 500_000
 ITEMS = "[]"
 """The field for a container's items, and for whatever an object holds under no known name."""
 
@@ -18,13 +22,19 @@ class Scope:
     node: ast.AST
     parent: "Scope | None"
     variables: defaultdict[str, set["Thing"]] = field(default_factory=lambda: defaultdict(set))
+    versions: dict[str, str] = field(default_factory=dict)
+    """After `y = y.copy()`, the variable that stands for the new `y`."""
+
+    def variable(self, name: str) -> set["Thing"]:
+        return self.variables[self.versions.get(name, name)]
 
 
 class Thing(NamedTuple):
     """All the objects that one expression makes while one top-level statement runs.
 
-    An array keeps no reference to what is stored in it. A foreign object may change whenever it is used. A library
-    or a neighbour is a module or something in one, by its dotted name. Text is a constant that looks like a file name.
+    An array keeps no reference to what is stored in it. An iterator changes whenever it is used, and a foreign object
+    may also change what it is given. A library or a neighbour is a module or something in one. Text is a constant
+    that looks like a file name.
     """
 
     kind: Kind
@@ -37,6 +47,16 @@ class Thing(NamedTuple):
 Things = set[Thing]
 ANY_FILE = Thing("file")
 FOLDERS = Thing("data", "folders")
+
+
+def library(dotted: str) -> Thing:
+    """Known by its package and last name alone, or names would have no end: numpy.random.normal is numpy.normal."""
+    package, *rest = dotted.split(".")
+    return Thing("library", ".".join([package, *rest[-1:]]))
+
+
+class TooIntricate(Exception):
+    """Following the code would take longer than it is worth."""
 
 
 @dataclass
@@ -62,10 +82,14 @@ class Effect:
 class Heap:
     def __init__(self) -> None:
         self.fields: defaultdict[Thing, defaultdict[str, Things]] = defaultdict(lambda: defaultdict(set))
+        self.work = 0
         self.growth = 0
         """Rises whenever anything is learnt, so that a statement can be gone over until it stops."""
 
     def add(self, holder: Things, things: Things) -> None:
+        self.work += 1 + len(things)
+        if self.work > _MOST_WORK:
+            raise TooIntricate
         if not things <= holder:
             holder |= things
             self.growth += 1
@@ -77,11 +101,20 @@ class Heap:
                 self.add(self.fields[holder][name], {t for t in things if t.kind == "function"} if copied else things)
 
     def held(self, holders: Iterable[Thing]) -> Things:
-        return {thing for holder in holders for things in self.fields[holder].values() for thing in things}
+        """What is stored in them. An object's class, and a class's methods, do not count."""
+        open_holders = (holder for holder in holders if holder.kind not in ("class", "function"))
+        parts = [part for holder in open_holders for name, part in self.fields[holder].items() if name != "__class__"]
+        self.work += len(parts) + sum(map(len, parts)) // 8
+        return set().union(*parts)
 
     def items(self, holders: Things) -> Things:
-        """What indexing or iterating may give: an item, or a view of the same memory."""
         return holders | self.held(holders)
+
+    def elements(self, holders: Things) -> Things:
+        """What indexing or iterating may give: an item or, unless it is plainly a list or dict, a view."""
+        return {
+            holder for holder in holders if holder.kind != "iterator" and not isinstance(holder.node, _CONTAINERS)
+        } | self.held(holders)
 
     def attribute(self, holders: Things, name: str) -> Things:
         found: Things = set()
@@ -91,8 +124,7 @@ class Heap:
                 found |= {thing for owner in owners for key in (name, ITEMS) for thing in self.fields[owner][key]}
                 found |= {holder} if name in ("__dict__", "__class__") else set()
             elif holder.kind == "library":
-                # The length is capped, or `node = node.next` would never settle.
-                found.add(Thing("library", f"{holder.name}.{name}") if holder.name.count(".") < 6 else holder)
+                found.add(library(f"{holder.name}.{name}"))
             else:
                 found |= self.items({holder})
         return found
@@ -101,11 +133,12 @@ class Heap:
         seen, waiting = set(things), list(things)
         while waiting:
             thing = waiting.pop()
-            near = set(self.fields[thing][through]) if through else self.held([thing])
+            near = set(self.fields[thing][through]) if through else set().union(*self.fields[thing].values())
             scope = None if through else thing.scope
             while scope is not None:
                 near.update(*scope.variables.values())
                 scope = scope.parent
             waiting += near - seen
             seen |= near
+            self.work += 1 + len(near) // 8
         return seen

@@ -9,7 +9,7 @@ def _words(text: str) -> frozenset[str]:
 
 PLOTTING = _words("matplotlib mpl_toolkits seaborn plotly bokeh altair plotnine corner scienceplots IPython")
 NUMERICAL = _words("numpy scipy pandas pylab math cmath statistics random mpmath arviz xarray jax time")
-"""Their results hold no reference to their arguments, unless the function is one of VIEWS."""
+"""Their results hold no reference to their arguments, unless the function is one of VIEWS or PICKS."""
 WELL_BEHAVED = (
     PLOTTING
     | NUMERICAL
@@ -21,10 +21,16 @@ WELL_BEHAVED = (
 )
 """They change an argument only through CHANGE_ARGUMENT, and their objects change only through CHANGE_SELF."""
 
+MODELLING = _words(
+    """bambi cmdstanpy concurrent dynesty emcee formulaic joblib multiprocessing numpyro patsy pymc pymc3 pystan sklearn
+    stan statsmodels"""
+)
+
 CHANGE_SELF = _words(
     """add append appendleft byteswap clear difference_update discard eliminate_zeros extend extendleft fill insert
     intersection_update itemset move_to_end partition pop popitem popleft put remove resize reverse rotate sort subtract
-    sum_duplicates symmetric_difference_update update __setitem__ __delitem__ __setattr__ __iadd__ __imul__"""
+    setdefault setdiag setfield setflags sum_duplicates symmetric_difference_update update
+    __setitem__ __delitem__ __setattr__ __iadd__ __imul__"""
 )
 CHANGE_ARGUMENT = _words(
     """at copyto delattr delitem fill_diagonal iadd iconcat imul isub itruediv next place put put_along_axis putmask
@@ -32,11 +38,14 @@ CHANGE_ARGUMENT = _words(
 )
 IN_PLACE_KEYWORD = re.compile(r"inplace|copy|overwrite_\w+|op_flags")
 VIEWS = re.compile(
-    r"""as\w*array|astype|as_strided|atleast_\dd|broadcast_\w+|diag|diagonal|expand_dims|flip\w*|frombuffer|get|getattr
-    |\w*split|max|min|moveaxis|next|nditer|pop\w*|ravel|real|reshape|rollaxis|rot90|setdefault|sliding_window_view|squeeze
-    |swapaxes|to_numpy|transpose|view|choice|require|DataFrame|Series|Dataset|DataArray|memoryview|vars|tqdm|cast""",
+    r"""as\w*array|astype|as_strided|broadcast_to|diag|diagonal|expand_dims|flip\w*|frombuffer|\w*split|moveaxis|nditer
+    |ravel|real|reshape|rollaxis|rot90|sliding_window_view|squeeze|swapaxes|to_numpy|transpose|view|require|DataFrame
+    |Series|DataArray|memoryview|vars|tqdm""",
     re.VERBOSE,
 )
+"""They may return the memory of their first argument."""
+PICKS = re.compile(r"atleast_\dd|broadcast_arrays|cast|choice|get|getattr|getitem|max|min|next|pop\w*|setdefault")
+"""They may return any argument, or an item of one."""
 USED_UP = re.compile(r"open|iter|map|filter|zip|enumerate|reversed|(csv|io|itertools)\..*|.*\.(open|defaultdict)")
 """Results that change merely by being read."""
 DYNAMIC = _words("exec eval globals __import__")
@@ -51,8 +60,8 @@ WRITES_FILE = re.compile(
 MAKES_FOLDER = _words("mkdir makedirs")
 PRINTS = _words("print pprint pp display write writelines info")
 HARMLESS = re.compile(
-    r"""(builtins|logging|pprint|tqdm|time|gc|sys\.std\w+|numpy\.testing|arviz|pandas\.plotting)\..*|warnings\.warn
-    |sys\.exit|.*\.seed|pylab\..*""",
+    r"""(builtins|logging|pprint|tqdm|time|gc|arviz|pylab)\..*|warnings\.warn|sys\.(exit|write|flush)
+    |.*\.(seed|assert_\w+|scatter_matrix|probplot)""",
     re.VERBOSE,
 )
 """Calls that change no setting, although their result is thrown away."""

@@ -10,6 +10,8 @@ import numpy as np
 from bayesparity.sides.python.analysis import libraries as known
 from bayesparity.sides.python.analysis.heap import ANY_FILE, FOLDERS, ITEMS, Effect, Heap, Kind, Thing, Things
 
+_MODEL = "model"
+
 
 @dataclass
 class Invocation:
@@ -44,12 +46,12 @@ class OutsideCalls:
 
     def function(self, callee: Thing, call: Invocation) -> Things:
         package, name = callee.name.partition(".")[0], callee.name.rpartition(".")[2]
-        owner = {Thing("library", callee.name.rpartition(".")[0])}
         handles_files = self._files(name, call, set())
         self.effect.prints |= name in known.PRINTS
         if package == "builtins" and name in known.DYNAMIC:
             self.effect.dynamic = True
         quiet = package in known.PLOTTING or known.HARMLESS.fullmatch(callee.name) or handles_files
+        quiet = quiet or (package in known.MODELLING and not known.SETTING.fullmatch(name))
         if call.discarded and not quiet and name not in known.CHANGE_ARGUMENT and "out" not in call.keywords:
             if package in ("os", "sys", "site") or known.SETTING.fullmatch(name) or _is_plain(call):
                 self.effect.configures = True
@@ -59,7 +61,9 @@ class OutsideCalls:
             else:
                 self.effect.changes.add(Thing("library", package))
         if name in known.CHANGE_SELF and package in ("os", "sys") and not handles_files:
-            self.change(owner)
+            self.effect.configures = True
+        if package in known.MODELLING:
+            return self.modelling(set(), call)
         if package not in known.WELL_BEHAVED:
             return self.unknown(set(), call)
         if package == "builtins" and name in known.CHANGE_SELF and call.positional:
@@ -72,22 +76,33 @@ class OutsideCalls:
             return {callee}
         used_up = known.USED_UP.fullmatch(callee.name.removeprefix("builtins."))
         numerical = package in known.NUMERICAL | known.PLOTTING and not _holds_objects(call)
-        return self._result(name, "foreign" if used_up else "array" if numerical else "data", set(), call)
+        return self._result(name, "iterator" if used_up else "array" if numerical else "data", set(), call)
 
     def method(self, receiver: Thing, name: str, call: Invocation) -> Things:
         self._files(name, call, {receiver})
         self.effect.prints |= name in known.PRINTS
-        if receiver.kind not in ("data", "array", "text", "function"):
+        if receiver.kind not in ("data", "array", "iterator", "text", "function"):
             return self.unknown({receiver}, call)
         # A DataFrame's `add` and `set_index` return a copy, whereas a set's `add` returns nothing.
         for_effect = receiver.kind != "array" or call.discarded or name == "pop"
-        if for_effect and (name in known.CHANGE_SELF or name.startswith("set") or "inplace" in call.keywords):
+        if for_effect and (name in known.CHANGE_SELF or "inplace" in call.keywords):
             self.change({receiver})
             self.heap.store([receiver], ITEMS, self.heap.items(call.everything()))
-        kind: Kind = "foreign" if name == "open" else "array" if receiver.kind == "array" else "data"
+        kind: Kind = "iterator" if name == "open" else "array" if receiver.kind == "array" else "data"
         return self._result(name, kind, {receiver}, call)
 
+    def modelling(self, receivers: Things, call: Invocation) -> Things:
+        """A model changes as it is used, and runs the functions that it is given, but leaves its data alone."""
+        result = Thing("foreign", _MODEL, call.node, self.statement)
+        given = self.heap.items(receivers | call.everything())
+        returned = self.call_back(given, Invocation(call.node, anywhere=given))
+        self.heap.store([result, *receivers], ITEMS, {t for t in given if t.kind in ("function", "foreign")} | returned)
+        self.effect.prints = True
+        return {result}
+
     def unknown(self, receivers: Things, call: Invocation) -> Things:
+        if receivers and all(receiver.name == _MODEL for receiver in receivers):
+            return self.modelling(receivers, call)
         given = self.heap.reachable(receivers | call.everything())
         result = Thing("foreign", node=call.node, statement=self.statement)
         self.change({t for t in given if t.kind not in ("library", "function", "class")}, shown=False)
@@ -96,7 +111,8 @@ class OutsideCalls:
         self.effect.sees.add(ANY_FILE)
         if any(receiver.kind == "neighbour" for receiver in receivers) and call.discarded:
             self.effect.changes.add(ANY_FILE)
-        return {result} | self.call_back(given, Invocation(call.node, anywhere=given))
+        near = self.heap.items(receivers | call.everything())
+        return {result} | self.call_back(near, Invocation(call.node, anywhere=near))
 
     def _result(self, name: str, kind: Kind, receivers: Things, call: Invocation) -> Things:
         given = receivers | call.everything()
@@ -112,7 +128,10 @@ class OutsideCalls:
         returned = self.call_back(contents, Invocation(call.node, anywhere=contents))
         self.heap.store([result], ITEMS, contents | returned)
         texts = {thing for thing in given if thing.kind == "text" and not known.READS_FILE.fullmatch(name)}
-        return {result} | out | texts | (contents if in_place or known.VIEWS.fullmatch(name) else set())
+        if known.PICKS.fullmatch(name) and (kind != "array" or name not in ("max", "min")):
+            return {result} | out | texts | contents
+        viewed = self.heap.items(receivers or first) if in_place or known.VIEWS.fullmatch(name) else set()
+        return {result} | out | texts | viewed
 
     def _files(self, name: str, call: Invocation, receivers: Things) -> bool:
         if name in known.MAKES_FOLDER:

@@ -105,3 +105,11 @@ def imported_packages(nodes: Iterable[ast.AST]) -> set[str]:
     names = [alias.name for node in inner if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module or "" for node in inner if isinstance(node, ast.ImportFrom) and not node.level]
     return {name.partition(".")[0] for name in names}
+
+
+@cache
+def private_names(node: ast.AST) -> frozenset[str]:
+    """A function's variables that nothing defined in it can use later."""
+    deferred = (*FUNCTIONS, ast.ClassDef, ast.GeneratorExp)
+    inner = [part for statement in body(node) for part in ast.walk(statement) if isinstance(part, deferred)]
+    return local_names(node) - {name.id for part in inner for name in ast.walk(part) if isinstance(name, ast.Name)}
