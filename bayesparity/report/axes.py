@@ -7,6 +7,8 @@ from decimal import Decimal
 
 MARGIN = 0.04
 MOST_STEPS = 6
+ROOM_FOR_LABELS = 34
+"""In characters, across the narrowest plot."""
 MOST_CATEGORIES = 30
 LONGEST_CATEGORY = 22
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -31,7 +33,7 @@ class Axis:
         return [(value / 2 - low) / span for value in values]
 
 
-def linear_axis(values: Sequence[float], whole: bool = False) -> Axis:
+def linear_axis(values: Sequence[float], whole: bool = False, steps: int = MOST_STEPS) -> Axis:
     """`whole` keeps the ticks of counts on whole numbers."""
     finite = list(filter(math.isfinite, values)) or [0.0, 1.0]
     least, most = float(min(finite)), float(max(finite))
@@ -41,7 +43,7 @@ def linear_axis(values: Sequence[float], whole: bool = False) -> Axis:
     elif least == 0 and not whole:
         least = margin  # A density stands on its axis.
     low, high = max(least - margin, -1.797e308), min(most + margin, 1.797e308)
-    step = _step(Decimal(high) - Decimal(low))
+    step = _step(Decimal(high) - Decimal(low), steps)
     if whole:
         step = max(step, Decimal(1))
     marks = [step * count for count in range(math.ceil(Decimal(low) / step), math.floor(Decimal(high) / step) + 1)]
@@ -54,13 +56,21 @@ def linear_axis(values: Sequence[float], whole: bool = False) -> Axis:
     return Axis(low, high, ticks, offset=offset)
 
 
+def horizontal_axis(values: Sequence[float]) -> Axis:
+    """Labels lie side by side, so long ones must be fewer."""
+    whole = len(values) > 2 and all(value % 1 == 0 for value in values)
+    axis = linear_axis(values, whole)
+    crowded = len(axis.ticks) * max((len(label) + 1 for _, label in axis.ticks), default=0) > ROOM_FOR_LABELS
+    return linear_axis(values, whole, steps=4) if crowded else axis
+
+
 def log_axis(values: Sequence[float]) -> Axis:
     positive = [value for value in values if 0 < value < math.inf] or [1.0]
     least, most = math.log10(min(positive)), math.log10(max(positive))
     first, last = math.floor(least), math.ceil(most)
     if first == last:
         first, last = first - 1, last + 1
-    step = max(1, int(_step(Decimal(last - first))))
+    step = max(1, int(_step(Decimal(last - first), MOST_STEPS)))
     ticks = [
         (
             10.0**power,
@@ -79,9 +89,9 @@ def category_axis(labels: Sequence[str]) -> Axis:
     return Axis(-0.6, len(labels) - 0.4, list(enumerate(short))[::every])
 
 
-def _step(span: Decimal) -> Decimal:
+def _step(span: Decimal, most: int) -> Decimal:
     """The smallest of 1, 2 and 5 times a power of ten that covers the span in few enough steps."""
-    least = span / MOST_STEPS
+    least = span / most
     steps = (Decimal(digit).scaleb(least.adjusted()) for digit in (1, 2, 5, 10))
     return next(step for step in steps if step >= least).normalize()
 

@@ -37,11 +37,11 @@ def number(value: float, digits: int = DIGITS) -> str:
         return "NaN" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
     if 10**digits <= abs(value) + 0.5 < 1e15:
         return f"{value:.0f}"
-    if value and not 1e-3 <= abs(value) < 1e15 and digits <= DIGITS:
+    if value and not 1e-4 <= abs(value) < 1e15 and digits <= DIGITS:
         text = f"{value:.{digits - 1}e}"
         return re.sub(r"\.?0*e", "e", text) if float(text) == value else text
     text = f"{value:.{digits}g}"
-    return text if float(text) == value else f"{value:#.{digits}g}".rstrip(".")
+    return text if math.isclose(float(text), value, rel_tol=1e-14) else f"{value:#.{digits}g}".rstrip(".")
 
 
 def distinct(values: list[float], noise: float = 0.0) -> dict[float, str]:

@@ -11,7 +11,7 @@ from html import escape
 from itertools import groupby
 
 from bayesparity.report import wording
-from bayesparity.report.axes import Axis, category_axis, linear_axis, log_axis
+from bayesparity.report.axes import Axis, category_axis, horizontal_axis, linear_axis, log_axis
 from bayesparity.results import Figure, Plot, Role, Series
 
 GRID = 1000
@@ -91,9 +91,7 @@ def _legend(looks: dict[Key, int], title: str) -> str:
 def _plot(plot: Plot, looks: dict[Key, int], legend: str) -> str:
     xs = [x for series in plot.series if series.style != "level" for x in series.x]
     ys = [y for series in plot.series for y in (*series.y, *series.y2)]
-    across = (
-        category_axis(plot.x_ticks) if plot.x_ticks else linear_axis(xs, all(x % 1 == 0 for x in xs) and len(xs) > 2)
-    )
+    across = category_axis(plot.x_ticks) if plot.x_ticks else horizontal_axis(xs)
     up = log_axis(ys) if plot.log_y else linear_axis(ys)
     paths, markers = [], []
     # Bands go underneath, and dashed lines over the solid one that would hide them.
@@ -113,12 +111,12 @@ def _plot(plot: Plot, looks: dict[Key, int], legend: str) -> str:
     if y_title.casefold() == plot.title.casefold():
         y_title = ""
     return (
-        f'<div class="plot"><div class="titles"><b>{_text(plot.title)}</b>{legend}<p>{_text(y_title)}</p></div>'
+        f'<div class="plot"><div class="titles"><b>{_text(plot.title)}</b><p>{_text(y_title)}</p></div>'
         f'<div class="frame" style="padding:0 10px {below:.0f}px {left:.0f}px">'
         f'<svg role="img" aria-label="{_text(described)}">{_rules(across, up)}{_labels(across, up, slanted)}'
         f'<svg viewBox="0 0 {GRID} {GRID}" preserveAspectRatio="none">{"".join(paths)}</svg>{"".join(markers)}</svg>'
         f'</div><div><p class="x-title" style="padding-left:{left:.0f}px">{_text(plot.x_label + across.offset)}</p>'
-        f"{_left_out(plot, ys, xs)}</div></div>"
+        f"{legend}{_left_out(plot, ys, xs)}</div></div>"
     )
 
 
