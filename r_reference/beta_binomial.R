@@ -58,7 +58,9 @@ beta_hdi <- function(alpha, beta, level = 0.95) {
 beta_prob_greater <- function(alpha_a, beta_a, alpha_b, beta_b) {
   stopifnot(alpha_a == round(alpha_a))
   i <- seq_len(alpha_a) - 1
-  sum(exp(lbeta(alpha_b + i, beta_a + beta_b) - log(beta_a + i) - lbeta(1 + i, beta_a) - lbeta(alpha_b, beta_b)))
+  log_terms <- lbeta(alpha_b + i, beta_a + beta_b) - log(beta_a + i) - lbeta(1 + i, beta_a) - lbeta(alpha_b, beta_b)
+  largest <- max(log_terms)
+  exp(largest + log(sum(exp(log_terms - largest))))
 }
 
 # Draws of the rate and, independently, of the successes in `future` more trials.

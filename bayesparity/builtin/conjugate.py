@@ -125,6 +125,13 @@ def normal_sample_update(count: int, sample_mean: float, sum_squares: float, y: 
     return _state(cj.NormalSample(count, sample_mean, sum_squares).update(y))
 
 
+def normal_sample_far_update(
+    count: int, sample_mean: float, sum_squares: float, remainder: float, noise: Any
+) -> Outputs:
+    """1e9 is added here: a check forgives any gap that the last digits of its own inputs could explain."""
+    return cj.NormalSample(count, sample_mean, sum_squares, remainder=remainder).update(1e9 + noise).parameters()
+
+
 def normal_sample_posterior(y: Any) -> Outputs:
     post = cj.NormalSample().update(y)
     return {"df": post.df, "s2": post.s2, "sigma2_sd": post.sd("sigma2")} | _normal_summary(post)
@@ -170,15 +177,6 @@ def normal_inverse_gamma_update(
     mu_mean: float, mu_count: float, sigma2_shape: float, sigma2_scale: float, y: Any
 ) -> Outputs:
     return _step(cj.NormalInverseGamma(mu_mean, mu_count, sigma2_shape, sigma2_scale), y)
-
-
-def normal_inverse_gamma_far_update(
-    mu_mean: float, mu_count: float, sigma2_shape: float, sigma2_scale: float, remainder: float, y: Any
-) -> Outputs:
-    """With the whole state passed on, as `update` and a saved posterior pass it."""
-    return (
-        cj.NormalInverseGamma(mu_mean, mu_count, sigma2_shape, sigma2_scale, remainder=remainder).update(y).parameters()
-    )
 
 
 def normal_inverse_gamma_posterior(

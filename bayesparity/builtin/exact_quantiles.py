@@ -35,7 +35,7 @@ def _root(increasing: Callable[[Any], Any], start: Any, width: Any) -> Any:
         low, high = start + 2 * (low - start), low
     while increasing(high) < 0:
         low, high = high, start + 2 * (high - start)
-    return mp.findroot(increasing, (low, high), solver="anderson", tol=mp.mpf(10) ** -42, maxsteps=200)
+    return mp.findroot(increasing, (low, high), solver="anderson", tol=1e-24, maxsteps=200)
 
 
 def _logit_quantile(p: Any, a: Any, b: Any, upper: bool) -> Any:

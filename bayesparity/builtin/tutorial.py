@@ -49,7 +49,7 @@ def densities() -> dict[str, Any]:
     return {"rate": rate} | {name: model.density(rate) for name, model in steps.items()}
 
 
-def _intervals(alpha: float, beta: float, trials: int) -> tuple[Any, Any, Any]:
+def _intervals(alpha: float, beta: float, trials: int) -> tuple[Any, ...]:
     """Every possible number of successes, as a column, with the limits of its interval."""
     successes = np.arange(trials + 1)[:, None]
     return successes, *BetaBinomial(alpha, beta).update(successes, trials).interval(0.95)
@@ -78,3 +78,8 @@ def coverage_over_prior(alpha: int, beta: int, trials: int) -> float:
     rate = lower + (upper - lower) * (nodes + 1) / 2
     joint = _binomial(successes, trials, rate) * BetaBinomial(alpha, beta).density(rate)
     return float(np.sum(joint * weights * (upper - lower) / 2))
+
+
+def nominal_coverage(alpha: int, beta: int, trials: int) -> float:
+    """What theory says that average is, whatever the prior and the number of trials."""
+    return 0.95

@@ -95,32 +95,38 @@ def _item(form: Form, width: int, word: str) -> list[float]:
 def _table(form: Form, width: int, path: Path, columns: Sequence[str]) -> Floats:
     import pandas as pd
 
-    from bayesparity.tables import find_column, read_data
+    from bayesparity.tables import read_data
 
-    frame = read_data(path)
-    present = [str(name) for name in frame.columns]
-    least = width - form.last_optional
-    if columns:
-        names = list(columns)
-    elif len(present) == (width if form.categories else 1):
-        names = present
-    else:
-        names = list(form.columns)
-    if not least <= len(names) <= width:
-        wanted = f"{width} categories" if form.categories else " and ".join(form.columns)
-        raise InputError(f"Give a --column for {wanted}. {path} has {', '.join(present[:20])}.")
+    names = _chosen_columns(form, width, path, columns)
+    frame = read_data(path, wanted=lambda name: name in names)
     values = np.ones((len(frame), width))
     for position, name in enumerate(names):
-        try:
-            series = frame[find_column(name, present)]
-        except InputError as error:
-            raise InputError(f"{path}: {error} Choose the columns with --column.") from None
-        if not len(series) or not pd.api.types.is_numeric_dtype(series):
-            raise InputError(f'{path}: the column "{series.name}" must hold numbers.')
-        values[:, position] = series.to_numpy(float, na_value=np.nan)
+        series = frame[name]
+        if not pd.api.types.is_numeric_dtype(series):
+            raise InputError(f'{path}: the column "{name}" must hold numbers.')
         if series.hasnans:
             row = np.argmax(series.isna()) + 1
-            raise InputError(
-                f'{path}: "{series.name}" is missing in row {row} of the data. Fill it in or delete the row.'
-            )
+            raise InputError(f'{path}: "{name}" is missing in row {row} of the data. Fill it in or delete the row.')
+        values[:, position] = series.to_numpy(float)
     return values
+
+
+def _chosen_columns(form: Form, width: int, path: Path, columns: Sequence[str]) -> list[str]:
+    """Settled from the header alone, so that what the other columns hold is no error."""
+    from bayesparity.tables import find_column, read_data
+
+    present: list[str] = []
+
+    def note(name: str) -> bool:
+        present.append(name)
+        return False
+
+    read_data(path, wanted=note)
+    names = columns or (present if len(present) == (width if form.categories else 1) else form.columns)
+    if not width - form.last_optional <= len(names) <= width:
+        wanted = f"each of {width} categories" if form.categories else " and ".join(form.columns)
+        raise InputError(f"Give a --column for {wanted}. {path} has {', '.join(present[:20])}.")
+    try:
+        return [find_column(name, present) for name in names]
+    except InputError as error:
+        raise InputError(f"{path}: {error} Choose the columns with --column.") from None

@@ -31,4 +31,5 @@ def _integrate(a1: float, b1: float, a2: float, b2: float) -> float:
     half = np.diff(cuts)[:, None] / 2
     logit = (cuts[:-1, None] + half * (1 + _NODES)).ravel()
     log_product = logit_logs(a1, b1, logit)[0] + logit_logs(a2, b2, logit)[1]
-    return min(float(np.exp(log_product) @ (half * _WEIGHTS).ravel()), 1.0)
+    top = log_product.max()
+    return min(float(np.exp(top + np.log(np.exp(log_product - top) @ (half * _WEIGHTS).ravel()))), 1.0)

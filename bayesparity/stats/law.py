@@ -26,12 +26,11 @@ def plain(values: ArrayLike) -> Numbers:
     return array if array.ndim else float(array)
 
 
-def outside_mass(level: ArrayLike) -> Floats:
-    levels = np.asarray(level, dtype=float)
+def outside_mass(levels: Floats) -> Numbers:
     wrong = ~((levels > 0) & (levels < 1))
     if wrong.any():
         raise InputError(f"An interval's level must be between 0 and 1, such as 0.95, not {levels[wrong][0]:g}.")
-    return np.subtract(1, levels)
+    return 1 - levels
 
 
 def draw_shape(size: Size) -> tuple[int, ...]:

@@ -90,7 +90,7 @@ def test_counts_of_a_billion():
 )
 def test_beta_exceeds_equals_the_finite_sum(shapes):
     with mpmath.workdps(50):
-        a1, b1, a2, b2 = map(mpmath.mpf, shapes)
+        b1, a2, b2 = map(mpmath.mpf, shapes[1:])
         terms = (mpmath.beta(a2 + i, b1 + b2) / ((b1 + i) * mpmath.beta(1 + i, b1)) for i in range(shapes[0]))
         expected = float(mpmath.fsum(terms) / mpmath.beta(a2, b2))
     assert beta_exceeds(*shapes) == pytest.approx(expected, rel=1e-10, abs=0)

@@ -85,7 +85,7 @@ def test_highest_density_from_a_u_shaped_prior():
 @pytest.mark.parametrize(
     ("text", "options", "shapes"),
     [
-        ("week,Successes,Trials\n1,5,20\n2,7,20\n", "", [13, 29]),
+        ("week,Successes,Trials\n1,5,20\nabout 2,7,20\n", "", [13, 29]),
         ("Shop\n\nvisits;orders\n20;5\n20;7\n", "--column orders --column visits", [13, 29]),
         ("successes,trials\n" + "1,3\n" * 500, "", [501, 1001]),
     ],
