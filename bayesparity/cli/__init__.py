@@ -9,6 +9,7 @@ import typer
 import bayesparity
 from bayesparity.cli.check import check, record, report
 from bayesparity.cli.diff import diff
+from bayesparity.cli.doctor import doctor
 from bayesparity.cli.init import init
 from bayesparity.cli.regress import regress
 from bayesparity.cli.update import UpdateCommand, update
@@ -20,7 +21,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=N
 for command in (report, check, record, diff):
     app.command()(command)
 app.command(cls=UpdateCommand)(update)
-for other in (regress, init):
+for other in (regress, init, doctor):
     app.command()(other)
 
 

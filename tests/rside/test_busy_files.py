@@ -39,6 +39,13 @@ CASES = {
     "local in one branch": "x <- 2; f <- function() { if (FALSE) x <- 1; x }",
     "get": "x <- 2; f <- function() get('x')",
     "formula": "y <- c(1, 3); f <- function() unname(round(coef(lm(as.formula('y ~ 1')))))",
+    "formula set early": "form <- y ~ 1; y <- c(1, 3); f <- function() unname(round(coef(lm(form))))",
+    "quoted": "k <- 1; e <- quote(k); j <- k; k <- 2; x <- eval(e); f <- function() x * j",
+    "computed get": "x1 <- 1; j <- x1; x1 <- 2; f <- function() j * try(get(paste0('x', 1)))",
+    "computed get, with draws": "u <- runif(1); x1 <- 2; f <- function() get(paste0('x', 1)) + 0 * u",
+    "named to a library": "y <- 2; f <- function() unlist(mget('y', inherits = TRUE), use.names = FALSE)",
+    "hidden in a package": "y <- c(1, 3); f <- function() unname(round(coef(lm(reformulate('1', 'y')))))",
+    "own data": "f <- function(n = 2) { data(cars); if (n > 2) stop('heavy'); cars$dist[1] }; f(5e7)",
     "environment": "e <- new.env(); fill <- function(to) to$x <- 2; fill(e); f <- function() e$x",
     "alias": "e <- new.env(); e$x <- 1; same <- e; same$x <- 2; f <- function() e$x",
     "closure": "make <- function() { n <- 0; function() (n <<- n + 1) }; f <- make(); f()",
@@ -63,10 +70,6 @@ def test_what_the_function_sees(r, case):
     assert r(CASES[case] + HEAVY, function="f").numbers() == [2]
 
 
-def test_a_function_that_may_read_anything_gets_everything(r):
-    assert r("x1 <- 2; f <- function() get(paste0('x', 1))", function="f").numbers() == [2]
-
-
 def test_skipped_statements_are_listed(r):
     side = r("S <- 5e7\nk <- 2\nf <- function() k\nfor (i in 1:S) {\n  f()\n}\n", function="f")
     assert side.notes("skipped") == {1: "Skipped `S <- 5e7`.", 4: "Skipped `for (i in 1:S) { ...`."}
@@ -75,6 +78,10 @@ def test_skipped_statements_are_listed(r):
 def test_whole_runs_everything(r):
     with pytest.raises(SideError, match=r"50 million iterations \(ref.R:2\)"):
         r("f <- function() 1" + HEAVY, function="f", load="whole").describe()
+
+
+def test_a_file_may_end_by_quitting(r):
+    assert r("f <- function() 2\nq()\nstop()", function="f", load="whole").numbers() == [2]
 
 
 def test_a_busy_neighbour(r, write):

@@ -119,6 +119,11 @@ def test_own_seeds_are_mixed_with_the_run(r):
     assert "`base::set.seed(1); b <- runif(1)`" in side.notes("seed")[3]
 
 
+def test_an_own_seed_does_not_restart_the_run(r):
+    side = r(code="a <- runif(1); set.seed(0); c(a, runif(1))")
+    assert len(set(side.numbers())) == 2
+
+
 def test_no_call_sees_what_an_earlier_one_did(r):
     text = """
         count <- 0

@@ -9,7 +9,7 @@ find_function <- function(name, package) {
 
 function_names <- function(package) {
   if (!is.null(package)) return(getNamespaceExports(package))
-  as.character(names(Filter(is.function, as.list(globalenv()))))
+  as.character(names(Filter(is.function, global_values())))
 }
 
 # Whether each parameter is required, by name. A generic also has those of its default method.
@@ -43,23 +43,22 @@ answer <- function(job, seed, ...) {
   guarded({
     arguments <- c(job$fixed, varying)
     state$arguments <- arguments
-    if (is.null(job$code)) run_script(job) else run_code(job, arguments)
+    if (is.null(job$code)) read_outputs(job, run_file(job$statements), globalenv()) else run_code(job, arguments)
   })
 }
 
-run_script <- function(job) {
-  ended <- function(quit) if (quit$status != 0) stop(quit)
-  read_outputs(job, tryCatch(run_statements(job$statements), bayesparity_quit = ended), globalenv())
-}
-
 run_code <- function(job, arguments) {
-  if (length(job$statements)) run_statements(job$statements)
+  if (length(job$statements)) {
+    forget(job$stale)
+    run_file(job$statements)
+    set_tripwires(job$stale)
+  }
   scope <- list2env(arguments[job$in_scope], parent = globalenv())
   if (!length(job$outputs)) return(eval(job$code, scope))
   read_outputs(
     job,
     if ((result <- withVisible(eval(job$code, scope)))$visible && sink.number()) print(result$value),
-    c(if (is.list(result$value)) result$value, as.list(scope), as.list(globalenv()))
+    c(if (is.list(result$value)) result$value, as.list(scope), global_values())
   )
 }
 
@@ -72,7 +71,7 @@ read_outputs <- function(job, action, holder) {
 run_trial <- function(statements, arguments, seed) {
   begin(seed)
   state$arguments <- arguments
-  guarded(run_statements(statements))
+  guarded(run_file(statements))
 }
 
 attach_package <- function(package) guarded({

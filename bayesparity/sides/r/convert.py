@@ -22,11 +22,14 @@ _list = base["list"]
 
 
 def to_r(value: Any) -> Any:
-    """Numbers become doubles, even lists vectors and matrices, and other lists and dicts R lists. Text stays text."""
+    """Numbers become doubles, even lists vectors and matrices, and other lists and dicts R lists. Text stays text.
+
+    The result is for passing to an R function. A lone number stays a float, which rpy2 passes much faster.
+    """
     if isinstance(value, bool | np.bool_):
-        return rinterface.BoolSexpVector([bool(value)])
+        return bool(value)
     if isinstance(value, Real):
-        return rinterface.FloatSexpVector([float(value)])
+        return float(value)
     if value is None:
         return rinterface.NULL
     if isinstance(value, str):

@@ -71,9 +71,7 @@ intercept_installers <- function() {
 intercept_quit <- function() {
   for (name in c("quit", "q")) {
     replace_function("base", name, function(original) function(save = "default", status = 0, runLast = TRUE) {
-      state$failed_at <- whereabouts()
-      # Not an error, so that the code's own try() cannot carry on after it.
-      stop(structure(list(message = "quit()", status = status), class = c("bayesparity_quit", "condition")))
+      interrupt("quit", "quit()", status = status)
     })
   }
 }
@@ -84,7 +82,7 @@ mention <- function(paths, open = "look") {
   for (path in paths[!is.na(paths) & nzchar(paths)]) {
     if (any(startsWith(path, state$not_users)) || any(startsWith(path, .libPaths()))) next
     state$disturbed <- TRUE
-    if (state$mirror(path, open) && grepl("^[wa]", open)) {
+    if (isTRUE(state$mirror(path, open)) && grepl("^[wa]", open)) {
       note("effect", paste0("Wrote `", sub(paste0(getwd(), "/"), "", path, fixed = TRUE), "` to a scratch folder."))
     }
   }

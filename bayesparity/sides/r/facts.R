@@ -95,7 +95,7 @@ effects_of <- function(x, name, in_function) {
     for_display <- name == "options" && in_function && all(names(arguments) %in% DISPLAY_OPTIONS)
     if (!for_display) mark("state")
   }
-  if (name %in% DEFINE_GLOBALLY) mark("defines")
+  if (name %in% DEFINE_GLOBALLY) mark(if (name == "data" && in_function) "state" else "defines")
   if (name %in% DEFINE_HERE) {
     outward <- any(c(all.names(x), names(x)) %in% OUTER_FRAMES) || any(vapply(arguments[-(1:2)], identical, NA, 1))
     named <- length(literal) && name %in% c("assign", "delayedAssign", "makeActiveBinding")
@@ -103,9 +103,6 @@ effects_of <- function(x, name, in_function) {
   }
   if (name %in% LOOK_UP) if (length(literal)) found$reads <- literal else mark("sees")
   if (name %in% SEE_ALL) mark("sees")
-  if (name %in% c("as.formula", "formula", "reformulate")) {
-    found$reads <- unlist(strsplit(as.character(strings_in(x)), "[^[:alnum:]._]+"))
-  }
   if (name == "set.seed") mark(c("seeds", if (length(arguments) > 1L) "state"))
   if (name == "sink") mark("sinks")
   if (name %in% names(WRITERS)) found$files <- file_written_by(name, arguments)
@@ -113,8 +110,7 @@ effects_of <- function(x, name, in_function) {
 }
 
 SPECIAL_CALLS <- unique(c(
-  MAPPERS, ATTACHERS, CHANGE_SESSION, DEFINE_GLOBALLY, DEFINE_HERE, LOOK_UP, SEE_ALL, names(WRITERS),
-  "as.formula", "formula", "reformulate", "set.seed"
+  MAPPERS, ATTACHERS, CHANGE_SESSION, DEFINE_GLOBALLY, DEFINE_HERE, LOOK_UP, SEE_ALL, names(WRITERS), "set.seed"
 ))
 
 # `now` is what the statement does itself, and `later` what the functions written in it do when called.
@@ -135,6 +131,9 @@ facts_of <- function(statement) {
       if (nzchar(name) && !name %in% bound) add(scope, "reads", name)
     } else if (is.character(x)) {
       add(scope, "reads", quoted(x))
+      if (grepl("^[^{]*~[^{]*$", x, useBytes = TRUE)) {
+        add(list(), "reads", setdiff(strsplit(x, "[^[:alnum:]._]+", useBytes = TRUE)[[1L]], c(bound, "")))
+      }
     } else if (is.call(x)) {
       return(walk_call(x, callee(x), bound, scope))
     }
@@ -186,6 +185,8 @@ facts_of <- function(statement) {
         walk(x[[4L]], c(walk(x[[3L]], bound, scope), counter), scope)
         return(bound)
       },
+      # A formula or a quoted expression reads its variables when it is used, like a function.
+      `~` = , quote = , expression = if (is.null(scope)) add(list(), "reads", all.names(x)),
       local = if (length(x) == 2L) return(walk_function(NULL, x[[2L]], bound, scope)),
       `%<>%` = if (is.null(scope)) add(scope, "changes", root_of(x[[2L]])),
       rm = , remove = if (is.null(scope)) {
@@ -225,4 +226,4 @@ is_mutable <- function(value, depth = 5L) {
   is.list(value) && depth > 0L && any(vapply(unclass(value), is_mutable, NA, depth - 1L))
 }
 
-mutable_globals <- function() as.character(names(Filter(is_mutable, as.list(globalenv(), all.names = TRUE))))
+mutable_globals <- function() as.character(names(Filter(is_mutable, global_values())))

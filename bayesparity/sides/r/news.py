@@ -29,6 +29,8 @@ class Outcome:
     error: str | None = None
     fatal: bool = False
     """Whether the error says that this side cannot be checked, rather than that its code refuses these inputs."""
+    needs: str | None = None
+    """The variable that the code stopped at, because a skipped statement would have changed it."""
 
 
 class Reporter:
@@ -50,6 +52,8 @@ class Reporter:
         if not problem:
             return Outcome(flat.read(), drew, notes)
         kind, text, path, line = problem
+        if kind == "needs":
+            return Outcome(None, drew, needs=text)
         place = f" ({self.shown(path)}:{line})" if path else ""
         if kind == "package":
             error = f"the R package {text} is not installed{place}. {how_to_install(text)}"

@@ -1,7 +1,8 @@
 """Which top-level statements must run. In doubt a statement runs: skipping one may never change an answer."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 
 from bayesparity.sides.r.statements import Facts, Statement
 
@@ -71,6 +72,17 @@ class Plan:
                 return index
         return None
 
+    def with_calls(self, code: Facts) -> Facts:
+        """All that code may do after the last statement, through the functions that it may call too."""
+        return self._with_functions(code, self._closure(self._held_in(code.reads)))
+
+    def stale(self, chosen: Collection[int]) -> set[str]:
+        """The variables whose last change is among the statements not chosen."""
+        stale: set[str] = set()
+        for index, statement in enumerate(self._statements):
+            stale = stale.difference(statement.assigns) if index in chosen else stale | self.does[index].changes
+        return stale - {".Random.seed", ".GlobalEnv", ""}
+
     def needed(self, wanted: Facts, mutable: Collection[str], forced: Collection[int]) -> tuple[list[int], set[int]]:
         """The statements to run before code that does `wanted`, and those of them whose values it can see.
 
@@ -78,7 +90,7 @@ class Plan:
         """
         own_functions = self._closure(self._held_in(wanted.reads))
         wanted = self._with_functions(wanted, own_functions)
-        live, everything = set(wanted.reads), "sees" in wanted.marks
+        live, everything = set(wanted.reads), False
         # Any of them may be another name for any other, or a connection to a file.
         shared = set(mutable).union(*(does.files for does in self.does if not does.changes.isdisjoint(mutable)))
         kept, seen = set(), set()
@@ -88,9 +100,9 @@ class Plan:
             # A function that attaches a package does so again when the wanted code calls it.
             marks = self._with_functions(statement.facts[0], self._called[index] - own_functions).marks
             setting = "state" in marks or ("state" in does.marks and statement.looks_like_a_setting)
-            if everything or not live.isdisjoint(changes):
+            if everything or "defines" in does.marks or not live.isdisjoint(changes):
                 seen.add(index)
-            elif not (statement.is_definition or setting or does.marks & {"defines", "clears"} or index in forced):
+            elif not (statement.is_definition or setting or "clears" in does.marks or index in forced):
                 continue
             kept.add(index)
             live = live.difference(statement.assigns) | does.reads
@@ -104,7 +116,7 @@ class Plan:
         sinks = [index for index, does in enumerate(self.does) if "sinks" in does.marks]
         return {
             index
-            for start, end in zip(sinks, sinks[1:], strict=False)
+            for start, end in pairwise(sinks)
             if start in kept and self._statements[start].calls == "sink" and self.does[start].files
             for index in range(start, end + 1)
         }
@@ -120,8 +132,3 @@ def _ways_to_reach(function: str) -> list[str]:
     """By a string, as in do.call("f"), and for an S3 method by its generic or the name of its class."""
     dots = [at for at, character in enumerate(function) if character == "." and at]
     return [f'"{function}', *(function[:at] for at in dots), *(f'"{function[at + 1 :]}' for at in dots)]
-
-
-def first_assignments(statements: Sequence[Statement]) -> Mapping[str, Statement]:
-    """The statement that an argument of each name would replace."""
-    return {name: statement for statement in reversed(statements) for name in statement.assigns}

@@ -93,7 +93,25 @@ run_statements <- function(statements) {
     if (has_drawn()) state$drawing <- c(state$drawing, i)
     state$drew <- drew || has_drawn()
   }
+}
+
+run_file <- function(statements) {
+  tryCatch(run_statements(statements), bayesparity_interrupt = function(condition) {
+    if (!isTRUE(condition$status == 0)) stop(condition)
+    note("info", "The file ends at {code}.")
+  })
   state$place <- NOWHERE
+  state$failed_at <- NULL
+}
+
+forget <- function(names) rm(list = intersect(names, names(globalenv())), envir = globalenv())
+
+# Code can reach a variable in ways that its text does not show. If it touches one that a skipped statement would
+# have changed, the call stops, and is made again once that statement has run.
+set_tripwires <- function(names) {
+  forget(names)
+  lapply(names, function(name) makeActiveBinding(name, function(value) interrupt("needs", name), globalenv()))
+  NULL
 }
 
 # The items of a list or environment that `outputs` names. `fit$draws` goes inside one, and `a_b` also finds `a.b`.

@@ -11,7 +11,7 @@ from bayesparity.results import Source
 from bayesparity.sides.base import Answer, Call, Description, Setup
 from bayesparity.sides.r.convert import from_r, strings, to_r
 from bayesparity.sides.r.embed import base, helpers, rinterface
-from bayesparity.sides.r.loader import Loaded, Loader
+from bayesparity.sides.r.loader import Loaded
 from bayesparity.sides.r.news import Reporter
 from bayesparity.sides.r.scratch import Scratch
 from bayesparity.sides.values import Array, Record, Value
@@ -36,16 +36,11 @@ class RRuntime:
         self._enter(scratch)
         if setup.instrument:
             setup.instrument.install(self)
-        self._saved: Value | None = None
-        self._loaded = Loaded()
+        self._loaded: Loaded | Value
         if target.path and target.path.suffix.lower() in SAVED_SUFFIXES:
-            self._read_saved(target.path)
+            self._loaded = self._read_saved(target.path)
         else:
-            self._loaded = Loader(setup, self._scratch, self._reporter).load()
-        names = self._loaded.names
-        self._fixed = {names[name]: to_r(value) for name, value in setup.args.items() if name in names}
-        self._wants_seed = self._loaded.parameters.get("seed", False) and "seed" not in names.values()
-        self._job = functools.cache(self._make_job)
+            self._loaded = Loaded(setup, self._scratch, self._reporter)
 
     def evaluate(self, code: str, **variables: Any) -> Any:
         """Run our own R code in a new environment that holds `variables` and sees this folder's R code, then base.
@@ -58,13 +53,13 @@ class RRuntime:
         return from_r(value)
 
     def call(self, call: Call, seed: int) -> Answer:
-        if self._saved is not None:
-            return Answer(self._saved)
-        names, instrument = self._loaded.names, self.setup.instrument
-        varying = {names[name]: to_r(value) for name, value in call.args.items() if name in names}
-        if self._wants_seed:
+        loaded, instrument = self._loaded, self.setup.instrument
+        if not isinstance(loaded, Loaded):
+            return Answer(loaded)
+        varying = {loaded.names[name]: to_r(value) for name, value in call.args.items() if name in loaded.names}
+        if loaded.wants_seed:
             varying["seed"] = to_r(seed)
-        job = self._job(tuple(varying))
+        job = loaded.job(tuple(varying))
         if instrument:
             helpers["begin"](seed)
             instrument.start(self, call.payload)
@@ -73,71 +68,55 @@ class RRuntime:
         seconds = time.perf_counter() - started
         outcome = self._reporter.read(flat)
         evidence = instrument.stop(self) if instrument else None
+        if outcome.needs:
+            self._loaded = Loaded(self.setup, self._scratch, self._reporter, {*loaded.also, outcome.needs})
+            return self.call(call, seed)
         if outcome.fatal:
             raise SideError(f"{self.setup.label} stopped: {outcome.error}")
         value = _with_scalar_text(outcome.value) if "stdout" in self.setup.target.outputs else outcome.value
         return Answer(value, outcome.error, outcome.drew, outcome.notes, evidence, seconds)
 
     def describe(self) -> Description:
-        target, names = self.setup.target, self._loaded.names
-        where = self._reporter.shown(target.path) if target.path else target.module
+        target, loaded = self.setup.target, self._loaded
+        where = self._reporter.shown(target.path) or target.module
         what = "r_code" if target.code is not None else target.function
         source = Source(
             self.setup.label,
             ("::" if target.module else ":").join(filter(None, (where, what))),
-            "live" if self._saved is None else "saved",
+            "live" if isinstance(loaded, Loaded) else "saved",
             dict(sorted(self._scratch.hashes.items())),
             dict(zip(*helpers["used_versions"](), strict=True)),
         )
-        spellings = {name: own for name, own in names.items() if name != own}
-        notes = sorted(dict.fromkeys(self._loaded.notes), key=lambda note: (note.file, note.line or 0))
-        return Description(source, frozenset(names), spellings, tuple(notes))
+        if not isinstance(loaded, Loaded):
+            return Description(source)
+        spellings = {name: own for name, own in loaded.names.items() if name != own}
+        notes = sorted(dict.fromkeys(loaded.top.notes), key=lambda note: (note.file, note.line or 0))
+        return Description(source, frozenset(loaded.names), spellings, tuple(notes))
 
     def _enter(self, folder: Path) -> None:
         target = self.setup.target
-        scratch = self._scratch = Scratch(
-            folder / "mirror", target.path.parent if target.path else target.folder, target.folder
-        )
+        home = target.path.parent if target.path else target.folder
+        scratch = self._scratch = Scratch(folder / "mirror", home, target.folder)
         os.environ["TMPDIR"] = str(folder.resolve())
+
+        def mention(name: Any, mode: Any) -> Any:
+            return rinterface.BoolSexpVector([scratch.mention(name[0], mode[0])])
+
+        def clear() -> Any:
+            scratch.clear()
+            return rinterface.BoolSexpVector([])
+
         # These must outlive R's use of them, which `rternalize` does not see to.
-        self._callbacks = [
-            rinterface.SexpExtPtr.from_pyobject(function)
-            for function in (
-                lambda name, mode: to_r(scratch.mention(name[0], mode[0])),
-                lambda: to_r(scratch.clear()),
-            )
-        ]
+        self._callbacks = [rinterface.SexpExtPtr.from_pyobject(method) for method in (mention, clear)]
         helpers["use_mirror"](str(scratch.root), *self._callbacks)
 
-    def _read_saved(self, path: Path) -> None:
+    def _read_saved(self, path: Path) -> Value:
         target = self.setup.target
         if target.function or target.code is not None:
             raise SuiteError(f"{path.name} holds saved results. Name the ones to compare in `outputs`.")
         self._scratch.record(path)
         flat = helpers["read_saved"](str(path), path.suffix.lower() != ".rds", strings(target.outputs))
-        self._saved = self._reporter.loaded(self._reporter.read(flat))
-
-    def _make_job(self, varying: tuple[str, ...]) -> Any:
-        """What `answer` in calls.R needs for calls that give these arguments."""
-        loaded, target = self._loaded, self.setup.target
-        fixed = {own: value for own, value in self._fixed.items() if own not in varying}
-        takes = {*loaded.passed.values(), *(["seed"] if self._wants_seed else [])}
-        given = [own for own in (*fixed, *varying) if own in takes]
-        code = loaded.code
-        if code is None and target.function:
-            withheld = [own for own in loaded.parameters if own not in given and own.startswith(tuple(given))]
-            code = helpers["call_of"](target.function, to_r(target.module), strings(given), strings(withheld))
-        replaces = any(own in loaded.replaced for own in varying)
-        return to_r(
-            {
-                "statements": base["list"](*loaded.statements) if loaded.repeats or replaces else None,
-                "code": code,
-                "fixed": fixed,
-                "varying": strings(varying),
-                "in_scope": strings(given),
-                "outputs": strings(target.outputs),
-            }
-        )
+        return self._reporter.loaded(self._reporter.read(flat))
 
 
 @functools.cache

@@ -17,15 +17,18 @@ class Scratch:
         self.hashes: dict[str, str] = {}
         """Of the user's files that have been read, as they were at first."""
         self._home = home.resolve()
-        self._suite_folder = suite_folder
+        self._suite_folder = suite_folder.resolve()
         self._mentioned: set[Path] = set()
         self._read: set[Path] = set()
         self._copies: dict[Path, int] = {}
+        self.start_over()
+
+    def start_over(self) -> None:
         self._kept: dict[Path, bytes | None] = {}
         self._folder = self.root / self._home.relative_to(os.sep)
         self.clear()
 
-    def find(self, name: str) -> Path:
+    def find(self, name: Path | str) -> Path:
         """The user's own file for a path from the script's folder or, where it is missing there, from the suite's."""
         beside, fallback = (Path(os.path.normpath(folder / name)) for folder in (self._home, self._suite_folder))
         return fallback if not beside.exists() and fallback.exists() else beside
@@ -46,15 +49,20 @@ class Scratch:
                 self._copy_in(path, overwritten=mode.startswith("w"))
             elif not mirrored and mode.startswith(("w", "a")):
                 self._read.add(path)
-            elif not mirrored:
+            elif not mirrored and self._is_users(path, mode):
                 self.record(path)
         return mirrored
 
+    def _is_users(self, path: Path, mode: str) -> bool:
+        """Packages look at many files, and read some of the system's, that differ from one machine to the next."""
+        if any(path.resolve().is_relative_to(folder) for folder in (self._home, self._suite_folder)):
+            return True
+        return mode != "look" and "/share/" not in str(path)
+
     def _copy_in(self, path: Path, overwritten: bool) -> None:
-        own = os.sep / path.relative_to(self.root)
-        if own.is_relative_to(self._home.parent) and not overwritten:
-            own = self.find(os.path.relpath(own, self._home))
-        if own.parent.is_dir():
+        name = Path(os.path.relpath(os.sep / path.relative_to(self.root), self._home))
+        own = self.find(name)
+        if self.find(name.parent).is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
         if own.is_dir():
             path.mkdir(exist_ok=True)

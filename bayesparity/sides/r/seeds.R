@@ -12,8 +12,8 @@ seed_generator <- function(seed, ...) {
   invisible()
 }
 
-# One to one in `own` within a run. R scrambles a seed, so neighbouring ones give unrelated streams.
-mixed_seed <- function(own) (state$run_seed + (own %% SEED_MODULUS) * 48271) %% SEED_MODULUS
+# One to one in `own` within a run. The offset keeps set.seed(0) from repeating the stream that the run began with.
+mixed_seed <- function(own) (state$run_seed + ((own + 1e9) %% SEED_MODULUS) * 48271) %% SEED_MODULUS
 
 note_seed <- function() {
   note("seed", "Mixed each run's seed into {code}. All that is drawn after it, simulated data too, differs between runs.")

@@ -7,8 +7,9 @@ state <- list2env(list(notes = list(), place = NOWHERE, drew = FALSE, disturbed 
 prepare_session <- function() {
   # Without a handler, an error at top level ends a session that is not interactive.
   options(error = expression(NULL), keep.source = TRUE, keep.parse.data = FALSE)
-  # Paid once here, and not in every worker.
-  compiler::cmpfun(function(x) for (i in x) if (i) x[i] <- c(x$a, 1) else stop())
+  # These run inside the user's code, so every worker would compile them, and load the compiler to do it.
+  whereabouts <<- compiler::cmpfun(whereabouts)
+  mention <<- compiler::cmpfun(mention)
   # Each worker then makes a temporary folder of its own.
   unlink(tempdir(), recursive = TRUE)
   intercept_seeds()
@@ -59,12 +60,18 @@ on_warning <- function(condition) {
 
 on_error <- function(condition) state$failed_at <- whereabouts()
 
+# Stops the user's code with something that is not an error, so that its own try() cannot carry on.
+interrupt <- function(kind, message, ...) {
+  state$failed_at <- whereabouts()
+  stop(structure(list(message = message, kind = kind, ...), class = c("bayesparity_interrupt", "condition")))
+}
+
 as_problem <- function(condition) {
   compiler::enableJIT(0L)
   problem <- if (inherits(condition, "packageNotFoundError")) {
     c("package", condition$package)
-  } else if (inherits(condition, "bayesparity_quit")) {
-    c("quit", conditionMessage(condition))
+  } else if (inherits(condition, "bayesparity_interrupt")) {
+    c(condition$kind, conditionMessage(condition))
   } else {
     c("error", described(condition))
   }
@@ -83,7 +90,7 @@ guarded <- function(action) {
       compiler::enableJIT(0L)
       flatten(action)
     }, warning = on_warning, error = on_error),
-    error = as_problem, bayesparity_quit = as_problem
+    error = as_problem, bayesparity_interrupt = as_problem
   )
   flat[[1L]] <- c(has_drawn(), length(state$notes) || length(state$problem), flat[[1L]])
   flat
@@ -97,13 +104,26 @@ take_news <- function() {
 # Makes the session as it is now the one that `begin` goes back to. With `whole`, that also detaches packages.
 remember_start <- function(whole) {
   if (is.null(random_state())) seed_generator(0L)
-  names <- names(globalenv())
-  fixed <- vapply(names, function(name) bindingIsLocked(name, globalenv()) || bindingIsActive(name, globalenv()), NA)
+  globals <- global_values()
+  locked <- vapply(names(globals), bindingIsLocked, NA, globalenv())
   state$start <- list(
-    names = names, globals = mget(names[!fixed], globalenv()), search = search(), options = as.list(.Options),
-    whole = whole
+    names = names(globalenv()), globals = globals[!locked], search = search(), options = as.list(.Options), whole = whole
   )
   NULL
+}
+
+# Makes `begin` go back to the session as it was before the user's file was first loaded.
+start_over <- function(whole) {
+  if (is.null(state$first_start)) {
+    remember_start(whole)
+    state$first_start <- state$start
+  }
+  state$start <- state$first_start
+  state$disturbed <- TRUE
+}
+
+global_values <- function() {
+  mget(Filter(function(name) !bindingIsActive(name, globalenv()), names(globalenv())), globalenv())
 }
 
 # Goes back to `state$start`, so that no answer depends on which calls the worker served before, and seeds the run.

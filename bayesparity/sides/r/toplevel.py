@@ -1,0 +1,159 @@
+"""A file's top-level statements: running those that are needed, and saying what was skipped and replaced."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+from bayesparity.errors import SuiteError
+from bayesparity.results import Note
+from bayesparity.sides.base import Setup
+from bayesparity.sides.python.userfiles import quote
+from bayesparity.sides.r.arguments import match_names, plain, suggestion
+from bayesparity.sides.r.convert import strings, to_r
+from bayesparity.sides.r.embed import base, helpers
+from bayesparity.sides.r.news import Outcome, Reporter
+from bayesparity.sides.r.plan import Plan
+from bayesparity.sides.r.scratch import Scratch
+from bayesparity.sides.r.statements import Facts, Statement, read_program
+
+
+class TopLevel:
+    def __init__(self, setup: Setup, scratch: Scratch, reporter: Reporter) -> None:
+        self._setup, self._scratch, self._reporter = setup, scratch, reporter
+        self.statements = read_program(setup.target.path, scratch) if setup.target.path else []
+        self.prepared: list[Any] = []
+        """The statements that the answer depends on, ready for R to run."""
+        self.repeats = False
+        """Whether every call runs them. Otherwise they ran at loading, and only a call that replaces one does."""
+        self.stale: list[str] = []
+        """The variables that a skipped statement would have changed."""
+        self.replaced: dict[str, str] = {}
+        """For each argument that replaces an assignment, the variable."""
+        self.notes: list[Note] = []
+        self._first = {name: statement for statement in reversed(self.statements) for name in statement.assigns}
+        self._replaceable: dict[str, str] = {}
+
+    def spellings(self, output: str) -> set[str]:
+        """The variables that an output could be read from."""
+        root = output.partition("$")[0]
+        changed = (name for statement in self.statements for facts in statement.facts for name in facts.changes)
+        return {root, *(name for name in changed if plain(name) == plain(root))}
+
+    def prepare_script(self, path: Path, offered: Collection[str]) -> None:
+        """Each call is to run all up to the last statement that can change the outputs."""
+        target, plan = self._setup.target, self._plan(self.statements, offered)
+        by_reference = any("data.table" in statement.text for statement in self.statements)
+        end = len(self.statements) if "stdout" in target.outputs or target.load == "whole" else 0
+        for output in (output for output in target.outputs if output != "stdout"):
+            names = self.spellings(output)
+            last = plan.last_change(names, names if by_reference or "$" in output else ())
+            if last is None:
+                hint = suggestion(output, {name for does in plan.does for name in does.changes}, "variables")
+                raise SuiteError(f"{self._reporter.shown(path)} never assigns `{output}` at top level.{hint}")
+            end = max(end, last + 1)
+        self.prepared, self.repeats = self._prepare(range(end), plan, main=path), True
+        self._report(range(end), range(end))
+
+    def run_for(self, wanted: Facts, offered: Collection[str]) -> None:
+        """Run what is needed by code that does `wanted`."""
+        if all(statement.is_definition for statement in self.statements) and not match_names(offered, self._first):
+            # Nothing could be skipped, and the analysis would take longer than all else.
+            prepare = helpers["prepare_statement"]
+            self.accept(self._try([prepare(s.handle, strings([]), False, "required") for s in self.statements]))
+            self._settle()
+            return
+        plan = self._plan(_until_cleared(self.statements, wanted.reads), offered)
+        does = plan.with_calls(wanted)
+        if "sees" in does.marks:
+            wanted |= Facts(frozenset(self._replaceable.values()))
+        chosen, seen, drawing = self._run_needed(plan, wanted)
+        self._report(chosen, seen)
+        for index in sorted(drawing):
+            text = "Ran {code} again in each run, since it draws. To hold simulated data fixed, give it in `args`."
+            self._note("seed", text, self.statements[index])
+        self.repeats |= bool(drawing) or not self.replaced.keys().isdisjoint(self._setup.varying)
+        if self._setup.target.load != "whole":
+            self.stale = sorted(plan.stale(set(chosen)) - does.changes)
+            helpers["set_tripwires"](strings(self.stale))
+        if self._setup.target.load == "whole" or not self.repeats:
+            self._settle()
+
+    def accept(self, outcome: Outcome) -> None:
+        self._reporter.loaded(outcome)
+        self.notes += outcome.notes
+
+    def _run_needed(self, plan: Plan, wanted: Facts) -> tuple[list[int], set[int], set[int]]:
+        """Returns the statements run, those whose values the code can see, and those of these that draw.
+
+        Running them can show that more are needed: one may draw from a stream that skipped ones would have moved on,
+        or make an object that they would have changed in place. Then it all starts again.
+        """
+        mutable: set[str] = set()
+        forced: set[int] = set()
+        ran: list[int] | None = None
+        while True:
+            needed, seen = plan.needed(wanted, mutable, forced)
+            chosen = list(range(len(plan.does))) if self._setup.target.load == "whole" else needed
+            if chosen != ran:
+                ran, outcome = chosen, self._try(self._prepare(chosen, plan))
+                drawing = {chosen[position - 1] for position in helpers["state"]["drawing"]}
+            knew = len(mutable) + len(forced)
+            mutable.update(helpers["mutable_globals"]())
+            forced.update(earlier for index in drawing & seen for earlier in plan.stream_before(index))
+            if knew == len(mutable) + len(forced):
+                break
+        self.accept(outcome)
+        self.prepared = self._prepare(needed, plan)
+        # One call could leave such an object changed for the next.
+        self.repeats = any(not plan.does[index].changes.isdisjoint(mutable) for index in seen)
+        return chosen, seen, drawing & seen
+
+    def _plan(self, statements: list[Statement], offered: Collection[str]) -> Plan:
+        self._replaceable = match_names(offered, self._first)
+        fixed = [self._first[own] for name, own in self._replaceable.items() if name in self._setup.args]
+        return Plan(statements, [statement for statement in fixed if len(statement.assigns) == 1])
+
+    def _settle(self) -> None:
+        """Let each call start from the file as loaded."""
+        self._scratch.remember()
+        helpers["remember_start"](False)
+
+    def _try(self, prepared: list[Any]) -> Outcome:
+        given = {own: self._setup.args[name] for name, own in self._replaceable.items() if name in self._setup.args}
+        return self._reporter.read(helpers["run_trial"](base["list"](*prepared), to_r(given), self._setup.seed_of(-1)))
+
+    def _prepare(self, chosen: Iterable[int], plan: Plan, main: Path | None = None) -> list[Any]:
+        """`main` is the script, if its statements are to run as Rscript runs them rather than as source() does."""
+        prepared = []
+        for index in chosen:
+            statement, does = self.statements[index], plan.does[index]
+            replaced = strings([own for own in self._replaceable.values() if self._first[own] is statement])
+            dispensable = not (does.changes or does.files or "defines" in does.marks)
+            role = "omitted" if statement.installs else "dispensable" if dispensable else "required"
+            prepared.append(helpers["prepare_statement"](statement.handle, replaced, statement.path == main, role))
+        return prepared
+
+    def _report(self, chosen: Collection[int], seen: Collection[int]) -> None:
+        ran = set(chosen)
+        for index, statement in enumerate(self.statements):
+            if index not in ran:
+                self._note("skipped", "Skipped {code}.", statement)
+            elif statement.installs:
+                self._note("effect", "Did not run {code}.", statement)
+        for name, own in self._replaceable.items():
+            index = self.statements.index(self._first[own])
+            if index in ran:
+                self._note("replaced", f"Replaced {{code}} with the argument `{name}`.", self._first[own])
+            if index in seen:
+                self.replaced[name] = own
+
+    def _note(self, kind: str, text: str, statement: Statement) -> None:
+        text = text.replace("{code}", quote(statement.text), 1)
+        self.notes.append(self._reporter.note(kind, text, statement.path, statement.line))
+
+
+def _until_cleared(statements: list[Statement], wanted: Collection[str]) -> list[Statement]:
+    """An `rm(list = ls())` that would remove what is wanted ends the file."""
+    assigning = (at for at, statement in enumerate(statements) if any(name in wanted for name in statement.assigns))
+    last = max(assigning, default=len(statements))
+    return statements[: next((at for at, s in enumerate(statements) if at > last and s.clears_all), None)]
