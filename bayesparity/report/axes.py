@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 MARGIN = 0.04
-MOST_STEPS = 6
+MOST_STEPS = 7
 ROOM_FOR_LABELS = 34
 """In characters, across the narrowest plot."""
 MOST_CATEGORIES = 30

@@ -109,8 +109,7 @@ def _changes(old: CheckResult, new: CheckResult, drifts: int) -> Iterator[tuple[
 
 
 def _some(names: set[str]) -> str:
-    shown, more = wording.first_few(sorted(names), 5)
-    return ", ".join(shown) + (f" and {more:,} more" if more else "")
+    return wording.some_of(sorted(names))
 
 
 def _environment(

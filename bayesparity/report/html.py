@@ -29,7 +29,7 @@ def run_html(run: RunResult) -> str:
         "run.html",
         title=run.title,
         run=run,
-        attention=[entry for entry in outline.worst_first(entries) if entry.check.verdict != "pass"],
+        attention=outline.attention_of(run, entries),
         entries=entries,
         parts=outline.parts_of(run, entries),
         matrix=outline.matrix_of(run, entries),

@@ -21,7 +21,7 @@ def run_markdown(run: RunResult) -> str:
     blocks = [wording.SIGNATURE, f"# {_escape(run.title)}", f"**{wording.headline(run)}**"]
     if notice := wording.recorded_notice(run.checks):
         blocks.append(f"> {_escape(notice)}")
-    blocks += _within_budget(["\n\n".join(_explanation(check)) for check in wording.needing_attention(run)])
+    blocks += _within_budget(["\n\n".join(_explanation(group)) for group in wording.needing_attention(run)])
     if run.not_run:
         blocks += ["## Not run", _table(("Check", "Reason"), [(item.name, item.reason) for item in run.not_run])]
     if run.checks:
@@ -38,8 +38,9 @@ def run_markdown(run: RunResult) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _explanation(check: CheckResult) -> Iterator[str]:
-    yield f"## {check.verdict.upper()}: {_escape(wording.title_of(check))}"
+def _explanation(group: list[CheckResult]) -> Iterator[str]:
+    check = group[0]
+    yield f"## {check.verdict.upper()}: {_escape(wording.titles_of(group))}"
     for verbatim, lines in groupby(explain(check), lambda line: line.verbatim):
         if verbatim:
             yield _fenced("\n".join(line.text for line in lines))

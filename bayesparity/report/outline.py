@@ -10,7 +10,7 @@ from bayesparity.report import wording
 from bayesparity.results import CheckResult, NotRun, RunResult, Section, Verdict
 
 OPEN_CHECKS = 12
-"""A section shows this many checks in full. In a longer one the passes are folded, and then the rest."""
+"""A section shows this many checks in full. A longer one unfolds only its first failures and open questions."""
 GALLERY = 4
 
 
@@ -27,7 +27,7 @@ class Part:
 
     def is_open(self, index: int) -> bool:
         if self.section.compact or len(self.entries) > OPEN_CHECKS:
-            return index < OPEN_CHECKS and self.entries[index].check.exit_code != 0
+            return index < OPEN_CHECKS and self.entries[index].check.verdict in ("fail", "inconclusive")
         return True
 
     def gallery(self) -> list[Entry]:
@@ -75,6 +75,11 @@ def entries_of(run: RunResult) -> list[Entry]:
 
 def worst_first(entries: list[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: wording.WORST_FIRST.index(entry.check.verdict))
+
+
+def attention_of(run: RunResult, entries: list[Entry]) -> list[list[Entry]]:
+    entry_of = {id(entry.check): entry for entry in entries}
+    return [[entry_of[id(check)] for check in group] for group in wording.needing_attention(run)]
 
 
 def parts_of(run: RunResult, entries: list[Entry]) -> list[Part]:

@@ -26,9 +26,10 @@ def print_check(result: CheckResult) -> None:
 
 def print_summary(run: RunResult, report_path: Path | None = None) -> None:
     """What differs and why, then the verdict. A lone check is explained even when it passes."""
-    for check in run.checks if len(run.checks) == 1 else wording.needing_attention(run):
+    for group in [list(run.checks)] if len(run.checks) == 1 else wording.needing_attention(run):
+        check = group[0]
         write()
-        write((f"{check.verdict.upper()} ", STYLES[check.verdict]), (wording.title_of(check), "bold"))
+        write((f"{check.verdict.upper()} ", STYLES[check.verdict]), (wording.titles_of(group), "bold"))
         for line in explain(check):
             print_line(line)
     write()

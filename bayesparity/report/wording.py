@@ -46,8 +46,23 @@ def worst_first(checks: Iterable[CheckResult]) -> list[CheckResult]:
     return sorted(checks, key=lambda check: WORST_FIRST.index(check.verdict))
 
 
-def needing_attention(run: RunResult) -> list[CheckResult]:
-    return worst_first(check for check in run.checks if check.verdict != "pass")
+def needing_attention(run: RunResult) -> list[list[CheckResult]]:
+    """The checks that do not pass, each alone, except that errors with one message go together: a missing package or
+    an interrupted run is one thing to read, however many checks it stops."""
+    groups: dict[int | str, list[CheckResult]] = {}
+    for index, check in enumerate(worst_first(run.checks)):
+        if check.verdict != "pass":
+            groups.setdefault(check.summary if check.verdict == "error" else index, []).append(check)
+    return list(groups.values())
+
+
+def some_of(names: Sequence[str]) -> str:
+    shown, more = first_few(names, 5)
+    return ", ".join(shown) + (f" and {more:,} more" if more else "")
+
+
+def titles_of(checks: Sequence[CheckResult]) -> str:
+    return some_of([title_of(check) for check in checks])
 
 
 def tally(checks: Iterable[CheckResult]) -> dict[Verdict, int]:
@@ -115,9 +130,11 @@ def source_text(source: Source) -> str:
 
 
 def note_text(note: Note) -> str:
+    """Led by its kind, side and place, where the text does not say them itself."""
     place = note.file + (f":{note.line}" if note.file and note.line is not None else "")
-    where = ", ".join(filter(None, (side_name(note.side), place)))
-    label = "" if note.kind == "info" else note.kind.capitalize()
+    side = side_name(note.side)
+    where = ", ".join(filter(None, ("" if note.text.startswith(f"{side} ") else side, place)))
+    label = note.kind.capitalize() if note.kind in ("warning", "layout") else ""
     lead = f"{label} ({where})" if label and where else label or where
     return f"{lead}: {note.text}" if lead else note.text
 

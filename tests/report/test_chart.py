@@ -27,7 +27,7 @@ def labels(axis):
     [
         ((0, 1), ["0", "0.2", "0.4", "0.6", "0.8", "1.0"]),
         ((2.91, 3.09), ["2.95", "3.00", "3.05"]),
-        ((-3000, 9000), ["0", "5,000"]),
+        ((-3000, 9000), ["−2,000", "0", "2,000", "4,000", "6,000", "8,000"]),
         ((-2.2e-16, 2.2e-16), ["−2e−16", "−1e−16", "0", "1e−16", "2e−16"]),
     ],
 )
@@ -41,8 +41,8 @@ def test_a_narrow_range_far_from_zero_has_its_common_part_taken_off():
 
 
 def test_a_log_axis_marks_powers_of_ten():
-    axis = log_axis((1e-16, 0.0, 1e-9, math.nan))
-    assert labels(axis) == ["10⁻¹⁶", "10⁻¹⁴", "10⁻¹²", "10⁻¹⁰"]
+    axis = log_axis((1e-16, 0.0, 1e-8, math.nan))
+    assert labels(axis) == ["10⁻¹⁶", "10⁻¹⁴", "10⁻¹²", "10⁻¹⁰", "10⁻⁸"]
     low, middle, high = axis.fractions((1e-16, 1e-13, 1e-10))
     assert middle - low == pytest.approx(high - middle)
 

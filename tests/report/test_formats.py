@@ -98,6 +98,14 @@ def test_a_thousand_findings_make_a_short_message(run):
     assert len(text.splitlines()) < 20
 
 
+def test_one_error_in_many_checks_is_said_once(run, capsys):
+    stopped = replace(run, checks=tuple(replace(run.checks[4], name=f"c{index}") for index in range(40)))
+    terminal.print_summary(stopped, None)
+    for text in (capsys.readouterr().out, run_markdown(stopped)):
+        assert text.count("not found") == 1
+        assert "c0, c1, c2, c3, c4 and 35 more" in text
+
+
 def test_a_headline_claims_no_more_than_was_run(run):
     passing = run.checks[:1] * 3
     assert headline(RunResult("", passing)) == "All 3 checks pass."
