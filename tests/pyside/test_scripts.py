@@ -139,6 +139,19 @@ def test_writes_go_to_a_scratch_folder_and_never_reach_the_next_run(side, write,
     assert snapshot(folder) == before
 
 
+def test_folders_can_be_walked_and_an_absent_one_is_not_entered(side, write):
+    write("data/deep/a.csv", "1")
+    source = """
+    import os, pathlib
+    os.chdir("C:/Users/someone")
+    found = [name for _, _, names in os.walk(".") for name in names if name != "port.py"]
+    found += [str(path) for path in pathlib.Path().rglob("*.csv")]
+    """
+    port = side(source, outputs=("found",))
+    assert port.result() == {"found": ["a.csv", "data/deep/a.csv"]}
+    assert [line for line, _ in port.notes("effect")] == [2]
+
+
 def test_a_path_added_to_sys_path_is_relative_to_the_script(side, write, folder):
     write("lib/helper.py", "def g():\n    return 1 / 0")
     port = side("import sys\nsys.path.append('../lib')\nfrom helper import g\ndef f(): return g()", "code/port.py")

@@ -130,6 +130,17 @@ def test_a_neighbours_data_is_simulated_once_from_its_seed_as_written(side, writ
     assert any("every run shares" in text for _, text in port.notes("seed"))
 
 
+def test_unseeded_chains_in_child_processes_differ(side):
+    source = """
+    import multiprocessing, numpy as np
+    def chain(_): return np.random.default_rng().normal()
+    def in_a_child():
+        with multiprocessing.get_context("fork").Pool(1) as pool: return pool.map(chain, [0])[0]
+    draws = [in_a_child(), in_a_child()]
+    """
+    assert len(set(side(source, outputs=("draws",)).result()["draws"])) == 2
+
+
 def test_numba(side, folder):
     source = """
     import numpy as np

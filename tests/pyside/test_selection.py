@@ -104,6 +104,7 @@ HARMLESS = {
     "axes": "plt.subplots()[1].plot(y, gibbs(y, 10))",
     "axes in a loop": "for ax, v in zip(plt.subplots(2)[1], [y, gibbs(y, 10)]):\n    ax.hist(v)\n    ax.set_title('a')",
     "other model": "print(sm.OLS(y, gibbs(y, 10)).fit().summary())",
+    "counter": "for i in range(10):\n    k = size\n    k += half",
     "own copy": "centred(y, gibbs(y, 10))",
     "dataclass": "Sampler(Prior(y).mean).run(10)",
     "style": "plt.rcParams['font.size'] = len(gibbs(y, 10))",
@@ -129,7 +130,7 @@ from tqdm import tqdm
 rng = np.random.default_rng(1)
 y = np.loadtxt("data.csv")
 PRIOR = {"mean": 0.0, "sd": 1.0}
-out, kept = np.empty(10), []
+out, kept, size, half = np.empty(10), [], len(y), 1 / 2
 def gibbs(y, n, prior=PRIOR):
     y = np.asarray(y)
     draws, beta = np.zeros((n, 2)), np.r_[0.0, 0.0]
@@ -154,7 +155,7 @@ def centred(v, by):
     v = v.copy()
     v -= by
 def f():
-    return gibbs(y, 3), Sampler(y).run(1)
+    return gibbs(y, 3), Sampler(y).run(1), size, half
 """
 
 

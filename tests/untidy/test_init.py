@@ -96,7 +96,7 @@ def test_scripts_with_no_shared_result_are_marked(write):
     starter, (check,) = init()
     assert "outputs" not in check
     assert len(starter.gaps) == 1
-    assert '# r_outputs = ["y", "chain"]\n# python_outputs = ["samples"]' in Path("suite.toml").read_text()
+    assert '# r_outputs = ["chain"]\n# python_outputs = ["samples"]' in Path("suite.toml").read_text()
 
 
 def test_nothing_is_overwritten_and_wrong_files_are_refused(write):

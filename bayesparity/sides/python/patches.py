@@ -44,6 +44,10 @@ def when_imported(name: str, action: Callable[[Any], None]) -> None:
         sys.meta_path.insert(0, _AfterImport(name, action))
 
 
+def choose_windowless_backend() -> None:
+    os.environ["MPLBACKEND"] = "agg"
+
+
 def suppress_side_effects(on_suppressed: Callable[[], None]) -> None:
     def nothing(*_: Any, **__: Any) -> None:
         on_suppressed()
@@ -72,7 +76,7 @@ def suppress_side_effects(on_suppressed: Callable[[], None]) -> None:
     builtins.input, sys.breakpointhook = no_answer, nothing
     os.system = lambda command: 0 if installs(command) else system(command)
     subprocess.Popen.__init__ = start_unless_installing  # type: ignore[method-assign]
-    os.environ["MPLBACKEND"] = "agg"
+    choose_windowless_backend()
     when_imported("matplotlib", lambda matplotlib: setattr(matplotlib, "use", lambda *_, **__: None))
     when_imported("matplotlib.pyplot", without_windows)
     when_imported("webbrowser", lambda browser: setattr(browser, "open", nothing))

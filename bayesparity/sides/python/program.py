@@ -11,9 +11,6 @@ from bayesparity.errors import SideError
 from bayesparity.sides.documents import DOCUMENT_SUFFIXES, Chunk, join_chunks, read_chunks
 from bayesparity.sides.python.analysis import scopes
 
-ARGUMENTS = "__arguments__"
-"""The global through which a replaced assignment gets its value."""
-
 _MAGIC = re.compile(r"(\s*)((?:[\w, ]+=\s*)?[%!].*|pip3? .*|conda .*|\?.*|[\w.]+\?+)")
 _MAGIC_THAT_RUNS = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%(time|cd|run)\s+(.+)")
 _MEANINGS = {
@@ -137,4 +134,4 @@ def replace_assignments(statements: list[ast.stmt], names: set[str]) -> tuple[li
 
 
 def supplied(name: str, line: int) -> ast.stmt:
-    return ast.increment_lineno(ast.parse(f"{name} = {ARGUMENTS}.{name}"), line - 1).body[0]
+    return ast.increment_lineno(ast.parse(f"{name} = {scopes.ARGUMENTS}.{name}"), line - 1).body[0]

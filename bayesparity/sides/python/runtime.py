@@ -25,12 +25,22 @@ from bayesparity.sides.python.stand_ins import intercept, steer_by
 from bayesparity.sides.python.toplevel import package_of
 from bayesparity.sides.python.userfiles import UserFiles
 
-WORTH_PRELOADING = ("scipy.stats", "scipy.special", "scipy.linalg", "scipy.optimize", "pandas", "numba", "mpmath")
+WORTH_PRELOADING = (
+    "scipy.stats",
+    "scipy.special",
+    "scipy.linalg",
+    "scipy.optimize",
+    "pandas",
+    "numba",
+    "mpmath",
+    "matplotlib.pyplot",
+)
 _MOST_NOTES_A_CALL = 100
 
 
 def prepare() -> None:
     intercept()
+    patches.choose_windowless_backend()
     # The collector then leaves the host's pages shared, and lists only the objects that a worker made.
     os.register_at_fork(before=gc.freeze)
 
@@ -112,7 +122,7 @@ class PythonRuntime:
         home = target.path.parent if target.path else target.folder
         if target.path and not target.path.is_file():
             raise SuiteError(f"There is no file {self.files.shown(str(target.path))} in {target.folder}.")
-        self._scratch = Scratch(mirror, home, self._on_read, self._on_write)
+        self._scratch = Scratch(mirror, home, self._on_read, self._on_effect)
         if home != target.folder:
             self._scratch.fall_back_on(target.folder)
         folders = (home, package_of(target.path)[1] if target.path else home, target.folder)
@@ -121,7 +131,7 @@ class PythonRuntime:
         sys.argv = [target.path.name if target.path else ""]
         sys.dont_write_bytecode = True
         warnings.showwarning = self._on_warning
-        patches.suppress_side_effects(lambda: self._add(self.files.note("effect", "Did not run {code}.")))
+        patches.suppress_side_effects(lambda: self._on_effect("Did not run {code}."))
         patches.when_imported("numba", lambda numba: steer_numba(numba, self.randomness))
 
     def _is_ours(self, error: BaseException) -> bool:
@@ -142,8 +152,8 @@ class PythonRuntime:
         if ours and path.suffix != ".pyc" and self.files.is_users(str(path)):
             self.files.read.add(path)
 
-    def _on_write(self, name: str) -> None:
-        self._add(self.files.note("effect", f"Wrote `{name}` to a scratch folder."))
+    def _on_effect(self, text: str) -> None:
+        self._add(self.files.note("effect", text))
 
     def _title(self) -> str:
         target = self.setup.target

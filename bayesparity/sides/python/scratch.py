@@ -6,6 +6,7 @@ relative paths. An audit hook sees each write coming, and first turns the links 
 
 import contextlib
 import os
+import re
 import shutil
 import sys
 import threading
@@ -22,16 +23,18 @@ _CHANGED_PATHS = {
     "os.mkdir": (0,), "os.remove": (0,), "os.rmdir": (0,), "os.rename": (0, 1), "os.truncate": (0,), "os.chmod": (0,),
     "os.utime": (0,), "os.link": (1,), "os.symlink": (1,), "shutil.rmtree": (0,), "sqlite3.connect": (0,),
 }  # fmt: skip
+_EVENTS = frozenset({"open", "os.scandir", *_CHANGED_PATHS})
+_ELSEWHERE = re.compile(r"[/~\\]|[A-Za-z]:")
 
 
 class Scratch:
     def __init__(
-        self, root: Path, home: Path, on_read: Callable[[Path, bool], None], on_write: Callable[[str], None]
+        self, root: Path, home: Path, on_read: Callable[[Path, bool], None], report: Callable[[str], None]
     ) -> None:
         self.root = root.resolve()
         self._saved = self.root.with_name(f"{self.root.name}.loaded")
         self._prefix = str(self.root) + os.sep
-        self._on_read, self._on_write = on_read, on_write
+        self._on_read, self._report = on_read, report
         self._filled: set[Path] = set()
         self._copies: dict[Path, Path] = {}
         self._dirty = False
@@ -101,14 +104,23 @@ class Scratch:
         return Path(absolute) if absolute.startswith(self._prefix) else None
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if (event != "open" and event not in _CHANGED_PATHS) or self._busy == threading.get_ident():
+        if event not in _EVENTS or self._busy == threading.get_ident():
             return
         with self._unwatched():
-            if event == "open" and not arguments[2] & _WRITING:
+            if event == "os.scandir":
+                self._listing(arguments[0] or ".")
+            elif event == "open" and not arguments[2] & _WRITING:
                 self._reading(arguments[0])
             elif event not in ("os.remove", "os.rmdir") or arguments[1] == -1:
                 for position in _CHANGED_PATHS.get(event, (0,)):
                     self._writing(arguments[position], event)
+
+    def _listing(self, name: Any) -> None:
+        """os.walk and rglob do not follow links, so the folders that they are about to meet are made real."""
+        if (path := self._inside(name)) and path.is_dir():
+            self._detach(path)
+            for folder in _folders_in(path):
+                self._fill(folder)
 
     def _reading(self, name: Any) -> None:
         if path := self._inside(name):
@@ -129,7 +141,7 @@ class Scratch:
         else:
             self._detach(path, whole=event == "shutil.rmtree")
         if event == "open":
-            self._on_write(os.path.relpath(path, self.home))
+            self._report(f"Wrote `{os.path.relpath(path, self.home)}` to a scratch folder.")
 
     def _detach(self, path: Path, whole: bool = False) -> None:
         """Leave no link at `path` or above it, nor, with `whole`, below it."""
@@ -140,10 +152,8 @@ class Scratch:
             shutil.copy2(real, path)
         elif path.is_dir():
             self._fill(path)
-            for entry in list(path.iterdir()) if whole else ():
-                # The user's own links are left as links: they may lead in a circle.
-                if entry.is_dir() and not (entry.is_symlink() and entry.readlink().is_symlink()):
-                    self._detach(entry, whole)
+            for folder in _folders_in(path) if whole else ():
+                self._detach(folder, whole)
 
     def _fill_above(self, path: Path) -> None:
         """Make every folder on the way to `path` real."""
@@ -192,12 +202,20 @@ class Scratch:
         with self._unwatched():
             folder = self._inside(path) or self.twin(Path(os.fsdecode(path)).resolve())
             self._fill_above(folder)
-            if not folder.is_dir():
-                return self._chdir(path)
-            return self._enter(folder)
+            if folder.is_dir():
+                return self._enter(folder)
+        if not _ELSEWHERE.match(os.fsdecode(path)):
+            return self._chdir(path)
+        return self._report("Did not run {code}: that folder is not on this machine.")
 
     def _resolve(self, path: Any, **options: Any) -> Any:
         """Following a link out of the mirror would send a write to the user's own file."""
         real = self._realpath(path, **options)
         inside = None if self._busy == threading.get_ident() or not isinstance(real, str) else self._inside(path)
         return str(inside) if inside else real
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    """Without the user's own links, which may lead in a circle."""
+    entries = [folder / name for name in os.listdir(folder)]  # noqa: PTH208
+    return [entry for entry in entries if entry.is_dir() and not (entry.is_symlink() and entry.readlink().is_symlink())]

@@ -1,5 +1,6 @@
 """A script or notebook whose variables, or printed text, are the result."""
 
+import builtins
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -32,7 +33,7 @@ class Script(Loaded):
         if not selection.required and self._variables:
             raise self._missing(self._variables[0], bound)
         # A name that the script reads and never sets is one that it expects to find.
-        self.names = match_names(self.offered, read - bound)
+        self.names = match_names(self.offered, read - bound - set(dir(builtins)))
         self.supplied = [own for own in SUPPLIED if own in read - bound and own not in self.names.values()]
         given = [programs.supplied(own, 1) for own in (*self.names.values(), *self.supplied)]
         selection = Selection(selection.required | set(given), selection.optional)

@@ -7,6 +7,7 @@ gives the same stream.
 import ctypes
 import gc
 import hashlib
+import os
 import random
 import sys
 from collections.abc import Callable, Hashable
@@ -98,6 +99,8 @@ class Randomness:
         self._positions: tuple[Any, ...] = ()
         self._unseeded = 0
         self._drew = False
+        self._lineage: tuple[int, ...] = ()
+        os.register_at_fork(after_in_parent=self.unseeded, after_in_child=self._forked)
 
     def start(self, seed: int) -> None:
         """Put every generator, global or kept by the code, where this seed alone says."""
@@ -180,7 +183,7 @@ class Randomness:
 
     def unseeded(self) -> Hashable:
         self._unseeded += 1
-        return "unseeded", self._unseeded
+        return "unseeded", *self._lineage, self._unseeded
 
     def entropy(self) -> int:
         self._from_us.add(entropy := self.mixed(self.unseeded()))
@@ -213,6 +216,10 @@ class Randomness:
         if self._watched and (last := self._watched[-1]).source is bits:
             last.legacy, last.position = state, _position(bits)
         return state
+
+    def _forked(self) -> None:
+        """Chains that run in child processes must not all get the same entropy."""
+        self._lineage += (self._unseeded,)
 
     def _global_positions(self) -> tuple[Any, ...]:
         positions = (_position(self._global_bits), _random_state())

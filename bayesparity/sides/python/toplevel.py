@@ -12,7 +12,7 @@ from typing import Any
 
 from bayesparity.sides.python.analysis import scopes
 from bayesparity.sides.python.analysis.selection import Selection
-from bayesparity.sides.python.program import ARGUMENTS, Program
+from bayesparity.sides.python.program import Program
 
 
 def package_of(path: Path) -> tuple[str, Path]:
@@ -59,7 +59,7 @@ class TopLevel:
         namespace = vars(self.module)
         namespace.clear()
         namespace.update(self._fresh)
-        namespace[ARGUMENTS] = SimpleNamespace(**arguments)
+        namespace[scopes.ARGUMENTS] = SimpleNamespace(**arguments)
         sys.modules[self.module.__name__] = self.module
         for statement, code in self._code.items():
             if statement in self.failed:

@@ -273,6 +273,8 @@ class Flow:
                 return {Thing("text", str(constant))} if is_file else set()
             case ast.Name(name):
                 return self._read(name, scope)
+            case ast.Attribute(ast.Name(scopes.ARGUMENTS)):
+                return self._calls.new("data", node, set())
             case ast.Attribute(holder, name):
                 return self._calls.attribute(self._value(holder, scope), name, node)
             case ast.Subscript(holder, index):
@@ -317,11 +319,7 @@ class Flow:
                 return set()
         texts = {thing for thing in parts if thing.kind == "text" and isinstance(getattr(node, "op", 0), ast.Div)}
         kind = "array" if parts and all(thing.kind == "array" for thing in parts) else "data"
-        return (
-            texts | self._calls.new(kind, node, self.heap.held(parts))
-            if parts or isinstance(node, ast.BinOp)
-            else set()
-        )
+        return texts | self._calls.new(kind, node, self.heap.held(parts)) if parts else set()
 
     def _parts(self, node: ast.AST, scope: Scope | None) -> Things:
         return {

@@ -48,6 +48,8 @@ PICKS = re.compile(r"atleast_\dd|broadcast_arrays|cast|choice|get|getattr|getite
 """They may return any argument, or an item of one."""
 USED_UP = re.compile(r"open|iter|map|filter|zip|enumerate|reversed|(csv|io|itertools)\..*|.*\.(open|defaultdict)")
 """Results that change merely by being read."""
+NOTHING_TO_CHANGE = _words("builtins.len builtins.int builtins.float builtins.bool dataclasses.field")
+"""Their results cannot be changed in place, and they call nothing that they are given."""
 DYNAMIC = _words("exec eval globals __import__")
 DYNAMIC_AT_TOP_LEVEL = _words("locals vars")
 

@@ -70,7 +70,7 @@ class OutsideCalls:
             self.change(call.positional[0])
         if package == "numpy" and isinstance(ufunc := vars(np).get(name), np.ufunc):
             self.change(set().union(*call.positional[ufunc.nin :]))
-        if callee.name == "dataclasses.field":
+        if callee.name in known.NOTHING_TO_CHANGE:
             return set()
         if name == "getcontext":
             return {callee}

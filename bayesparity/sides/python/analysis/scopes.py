@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+ARGUMENTS = "__arguments__"
+"""The global through which a replaced assignment gets its value."""
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
