@@ -43,11 +43,6 @@ class Events:
     def scale(self) -> Floats:
         return 2 * np.sqrt(self.probabilities * (1 - self.probabilities))
 
-    @property
-    def ends(self) -> Floats:
-        """How many quantiles bound each event."""
-        return np.repeat([1.0, 2.0], [len(self.grid), len(self.levels)])
-
     def occur(self, ranks: Floats) -> NDArray[np.bool_]:
         """Along a new last axis."""
         ranks = ranks[..., None]

@@ -64,6 +64,20 @@ def test_an_autocorrelated_chain_is_thinned_and_passes(calibrate):
     assert any("ranked among 2" in note.text or "ranked among 1" in note.text for note in result.notes)
 
 
+def test_wandering_that_one_chain_cannot_see_is_not_called_too_narrow(calibrate):
+    def simulate(replicates, rng):
+        y = rng.normal(size=replicates)
+        return {"mu": y + rng.normal(size=replicates), "y": y}
+
+    def fit(y, rng):
+        stuck, moving = rng.normal(size=(len(y), 1)), rng.normal(size=(len(y), 100)).repeat(2, axis=1)
+        return {"mu": y[:, None] + 0.2**0.5 * stuck + 0.8**0.5 * moving}
+
+    result = calibrate(python=fit, simulate=simulate, vectorised=True)
+    assert result.verdict == "inconclusive"
+    assert result.next_step.startswith("Run the sampler for longer")
+
+
 def test_too_few_effective_draws_are_inconclusive(calibrate):
     result = calibrate(**LINE, args={"autocorrelation": 0.95, "draws": 100})
     assert result.verdict == "inconclusive"

@@ -35,8 +35,9 @@ class Cases:
     def with_columns(self, columns: Mapping[str, Column]) -> "Cases":
         return Cases(self.start, self.count, {**self.columns, **columns})
 
-    def first(self, count: int) -> "Cases":
-        return Cases(self.start, count, {name: column[:count] for name, column in self.columns.items()})
+    def part(self, offset: int, most: int) -> "Cases":
+        columns = {name: column[offset : offset + most] for name, column in self.columns.items()}
+        return Cases(self.start + offset, min(most, self.count - offset), columns)
 
     def shapes(self, parameters: Collection[str]) -> dict[str, tuple[int, ...]]:
         shapes = {name: self._numbers(name).shape[1:] for name in parameters}
@@ -54,13 +55,19 @@ class Cases:
         return np.hstack([self._numbers(name).reshape(self.count, -1) for name in shapes], dtype=np.float64)
 
     def key(self, purpose: str) -> str:
-        """Under which a recording keeps an answer to these cases. Single precision hides a machine's rounding."""
+        """Under which a recording keeps an answer to these cases."""
+        return f"{purpose} of {self.count} replicates from {self.start} with data {self.digest()}"
+
+    def digest(self) -> str:
+        """Of the numbers in single precision, which hides a machine's rounding."""
         digest = hashlib.sha256()
         for name in sorted(self.columns):
             for part in numeric_parts(name, self.columns[name]).values():
                 with np.errstate(over="ignore"):
                     digest.update(part.astype(np.float32).tobytes())
-        return f"{purpose} of {self.count} replicates from {self.start} with data {digest.hexdigest()[:12]}"
+            if isinstance(column := self.columns[name], np.ndarray) and column.dtype.kind == "U":
+                digest.update(repr(column.tolist()).encode())
+        return digest.hexdigest()[:12]
 
     def _numbers(self, name: str) -> NDArray[Any]:
         column = self.columns[name]
@@ -112,7 +119,7 @@ class Code:
         return self.each([cases], turn)
 
     def each(self, rounds: Sequence[Cases], turn: int = 0) -> Iterator[Value]:
-        """Like `values`, for several sets of the same replicates in one batch."""
+        """Like `values`, for several sets of cases in one batch."""
         calls = [call for offset, cases in enumerate(rounds) for call in self._calls(cases, turn + offset)]
         for call, answer in zip(calls, self.side.run(calls), strict=True):
             if answer.value is None:

@@ -16,6 +16,9 @@ from bayesparity.errors import SuiteError
 from bayesparity.sides.base import Side
 from bayesparity.stats.ranks import Floats
 
+# A vectorised fit gets a batch in several calls, which can be spread over processes.
+_PER_CALL = 50
+
 
 class FitTrial(Trial):
     """The data are the simulated variables that the fit takes, and the parameters those that it returns."""
@@ -24,7 +27,7 @@ class FitTrial(Trial):
         super().__init__(side, sides, options, context)
         withheld = (*options.parameters, *side.setup.target.outputs)
         self.code = Code(side, [name for name in pilot.columns if name not in withheld], options.is_vectorised("fit"))
-        first = pilot.first(2)
+        first = pilot.part(0, 2)
         sizes, self.has_laws = self.code.side.keep(first.key("outputs"), lambda: self._probe(first))
         if options.interval_level and sizes.keys().isdisjoint(pilot.columns) and len(sizes) == 2:
             # The names are those of the two limits.
@@ -46,9 +49,11 @@ class FitTrial(Trial):
     def blocks(self, cases: Cases, turn: int = 0) -> Iterator[Floats]:
         """The draws of one replicate or of all, shaped (replicates, elements, chains, draws)."""
         rng = self.rng(cases, 10 + turn)
-        for value in self.code.values(cases, turn):
+        step = _PER_CALL if self.code.vectorised else cases.count
+        parts = [cases.part(offset, step) for offset in range(0, cases.count, step)]
+        for index, value in enumerate(self.code.each(parts, turn)):
             block = self.reader.read(value, rng)
-            if self.code.vectorised and len(block) != cases.count:
+            if self.code.vectorised and len(block) != parts[index].count:
                 raise SuiteError(f"With `vectorised`, {self.label}'s results must have a first axis of replicates.")
             yield block
 
@@ -69,9 +74,8 @@ class FitTrial(Trial):
                 f"`simulate` returns the same {listed(stuck)} every time. Draw it from the prior, "
                 'or set method = "fixed" to check coverage at fixed parameters.'
             )
-        rows = ({name: pilot.columns[name][at : at + 1] for name in self.code.takes} for at in range(pilot.count))
-        first = Cases(0, 1, next(rows)).key("")
-        if all(Cases(0, 1, row).key("") == first for row in rows):
+        data = Cases(0, pilot.count, {name: pilot.columns[name] for name in self.code.takes})
+        if len({data.part(at, 1).digest() for at in range(data.count)}) == 1:
             raise SuiteError(
                 f"{self.label} takes no data that change between replicates: it takes {listed(self.code.takes)}."
             )

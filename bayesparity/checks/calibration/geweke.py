@@ -37,7 +37,7 @@ class GewekeTrial(Trial):
     def __init__(self, side: Side, sides: Sides, options: Options, context: Context, pilot: Cases) -> None:
         super().__init__(side, sides, options, context)
         self.code = Code(side, pilot.columns, options.is_vectorised("fit"))
-        first = pilot.first(2)
+        first = pilot.part(0, 2)
         returned = self.code.side.keep(first.key("outputs"), lambda: self._probe(first))
         rename = context.matching.rename
         self._names = {own: rename.get(own, own) for own in returned}

@@ -15,7 +15,7 @@ PILOT = 50
 MOST_DRAWS = 199
 FEWEST_DRAWS = 10
 # The autocorrelation time that thinning may leave. Estimates for independent draws come close to it.
-_INDEPENDENT = 1.25
+INDEPENDENT = 1.25
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,7 @@ class Plan:
     """Draws in a fit."""
     effective: float
     kept: int
-    slack: float
-    """How far the autocorrelation that thinning leaves can move a right sampler's probabilities."""
+    autocorrelated: bool
     repeats: bool
     """Whether every fit uses the same random numbers, whose error then never averages out."""
     fixed: NDArray[np.bool_]
@@ -57,15 +56,25 @@ def plan_from(blocks: Iterable[Floats], truth: Floats, repeats: bool, rng: np.ra
         excess += true_signs.T @ true_signs - np.tensordot(signs, signs, ((0, 2), (0, 2))) / draws.shape[2]
     time = np.concatenate(times).reshape(len(sizes), -1)
     worst = float(time.mean(axis=0).max())
-    spacing = 1 + max(0, math.ceil(2 * (worst - _INDEPENDENT)))
+    spacing = 1 + max(0, math.ceil(2 * (worst - INDEPENDENT)))
     available = min(sizes) if min(sizes) == max(sizes) else min(sizes) // 2
     kept = min(MOST_DRAWS, available // spacing)
-    # An ECDF of E effective draws moves a tail probability by 1/2E, of which ranking among L draws allows for 1/2L.
-    shortfall = np.maximum(time / np.array(sizes)[:, None] - 1 / max(kept, 1), 0).mean(axis=0).max()
-    slack = (float(shortfall) + (_INDEPENDENT - 1) / max(kept, 1)) / 2
     fixed = np.concatenate(exact).all(axis=0) & is_constant(truth)
     pairs = strongest_pairs(excess[np.ix_(~fixed, ~fixed)])
-    return Plan(min(sizes), min(sizes) / max(worst, 1), kept, slack, repeats, fixed, pairs)
+    return Plan(min(sizes), min(sizes) / max(worst, 1), kept, spacing > 1, repeats, fixed, pairs)
+
+
+def disagreement(first: Floats, second: Floats) -> Floats:
+    """From the kept draws of two fits to the same data, an estimate of 1 / their effective number.
+
+    It sees the slow wandering that a chain's own autocorrelations miss. Shaped (replicates, elements).
+    """
+    kept = first.shape[2]
+    quartiles = np.sort(np.concatenate([first, second], axis=2))[:, :, np.arange(1, 4) * kept // 2 - 1, None]
+    mine, theirs = ((draws[:, :, None] <= quartiles).mean(axis=3) for draws in (first, second))
+    share = (mine + theirs) / 2
+    ratios = (mine - theirs) ** 2 / np.maximum(2 * share * (1 - share), 1e-9)
+    return np.asarray(ratios.mean(axis=2) * (1 - 1 / (2 * kept)))
 
 
 def is_constant(truth: Floats) -> NDArray[np.bool_]:

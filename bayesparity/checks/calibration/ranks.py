@@ -11,7 +11,7 @@ from bayesparity.checks.calibration.binomial import binomial_figure
 from bayesparity.checks.calibration.cases import Cases, log_likelihoods, split_elements
 from bayesparity.checks.calibration.fit import FitTrial
 from bayesparity.checks.calibration.options import Options
-from bayesparity.checks.calibration.pilot import FEWEST_DRAWS, Plan, plan_from, thinned
+from bayesparity.checks.calibration.pilot import FEWEST_DRAWS, INDEPENDENT, Plan, disagreement, plan_from, thinned
 from bayesparity.checks.calibration.summaries import Predictor, Summaries, joined, summarise
 from bayesparity.checks.calibration.trial import BATCH, LEVELS, LIKELIHOOD, Quantity, pair_quantities
 from bayesparity.checks.context import Context, Sides
@@ -26,7 +26,9 @@ _EVENTS = Events(tuple(np.arange(1, 40) / 40), LEVELS)
 _LIKELIHOOD_DRAWS = 9
 _VECTORISED_LIKELIHOOD_DRAWS = 39
 _LEARN_AT = (BATCH // 2, 2 * BATCH, 4 * BATCH, 10 * BATCH)
-_TRANSFORMED_REPLICATES = 2 * BATCH
+# These first replicates are also ranked under transforms and, where draws are autocorrelated, fitted twice.
+_EARLY = 2 * BATCH
+_STANDARD_ERRORS = 3
 _SHARED_ERRORS = 5
 
 
@@ -58,17 +60,20 @@ class RankTrial(FitTrial):
         self._trials = np.zeros((len(self.quantities), 1), np.int64)
         self._ranks: list[Floats] = []
         self._transformed: list[Floats] = []
+        self._disagreements: list[Floats] = []
         self._summaries: list[Summaries] = []
         self._predictor: Predictor | None = None
         self._learn_at = list(_LEARN_AT)
         self._explain_plan(names, is_joint, "log_likelihood" in sides.helpers)
 
     def add(self, cases: Cases) -> None:
-        below, transformed = self.code.side.keep(cases.key("ranks"), lambda: self._count_below(cases))
+        below, transformed, apart = self.code.side.keep(cases.key("ranks"), lambda: self._count_below(cases))
         rng = self.rng(cases, 1)
         ranks = to_ranks(below, self._kept, rng)
         if transformed is not None:
             self._transformed.append(to_ranks(transformed, self.plan.kept, rng))
+        if apart is not None:
+            self._disagreements.append(apart)
         self._ranks.append(ranks[:, : self._tested.size])
         self.count += cases.count
         if self._from_prior:
@@ -100,31 +105,32 @@ class RankTrial(FitTrial):
             )
         if result.verdict == "pass":
             return dataclasses.replace(result, summary=evidence.rank_summary(self))
-        if (slack / self.events.scale).max() > self.options.resolution / 2:
+        if self.plan.repeats or (slack / self.events.scale).max() > self.options.resolution / 2:
             fix = "Give the sampler a new seed in each call" if self.plan.repeats else "Run the sampler for longer"
             return dataclasses.replace(result, next_step=f"{fix}. Then: {result.next_step}")
         return result
 
     def _plan(self, pilot: Cases) -> Plan:
-        once, again = ([*self.blocks(pilot.first(2), turn)] for turn in (1, 2))
+        once, again = ([*self.blocks(pilot.part(0, 2), turn)] for turn in (1, 2))
         repeats = all(map(np.array_equal, once, again)) and any(np.ptp(block, axis=3).any() for block in once)
         return plan_from(self.blocks(pilot), pilot.matrix(self.shapes), repeats, self.rng(pilot, 0))
 
-    def _count_below(self, cases: Cases) -> tuple[NDArray[np.uint8], NDArray[np.uint8] | None]:
-        """For each quantity, and in early replicates for each transformed parameter, the draws below the truth."""
-        rng, kept = self.rng(cases, 0), self.plan.kept
-        # The truth comes first among the draws, and nothing below treats it differently from them.
-        pooled = np.empty((cases.count, len(self.elements), kept + 1))
-        pooled[:, :, 0] = cases.matrix(self.shapes)
-        filled = 0
-        for block in self.blocks(cases):
-            if block[0, 0].size < kept:
+    def _kept_draws(self, cases: Cases, turn: int, rng: np.random.Generator) -> Floats:
+        kept = []
+        for block in self.blocks(cases, turn):
+            if block[0, 0].size < self.plan.kept:
                 raise SideError(
                     f"{self.label} returned {block[0, 0].size:,} draws in one replicate, after at least "
                     f"{self.plan.returned:,} in the first ones. Make it return the same number every time."
                 )
-            pooled[filled : filled + len(block), :, 1:] = thinned(block, kept, rng)
-            filled += len(block)
+            kept.append(thinned(block, self.plan.kept, rng))
+        return np.concatenate(kept)
+
+    def _count_below(self, cases: Cases) -> tuple[NDArray[np.uint8], NDArray[np.uint8] | None, Floats | None]:
+        """For each quantity, the draws below the truth. Then what only early replicates have, or None."""
+        rng, kept = self.rng(cases, 0), self.plan.kept
+        # The truth comes first among the draws, and nothing below treats it differently from them.
+        pooled = np.concatenate([cases.matrix(self.shapes)[:, :, None], self._kept_draws(cases, 0, rng)], axis=2)
         tested = pooled[:, self._tested]
         samples = [tested]
         with np.errstate(all="ignore"):
@@ -134,10 +140,12 @@ class RankTrial(FitTrial):
             if self._likelihood:
                 samples.append(self._log_likelihoods(cases, pooled)[:, None])
             below = np.hstack([count_below(sample[:, :, 0], sample[:, :, 1:], rng) for sample in samples])
-            if cases.start >= _TRANSFORMED_REPLICATES:
-                return below.astype(np.uint8), None
+            if cases.start >= _EARLY:
+                return below.astype(np.uint8), None, None
             truths = np.stack([change(tested[:, :, 0]) for change, _ in patterns.TRANSFORMS.values()], axis=2)
-        return below.astype(np.uint8), count_below(truths, tested[:, :, None, 1:], rng).astype(np.uint8)
+        transformed = count_below(truths, tested[:, :, None, 1:], rng).astype(np.uint8)
+        apart = disagreement(pooled[:, :, 1:], self._kept_draws(cases, 100, rng)) if self.plan.autocorrelated else None
+        return below.astype(np.uint8), transformed, apart
 
     def _log_likelihoods(self, cases: Cases, pooled: Floats) -> Floats:
         code = self._likelihood
@@ -165,7 +173,17 @@ class RankTrial(FitTrial):
         return turned
 
     def _slack(self) -> Floats:
-        slack = self.plan.slack * self.events.ends
+        """How far a right sampler's probabilities can be off because its kept draws are not quite independent.
+
+        Where L draws have the error of E independent ones, an interval at level c covers c (1/E - 1/L) too seldom.
+        """
+        excess = (INDEPENDENT - 1) / self.plan.kept
+        if self._disagreements:
+            apart = np.concatenate(self._disagreements)
+            limits = apart.mean(axis=0) + _STANDARD_ERRORS * apart.std(axis=0) / np.sqrt(len(apart))
+            excess = max(float(limits.max()) - 1 / self.plan.kept, 0)
+        tails = np.maximum(np.abs(np.array(self.events.grid) - 0.5), 0.125)
+        slack = excess * np.concatenate([tails, self.events.levels])
         if self.plan.repeats:
             slack = slack + _SHARED_ERRORS * self.events.scale / (2 * np.sqrt(self.plan.effective))
         return slack

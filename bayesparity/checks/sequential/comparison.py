@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesparity.checks.compare import _FAR, agree, nudged
+from bayesparity.checks.compare import FAR, agree, nudged
 from bayesparity.checks.context import Matching
 from bayesparity.checks.feedback import by_name
 from bayesparity.checks.outputs import pair_outputs
@@ -79,7 +79,7 @@ class Comparison:
             for other in (leaf_at(value, path) for value in moved):
                 if other and other.data.shape == noise.shape and not (is_text(leaf) or is_text(other)):
                     with np.errstate(all="ignore"):
-                        change = np.abs(other.data - leaf.data) * margin / _FAR
+                        change = np.abs(other.data - leaf.data) * margin / FAR
                     noise = np.maximum(noise, np.where(np.isfinite(change), change, 0))
             if (name := whole.names[path[0]]) in self._options.additive:
                 noise = noise + self._options.tolerance(name).rtol * sum(map(np.abs, self._terms(chain, name)))
