@@ -124,6 +124,14 @@ def test_an_own_seed_does_not_restart_the_run(r):
     assert len(set(side.numbers())) == 2
 
 
+@pytest.mark.parametrize("scheduled", [True, False])
+def test_forked_chains_follow_the_run(r, scheduled):
+    code = "unlist(parallel::mclapply(1:2, function(i) runif(1), mc.cores = 2, mc.preschedule = scheduled))"
+    side = r(code=code, args={"scheduled": scheduled})
+    assert side.numbers(0) == side.numbers(0)
+    assert len({*side.numbers(0), *side.numbers(1)}) == 4
+
+
 def test_no_call_sees_what_an_earlier_one_did(r):
     text = """
         count <- 0

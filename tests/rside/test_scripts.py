@@ -75,6 +75,22 @@ def test_a_file_missing_beside_the_script_is_found_beside_the_suite(r, write, tm
     assert set(side.describe().source.hashes) == {"code/fit.R", "y.txt", "z.txt"}
 
 
+@pytest.mark.parametrize(
+    "path", ["sys.frame(1)$ofile", "sub('--file=', '', grep('--file=', commandArgs(), value = TRUE))"]
+)
+def test_a_script_finds_its_own_folder(r, write, tmp_path, path):
+    write("code/y.txt", "3")
+    text = f"here <- dirname({path}); cat(1, file = file.path(here, 'out')); y <- scan(file.path(here, 'y.txt'))"
+    assert r(text, name="code/fit.R", outputs=("y",)).numbers() == [3]
+    assert not (tmp_path / "code/out").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+def test_scripts_saved_on_windows(r, tmp_path, encoding):
+    (tmp_path / "ref.R").write_bytes("# priori vaga: média\r\nx <- 1\r\nx <- x + 1\r\n".encode(encoding))
+    assert r(path=tmp_path / "ref.R", outputs=("x",)).numbers() == [2]
+
+
 def test_each_call_starts_afresh(r):
     text = """
         seen <- c(exists("x"), exists("ginv"), file.exists("cache.rds"), dir.exists("out"))

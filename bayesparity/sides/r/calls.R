@@ -37,6 +37,8 @@ call_of <- function(name, package, given, withheld) {
 # A job is what loader.py has prepared: statements to run, code to evaluate after them, and outputs to read.
 # `...` holds the values of the job's `varying` arguments. With no seed, `begin` has been called already.
 answer <- function(job, seed, ...) {
+  # A sourced file finds its own path at `sys.frame(1)$ofile`.
+  ofile <- state$script
   varying <- list(...)
   names(varying) <- job$varying
   if (!is.null(seed)) begin(seed)
@@ -54,10 +56,10 @@ run_code <- function(job, arguments) {
     set_tripwires(job$stale)
   }
   scope <- list2env(arguments[job$in_scope], parent = globalenv())
-  if (!length(job$outputs)) return(eval(job$code, scope))
+  if (!length(job$outputs)) return(eval_compiling(job$code, scope))
   read_outputs(
     job,
-    if ((result <- withVisible(eval(job$code, scope)))$visible && sink.number()) print(result$value),
+    if ((result <- withVisible(eval_compiling(job$code, scope)))$visible && sink.number()) print(result$value),
     c(if (is.list(result$value)) result$value, as.list(scope), global_values())
   )
 }
@@ -69,6 +71,7 @@ read_outputs <- function(job, action, holder) {
 }
 
 run_trial <- function(statements, arguments, seed) {
+  ofile <- state$script
   begin(seed)
   state$arguments <- arguments
   guarded(run_file(statements))

@@ -61,7 +61,7 @@ def strings(items: Sequence[str | None]) -> Any:
 
 def _doubles(flat: NDArray[Any], missing: NDArray[np.bool_] | None = None) -> Any:
     numbers = np.ascontiguousarray(flat if missing is None else np.where(missing, _NA, flat), np.float64)
-    return rinterface.FloatSexpVector.from_memoryview(memoryview(numbers)) if numbers.size else base["double"]()
+    return rinterface.FloatSexpVector.from_memoryview(numbers.data) if numbers.size else base["double"]()
 
 
 def _array(array: NDArray[Any]) -> Any:

@@ -47,8 +47,8 @@ intercept_displays <- function() {
     pdf(NULL, width = 30, height = 30)
   }
   options(device = null_device)
-  devices <- c("X11", "x11", "quartz", "pdf", "postscript", "png", "jpeg", "bmp", "tiff", "svg", "cairo_pdf", "cairo_ps")
-  disable("grDevices", c(devices, "dev.copy"), null_device)
+  files <- c("pdf", "postscript", "png", "jpeg", "bmp", "tiff", "svg", "cairo_pdf", "cairo_ps")
+  disable("grDevices", c("X11", "x11", "quartz", "dev.copy", files), null_device)
   disable("grDevices", c("dev.print", "dev.copy2pdf", "dev.copy2eps", "savePlot"))
   disable("utils", c("View", "fix", "file.edit", "browseURL"))
   disable("base", "readline", function() "")
@@ -98,13 +98,17 @@ list_both <- function(original) {
     paths <- if (is.null(arguments[[parameter]])) "." else arguments[[parameter]]
     found <- original(...)
     if (is.null(state$mirror) || !is.character(paths)) return(found)
-    here <- getwd()
     for (path in paths[!startsWith(paths, "/") | startsWith(paths, state$root)]) {
-      prefix <- if (startsWith(path, "/")) state$root else paste0(without_mirror(here), "/")
-      arguments[[parameter]] <- if (startsWith(path, "/")) without_mirror(path) else paste0(prefix, path)
+      real <- without_mirror(if (startsWith(path, "/")) path else file.path(getwd(), path))
+      arguments[[parameter]] <- real
       theirs <- do.call(original, arguments)
+      # Full names must begin as the code spelled the folder.
       full <- startsWith(theirs, "/")
-      theirs[full] <- if (startsWith(path, "/")) paste0(prefix, theirs[full]) else substring(theirs[full], nchar(prefix) + 1L)
+      theirs[full] <- if (startsWith(path, "/")) {
+        paste0(state$root, theirs[full])
+      } else {
+        substring(theirs[full], nchar(real) - nchar(path) + 1L)
+      }
       found <- sort(union(found, theirs))
     }
     found
@@ -120,14 +124,19 @@ change_folder <- function(original) function(dir) {
     return(invisible(getwd()))
   }
   state$disturbed <- TRUE
-  if (startsWith(dir, "/") && !any(startsWith(dir, c(state$root, tempdir())))) dir <- paste0(state$root, normalizePath(dir))
+  outside <- startsWith(dir, "/") && !any(startsWith(dir, c(state$root, tempdir())))
+  if (outside) dir <- paste0(state$root, normalizePath(dir))
   mention(dir)
   original(dir)
 }
 
 intercept_files <- function() {
-  for (name in c("file", "gzfile", "bzfile", "xzfile", "unz")) precede("base", name, bquote(.(mention)(description, open)))
-  for (name in c("file.exists", "file.info", "file.remove", "file.create")) precede("base", name, bquote(.(mention)(c(...))))
+  for (name in c("file", "gzfile", "bzfile", "xzfile", "unz")) {
+    precede("base", name, bquote(.(mention)(description, open)))
+  }
+  for (name in c("file.exists", "file.info", "file.remove", "file.create")) {
+    precede("base", name, bquote(.(mention)(c(...))))
+  }
   path_parameters <- list(
     dir.exists = "paths", file.access = "names", normalizePath = "path", path.expand = "path", dir.create = "path",
     unlink = "x", dyn.load = "x", file.rename = c("from", "to"), file.append = c("file1", "file2")
@@ -138,16 +147,23 @@ intercept_files <- function() {
   precede("utils", "unzip", bquote(.(mention)(zipfile)))
   precede("utils", "untar", bquote(.(mention)(tarfile)))
   for (name in c("list.files", "dir", "list.dirs", "Sys.glob")) replace_function("base", name, list_both)
-  state$setwd <- setwd
   replace_function("base", "setwd", change_folder)
 }
 
 # `mirror` and `clear` point to the methods of a Scratch.
-use_mirror <- function(root, mirror, clear) {
+use_mirror <- function(root, script, mirror, clear) {
+  state$script <- script
   state$root <- root
   state$not_users <- c(tempdir(check = TRUE), R.home(), R.home("share"), "/dev/", "/proc/", "/sys/", "/etc/")
   state$mirror <- function(path, open) .External(".Python", mirror, path, open)
   state$clear_mirror <- function() .External(".Python", clear)
+}
+
+# A script often looks for its own folder among Rscript's arguments.
+pose_as_rscript <- function() {
+  replace_function("base", "commandArgs", function(original) function(trailingOnly = FALSE) {
+    c(original(trailingOnly), if (!trailingOnly) paste0("--file=", state$script))
+  })
 }
 
 end_sinks <- function() {

@@ -7,7 +7,7 @@
 ASSIGNMENTS <- c("<-", "=", "<<-")
 ATTACHERS <- c("library", "require")
 MAPPERS <- c("lapply", "sapply", "vapply", "mapply", "Map", "map", "walk", "do.call")
-DEFINE_GLOBALLY <- c("source", "sys.source", "attach", "data", "sourceCpp", "cppFunction", "load_all", "sourceDirectory")
+DEFINE_GLOBALLY <- c("source", "sys.source", "attach", "data", "sourceCpp", "cppFunction", "load_all")
 DEFINE_HERE <- c("assign", "delayedAssign", "makeActiveBinding", "load", "list2env", "eval", "evalq", "%<-%")
 OUTER_FRAMES <- c(".GlobalEnv", "globalenv", "parent.frame", "parent.env", "topenv", "sys.frame", "pos", "inherits")
 LOOK_UP <- c("get", "get0", "mget", "exists", "dynGet")
@@ -16,7 +16,7 @@ CHANGE_SESSION <- c(
   "options", "setwd", "detach", "RNGkind", "RNGversion", "Sys.setenv", "Sys.unsetenv", "Sys.setlocale", ".libPaths",
   "dyn.load", "setClass", "setClassUnion", "setGeneric", "setMethod", "setValidity", "setAs", "setOldClass",
   "registerS3method", ".S3method", "assignInNamespace", "p_load", "load.module", "unload.module", "set.factory",
-  "conflict_prefer", "conflicts_prefer", "trace", "unzip", "untar", "download.file", "system", "system2"
+  "conflict_prefer", "conflicts_prefer", "unzip", "untar", "system", "system2"
 )
 DISPLAY_OPTIONS <- c("digits", "scipen", "width", "warn", "max.print", "repr.plot.width", "repr.plot.height")
 DISPLAY_PACKAGES <- c(
@@ -29,7 +29,7 @@ WRITERS <- c(
   cat = NA, save = NA, capture.output = NA, sink = 1, dir.create = 1, file.create = 1, file.remove = 1, unlink = 1,
   write = 2, writeLines = 2, writeBin = 2, writeChar = 2, write.table = 2, write.csv = 2, write.csv2 = 2, saveRDS = 2,
   dput = 2, dump = 2, file.copy = 2, file.rename = 2, write_csv = 2, write_rds = 2, fwrite = 2, write.model = 2,
-  file = 1, gzfile = 1, close = 1, flush = 1
+  download.file = 2, file = 1, gzfile = 1, close = 1, flush = 1
 )
 
 # The name of the function that `x` calls, without its package, or "".
@@ -70,7 +70,7 @@ strings_in <- function(x) if (is.character(x)) x else if (is.call(x)) unlist(lap
 quoted <- function(strings) sprintf('"%s', as.character(strings))
 
 file_written_by <- function(name, arguments) {
-  named <- arguments[names(arguments) %in% c("file", "con", "path", "to")]
+  named <- arguments[names(arguments) %in% c("file", "con", "path", "to", "destfile")]
   position <- WRITERS[[name]]
   file <- if (length(named)) named[1L] else if (!is.na(position)) unnamed(arguments)[position]
   c(unlist(lapply(file, all.vars)), quoted(unlist(lapply(file, strings_in))))
@@ -158,7 +158,9 @@ facts_of <- function(statement) {
     if (is.call(target)) walk(target, if (outward) scope[[1L]] else bound, scope)
     while (is.call(target) && length(target) > 1L) {
       add(scope, "reads", paste0(callee(target), "<-"))
-      if (callee(target) %in% c("$", "[[") && any(all.names(target[[2L]]) %in% OUTER_FRAMES)) add(scope, "marks", "defines")
+      if (callee(target) %in% c("$", "[[") && any(all.names(target[[2L]]) %in% OUTER_FRAMES)) {
+        add(scope, "marks", "defines")
+      }
       target <- target[[2L]]
     }
     if (is.null(scope) || outward && !any(name %in% scope[[1L]])) add(scope, "changes", name)
@@ -206,9 +208,9 @@ facts_of <- function(statement) {
   }
 
   # Code too odd or too deep to follow may do anything.
-  tryCatch(walk(statement$code, character(), NULL), error = function(condition) add(NULL, "marks", c("defines", "sees")))
-  fields <- c("reads", "changes", "files", "marks")
-  lapply(list(now, later), function(facts) lapply(fields, function(field) iconv(unique(as.character(facts[[field]])), "", "UTF-8", sub = "byte")))
+  tryCatch(walk(statement$code, character(), NULL), error = function(e) add(NULL, "marks", c("defines", "sees")))
+  tidy <- function(field, facts) iconv(unique(as.character(facts[[field]])), "", "UTF-8", sub = "byte")
+  lapply(list(now, later), function(facts) lapply(c("reads", "changes", "files", "marks"), tidy, facts))
 }
 
 # Whether code can change a value without assigning to it.

@@ -7,7 +7,8 @@ OPAQUE <- 4
 AXES <- c("draw", "chain", "variable")
 MAX_DEPTH <- 50
 
-flatten <- function(value) {
+# `header` goes before the numbers, and is evaluated last.
+flatten <- function(value, header = NULL) {
   numbers <- list()
   texts <- list(character())
   put <- function(x, text = NULL) {
@@ -54,11 +55,12 @@ flatten <- function(value) {
     )
   }
 
+  force(value)
   put_value(value, 0L)
   texts <- enc2utf8(unlist(texts, use.names = FALSE))
   texts[is.na(texts)] <- "NA"
   if (!all(validUTF8(texts))) texts <- iconv(texts, "UTF-8", "UTF-8", sub = "byte")
-  list(as.double(unlist(numbers, use.names = FALSE)), texts)
+  list(as.double(unlist(c(list(header), numbers), use.names = FALSE)), texts)
 }
 
 # The plain value behind an object, with what its class says about its axes or rows.
@@ -149,7 +151,8 @@ as_draws <- function(x, variables) {
 }
 
 as_frame <- function(columns, names, rows, count) {
-  structure(columns, names = names, row.names = if (is.null(rows)) .set_row_names(count) else rows, class = "data.frame")
+  if (is.null(rows)) rows <- .set_row_names(count)
+  structure(columns, names = names, row.names = rows, class = "data.frame")
 }
 
 as_factor <- function(codes, levels, ordered) {

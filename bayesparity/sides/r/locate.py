@@ -50,7 +50,8 @@ def _environment_of(launcher: str) -> dict[str, str]:
         # Otherwise NumPy loads the system's C++ library first, and that can be too old for conda's R.
         found["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, (found.get("LD_LIBRARY_PATH"), str(home.parent))))
     # rpy2's compiled mode is tied to the R that was there when it was installed.
-    return found | {"RPY2_CFFI_MODE": "ABI"}
+    # Messages are in English so that advice can be matched to them, and results read the same everywhere.
+    return found | {"RPY2_CFFI_MODE": "ABI", "LANGUAGE": "en"}
 
 
 def side_for(code: str, args: Arguments | None = None, instrument: Instrument | None = None) -> Side:

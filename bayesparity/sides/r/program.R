@@ -2,7 +2,7 @@
 
 parse_statements <- function(text, path) {
   lines <- strsplit(text, "\n", fixed = TRUE)[[1L]]
-  code <- tryCatch(parse(text = lines, srcfile = srcfilecopy(path, lines), keep.source = TRUE), error = conditionMessage)
+  code <- tryCatch(parse(text = lines, srcfile = srcfilecopy(path, lines)), error = conditionMessage)
   if (is.character(code)) return(code)
   Map(
     function(code, reference) list(code = code, place = list(file = path, line = reference[[1L]]), source = reference),
@@ -56,7 +56,7 @@ prepare_statement <- function(statement, replaced, main, role) {
 }
 
 run_statement <- function(statement) {
-  result <- withVisible(eval(statement$code, globalenv()))
+  result <- withVisible(eval_compiling(statement$code, globalenv()))
   if (result$visible && statement$main && sink.number() > 0L) print(result$value)
 }
 
@@ -121,7 +121,8 @@ pick <- function(holder, outputs) {
       known <- names(holder)
       found <- c(known[known == name], known[chartr(".", "_", known) == chartr(".", "_", name)])
       if (!length(found)) {
-        stop("there is no `", output, "` to read. There are: ", toString(sort(setdiff(known, ".Random.seed")), 200L), call. = FALSE)
+        others <- toString(sort(setdiff(known, ".Random.seed")), 200L)
+        stop("there is no `", output, "` to read among: ", others, call. = FALSE)
       }
       holder <- holder[[found[[1L]]]]
     }

@@ -108,7 +108,8 @@ class RRuntime:
 
         # These must outlive R's use of them, which `rternalize` does not see to.
         self._callbacks = [rinterface.SexpExtPtr.from_pyobject(method) for method in (mention, clear)]
-        helpers["use_mirror"](str(scratch.root), *self._callbacks)
+        script = str(scratch.home / target.path.name) if target.path else None
+        helpers["use_mirror"](str(scratch.root), script, *self._callbacks)
 
     def _read_saved(self, path: Path) -> Value:
         target = self.setup.target

@@ -17,6 +17,8 @@ class Scratch:
         self.hashes: dict[str, str] = {}
         """Of the user's files that have been read, as they were at first."""
         self._home = home.resolve()
+        self.home = self.root / self._home.relative_to(os.sep)
+        """The mirror of the script's folder."""
         self._suite_folder = suite_folder.resolve()
         self._mentioned: set[Path] = set()
         self._read: set[Path] = set()
@@ -25,7 +27,7 @@ class Scratch:
 
     def start_over(self) -> None:
         self._kept: dict[Path, bytes | None] = {}
-        self._folder = self.root / self._home.relative_to(os.sep)
+        self._folder = self.home
         self.clear()
 
     def find(self, name: Path | str) -> Path:

@@ -16,7 +16,7 @@ seed_generator <- function(seed, ...) {
 mixed_seed <- function(own) (state$run_seed + ((own + 1e9) %% SEED_MODULUS) * 48271) %% SEED_MODULUS
 
 note_seed <- function() {
-  note("seed", "Mixed each run's seed into {code}. All that is drawn after it, simulated data too, differs between runs.")
+  note("seed", "Mixed each run's seed into {code}. What is drawn after it, simulated data too, differs by run.")
 }
 
 intercept_seeds <- function() {
@@ -46,8 +46,20 @@ intercept_seeds <- function() {
       original(...)
     })
   }
+  when_loaded("parallel", seed_forks)
   when_loaded("rjags", function(package) {
     precede(package, "jags.model", bquote(inits <- .(seeded_inits)(if (!missing(inits)) inits, n.chains)))
+  })
+}
+
+# The processes that mclapply() forks would seed themselves from the clock.
+seed_forks <- function(package) {
+  replace_function(package, "mc.advance.stream", function(original) function() {
+    state$streams <- state$streams - 1
+    original()
+  })
+  replace_function(package, "mc.set.stream", function(original) function() {
+    if (RNGkind()[[1L]] == "L'Ecuyer-CMRG") original() else seed_generator(mixed_seed(state$streams))
   })
 }
 
@@ -65,7 +77,7 @@ seeded_inits <- function(inits, count) {
     if (!is.null(chain) && !is.list(chain) || ".RNG.state" %in% names(chain)) return(chain)
     chain <- as.list(chain)
     own <- chain[[".RNG.seed"]]
-    if (is.null(own)) own <- state$chains <- state$chains - 1 else note_seed()
+    if (is.null(own)) own <- state$streams <- state$streams - 1 else note_seed()
     if (is.null(chain[[".RNG.name"]])) chain[[".RNG.name"]] <- "base::Mersenne-Twister"
     chain[[".RNG.seed"]] <- mixed_seed(own)
     chain

@@ -39,7 +39,8 @@ note <- function(kind, text) {
 }
 
 described <- function(condition) {
-  text <- without_mirror(trimws(paste(conditionMessage(condition), collapse = " ")))
+  text <- iconv(enc2utf8(paste(conditionMessage(condition), collapse = " ")), "UTF-8", "UTF-8", sub = "byte")
+  text <- without_mirror(trimws(text))
   call <- conditionCall(condition)
   caller <- if (is.call(call)) deparse(call[[1L]], nlines = 1L) else ""
   ours <- c("eval", "doTryCatch", "original", "withCallingHandlers", "withVisible")
@@ -67,7 +68,6 @@ interrupt <- function(kind, message, ...) {
 }
 
 as_problem <- function(condition) {
-  compiler::enableJIT(0L)
   problem <- if (inherits(condition, "packageNotFoundError")) {
     c("package", condition$package)
   } else if (inherits(condition, "bayesparity_interrupt")) {
@@ -77,23 +77,25 @@ as_problem <- function(condition) {
   }
   place <- if (is.null(state$failed_at)) state$place else state$failed_at
   state$problem <- c(problem, place$file, place$line)
-  flatten(NULL)
+  flatten(NULL, flags())
 }
 
 # Evaluates `action`. The flattened value comes after two flags: whether it drew, and whether `take_news` has any.
 guarded <- function(action) {
   state$problem <- state$failed_at <- state$warned <- NULL
-  flat <- tryCatch(
-    withCallingHandlers({
-      compiler::enableJIT(3L)
-      force(action)
-      compiler::enableJIT(0L)
-      flatten(action)
-    }, warning = on_warning, error = on_error),
+  tryCatch(
+    withCallingHandlers(flatten(action, flags()), warning = on_warning, error = on_error),
     error = as_problem, bayesparity_interrupt = as_problem
   )
-  flat[[1L]] <- c(has_drawn(), length(state$notes) || length(state$problem), flat[[1L]])
-  flat
+}
+
+flags <- function() c(has_drawn(), length(state$notes) || length(state$problem))
+
+# The compiler is on for the user's code alone: see embed.py.
+eval_compiling <- function(code, scope) {
+  on.exit(compiler::enableJIT(0L))
+  compiler::enableJIT(3L)
+  eval(code, scope)
 }
 
 take_news <- function() {
@@ -107,7 +109,8 @@ remember_start <- function(whole) {
   globals <- global_values()
   locked <- vapply(names(globals), bindingIsLocked, NA, globalenv())
   state$start <- list(
-    names = names(globalenv()), globals = globals[!locked], search = search(), options = as.list(.Options), whole = whole
+    names = names(globalenv()), globals = globals[!locked], search = search(), options = as.list(.Options),
+    whole = whole
   )
   NULL
 }
@@ -130,10 +133,11 @@ global_values <- function() {
 begin <- function(seed) {
   start <- state$start
   list2env(start$globals, globalenv())
-  if (length(globalenv()) > length(start$names)) rm(list = setdiff(names(globalenv()), start$names), envir = globalenv())
+  if (length(globalenv()) > length(start$names)) forget(setdiff(names(globalenv()), start$names))
   if (!identical(search(), start$search)) {
     for (name in search()[duplicated(search()) | !search() %in% start$search]) {
-      if (start$whole || !startsWith(name, "package:")) suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
+      if (!start$whole && startsWith(name, "package:")) next
+      suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
     }
   }
   if (!identical(as.list(.Options), start$options)) {
@@ -143,7 +147,8 @@ begin <- function(seed) {
   if (state$disturbed) undo_effects()
   state$place <- NOWHERE
   state$run_seed <- seed
-  state$chains <- -1e6
+  # Counts down, far from the seeds that people choose, for each generator that would otherwise use the clock.
+  state$streams <- -1e6
   state$drew <- FALSE
   seed_generator(seed)
 }

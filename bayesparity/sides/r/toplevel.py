@@ -51,6 +51,7 @@ class TopLevel:
                 hint = suggestion(output, {name for does in plan.does for name in does.changes}, "variables")
                 raise SuiteError(f"{self._reporter.shown(path)} never assigns `{output}` at top level.{hint}")
             end = max(end, last + 1)
+        helpers["pose_as_rscript"]()
         self.prepared, self.repeats = self._prepare(range(end), plan, main=path), True
         self._report(range(end), range(end))
 
