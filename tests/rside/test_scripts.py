@@ -142,6 +142,11 @@ def test_missing_outputs_are_named(r):
         r("library(notHere)\nx <- 1", outputs=("x",)).answer()
 
 
+def test_lines_inside_a_top_level_loop(r):
+    side = r("x <- 1\nfor (i in 1:3) {\n  x <- x - 1\n  x <- x + 0 * sqrt(x)\n}", outputs=("x",))
+    assert [note.line for note in side.answer().notes] == [4]
+
+
 def test_printed_output(r):
     side = r("x <- c(mean = 1.5)\nx\ninvisible(3)\nmessage('no')\ncat('sd 2\\n')", outputs=("stdout", "x"))
     value = side.value()

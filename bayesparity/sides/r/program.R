@@ -52,6 +52,8 @@ prepare_statement <- function(statement, replaced, main, role) {
   if (role == "omitted") statement$code <- quote(invisible())
   if (length(replaced)) statement$code <- with_arguments(statement$code, replaced)
   if (main) statement$code <- as_main(statement$code)
+  # Without a source reference here, R compiles a top-level loop with no lines inside it.
+  statement$code <- structure(as.expression(list(statement$code)), srcref = list(statement$source))
   c(statement, main = main, dispensable = role == "dispensable")
 }
 
