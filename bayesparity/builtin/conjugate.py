@@ -62,6 +62,10 @@ def beta_binomial_draws(
     return _draws(post, post.predictive(future), draws, rng)
 
 
+def beta_upper_tail(x: float, a: float, b: float) -> Any:
+    return cj.BetaBinomial(a, b).prob_above(x)
+
+
 def beta_hdi(alpha: float, beta: float) -> Outputs:
     model = cj.BetaBinomial(alpha, beta)
     lower, upper = model.hdi(0.95)

@@ -71,3 +71,7 @@ def beta_binomial_interval(alpha: float, beta: float, successes: int, trials: in
     a, b = mp.mpf(alpha) + successes, mp.mpf(beta) + (trials - successes)
     moments = {"mean": float(a / (a + b)), "sd": float(mp.sqrt(a * b / (a + b + 1)) / (a + b))}
     return moments | {"lower": beta_quantile(0.025, a, b), "upper": beta_quantile(0.025, a, b, upper=True)}
+
+
+def beta_upper_tail(x: float, a: float, b: float) -> float:
+    return float(_beta_tail(mp.mpf(b), mp.mpf(a), mp.log((1 - mp.mpf(x)) / x)))
