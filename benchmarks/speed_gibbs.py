@@ -45,32 +45,37 @@ PEERS = {
 }
 
 
-def fastest_peer(X: np.ndarray, y: np.ndarray, draws: int, precision: float, shape: float) -> tuple[float, str]:
+def time_peers(names: list[str], X: np.ndarray, y: np.ndarray, draws: int, prior: str) -> dict[str, float]:
     """The first peer's draws are nearly independent, so a later one is stopped once it has taken longer."""
-    costs, limit = [], None
-    for name, (package, call, extract) in PEERS.items():
+    precision, shape = PRIORS[prior]
+    costs, limit = {}, None
+    for name in names:
+        package, call, extract = PEERS[name]
         code = call.format(draws=draws, precision=precision, shape=shape)
         with suppress(subprocess.TimeoutExpired):
             seconds, chain = time_r_sampler(package, X, y, code, extract, limit)
-            costs.append((per_thousand_effective(seconds, chain), name))
+            costs[name] = per_thousand_effective(seconds, chain)
             limit = limit or seconds + STARTUP_SECONDS
-    return min(costs)
+    return costs
 
 
 def measure() -> list[dict]:
     results = []
     for (rows, columns, draws), target in zip(SIZES, TARGETS, strict=True):
         X, y = regression_data(rows, columns)
+        contenders = list(PEERS)
         for name, (precision, shape) in PRIORS.items():
             prior = "jeffreys" if name == "Jeffreys" else IndependentPrior(0, precision, shape, shape)
             seconds, fit = time_python(partial(gibbs, X, y, prior=prior, draws=draws, burn_in=0, rng=1))
-            peer_seconds, peer = fastest_peer(X, y, draws, precision, shape)
+            costs = time_peers(contenders, X, y, draws, name)
+            # A peer runs the same code for both priors, so one that was stopped is not tried again.
+            contenders, peer = list(costs), min(costs, key=costs.get)
             results.append(
                 {
                     "work": f"Gibbs, {name} prior, n = {rows:,}, p = {columns}, {draws:,} draws",
                     "peer": peer,
                     "ours_seconds": per_thousand_effective(seconds, fit.values[:, 0]),
-                    "peer_seconds": peer_seconds,
+                    "peer_seconds": costs[peer],
                     "target": target,
                 }
             )

@@ -8,6 +8,7 @@ localization: an improved R-hat for assessing convergence of MCMC", Bayesian Ana
 "Practical Markov chain Monte Carlo", Statistical Science 7(4).
 """
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -19,7 +20,7 @@ from bayesparity.errors import InputError
 Floats = NDArray[np.float64]
 
 # Quantities are taken a few at a time, so that the work arrays stay in the processor's cache.
-_VALUES_PER_BLOCK = 2**17
+_VALUES_PER_BLOCK = 2**15
 # The normal probabilities at -1 and +1 sd, to the digits that `posterior` uses: they choose order statistics.
 _ONE_SD_BELOW, _ONE_SD_ABOVE = 0.1586553, 0.8413447
 
@@ -127,19 +128,23 @@ def _normal_scores(x: Floats) -> Floats:
     """Replace draws by the normal quantiles of their pooled ranks. Ties share their average rank."""
     pooled = x.reshape(len(x), -1)
     size = pooled.shape[1]
-    order = np.argsort(pooled)
-    ordered = np.take_along_axis(pooled, order, axis=1)
-    # A tie's first and last places sum to twice its average, so a table by half ranks holds every score.
-    score_of = special.ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
-    places = np.arange(size)
-    edges = np.ones((len(x), size + 1), dtype=bool)
-    edges[:, 1:-1] = ordered[:, 1:] != ordered[:, :-1]
-    first = np.maximum.accumulate(np.where(edges[:, :-1], places, 0), axis=1)
-    last = np.minimum.accumulate(np.where(edges[:, 1:], places, size)[:, ::-1], axis=1)[:, ::-1]
-    scores = np.empty_like(pooled)
-    np.put_along_axis(scores, order, score_of[first + last], axis=1)
-    scores[np.isnan(ordered[:, -1])] = np.nan
+    score_of = _scores_by_half_rank(size)
+    scores = np.full_like(pooled, np.nan)
+    for values, row in zip(pooled, scores, strict=True):
+        order = np.argsort(values)
+        ordered = values[order]
+        if np.isnan(ordered[-1]):
+            continue
+        # A run of equal values from place i up to place j has the average place (i + j) / 2.
+        starts = np.concatenate([[0], np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, [size]])
+        row[order] = np.repeat(score_of[starts[:-1] + starts[1:] - 1], np.diff(starts))
     return scores.reshape(x.shape)
+
+
+@functools.lru_cache(maxsize=1)
+def _scores_by_half_rank(size: int) -> Floats:
+    scores: Floats = special.ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
+    return scores
 
 
 def _varies(x: Floats) -> NDArray[np.bool_]:
