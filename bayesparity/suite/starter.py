@@ -133,7 +133,7 @@ class _Writer:
         yield from ((None, name) for name in python.required if name not in (*paired.values(), *SUPPLIED))
 
     def _value(self, names: tuple[str | None, str | None], python: Function) -> Any:
-        if names[1] in python.examples:
+        if names[1] and names[1] in python.examples:
             return python.examples[names[1]]
         if self._columns is None:
             self._columns = dict(self._read_columns())

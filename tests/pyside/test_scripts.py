@@ -139,6 +139,12 @@ def test_writes_go_to_a_scratch_folder_and_never_reach_the_next_run(side, write,
     assert snapshot(folder) == before
 
 
+def test_made_up_file_names_give_one_note(side):
+    port = side("import uuid\nn = open(str(uuid.uuid4()), 'w').write('a')", outputs=("n",))
+    port.answers(0, 1)
+    assert len(port.notes("effect")) == 1
+
+
 def test_folders_can_be_walked_and_an_absent_one_is_not_entered(side, write):
     write("data/deep/a.csv", "1")
     source = """

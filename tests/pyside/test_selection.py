@@ -105,6 +105,7 @@ HARMLESS = {
     "axes in a loop": "for ax, v in zip(plt.subplots(2)[1], [y, gibbs(y, 10)]):\n    ax.hist(v)\n    ax.set_title('a')",
     "other model": "print(sm.OLS(y, gibbs(y, 10)).fit().summary())",
     "counter": "for i in range(10):\n    k = size\n    k += half",
+    "silenced": "with warnings.catch_warnings():\n    warnings.simplefilter('ignore')\n    gibbs(y, 10)",
     "own copy": "centred(y, gibbs(y, 10))",
     "dataclass": "Sampler(Prior(y).mean).run(10)",
     "style": "plt.rcParams['font.size'] = len(gibbs(y, 10))",
@@ -122,7 +123,7 @@ HARMLESS = {
     "compiled": "fast = njit(cache=True)(gibbs)(y, 10)",
 }
 BUSY = """
-import dataclasses, logging, time, statsmodels.api as sm
+import dataclasses, helpers, logging, time, warnings, statsmodels.api as sm
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
 from numba import njit
 from scipy import optimize, stats
@@ -155,12 +156,12 @@ def centred(v, by):
     v = v.copy()
     v -= by
 def f():
-    return gibbs(y, 3), Sampler(y).run(1), size, half
+    return gibbs(y, 3), Sampler(y).run(1), size, half, helpers.scale(1)
 """
 
 
 def select(statements, use="f()"):
-    return select_for_use(statements, ast.parse(use).body, lambda name: name == "helpers")
+    return select_for_use(statements, ast.parse(use).body, {"helpers": "open('shared.csv')"}.get)
 
 
 def run(statements):
@@ -180,7 +181,7 @@ def test_a_function_sees_what_it_would_after_the_whole_file(source):
 @pytest.mark.parametrize("source", CHANGES.values(), ids=CHANGES)
 def test_a_script_stops_only_after_the_last_change(source):
     statements = ast.parse(f"{HEAD}{source}").body
-    required = select_for_outputs(statements, ["T"], None, lambda _: False).required
+    required = select_for_outputs(statements, ["T"], None, {}.get).required
     kept = [statement for statement in statements if statement in required]
     assert repr(run(kept)["T"]) == repr(run(statements)["T"])
 
@@ -191,7 +192,7 @@ def test_work_that_only_reads_is_skipped(source):
     selection = select(statements)
     assert statements[-1] not in selection.required | selection.optional
     assert not selection.keeps_state
-    assert statements[-1] not in select_for_outputs(statements, ["y", "PRIOR"], None, lambda _: False).required
+    assert statements[-1] not in select_for_outputs(statements, ["y", "PRIOR"], None, {}.get).required
 
 
 @pytest.mark.parametrize(
@@ -202,6 +203,9 @@ def test_work_that_only_reads_is_skipped(source):
         "os.environ['MODE'] = where",
         "os.chdir(where)",
         "np.seterr(all='raise')",
+        "done = subprocess.run(['python', 'prepare.py'])",
+        "np.savetxt('shared.csv', [1])",
+        "kde.set_bandwidth(0.1)",
         "mpmath.mp.dps = 50",
         "decimal.getcontext().prec = 50",
         "jax.config.update('jax_enable_x64', True)",
@@ -217,13 +221,15 @@ def test_work_that_only_reads_is_skipped(source):
 def test_settings_files_and_unknown_code_are_run(source):
     statements = ast.parse(
         textwrap.dedent("""
-        import decimal, os, sys, helpers, jax, mpmath, sklearn, numpy as np, pandas as pd
+        import decimal, os, subprocess, sys, helpers, jax, mpmath, scipy, sklearn, numpy as np, pandas as pd
+        kde = scipy.stats.gaussian_kde([1, 2])
         where, frame, model = os.getcwd(), pd.DataFrame(), sklearn.Model()
-        def f(): return np.loadtxt("data.csv"), helpers.scale(), frame, model
+        def f(): return np.loadtxt("data.csv"), helpers.scale(), frame, model, kde
         """)
         + source
     ).body
-    assert statements[-1] in select(statements).required
+    selection = select(statements)
+    assert statements[-1] in selection.required | selection.optional
 
 
 def test_a_shared_loop_counter_does_not_pull_in_an_earlier_loop():

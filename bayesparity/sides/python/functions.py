@@ -36,11 +36,11 @@ class _AfterLoading(Loaded):
         assigned = {name for statement in statements for name in programs.assigned_names(statement)}
         candidates = set(match_names(replaceable, assigned).values())
         rewritten, replaced = programs.replace_assignments(statements, candidates)
-        selection = select_for_use(rewritten, use, self.is_neighbour)
+        selection = select_for_use(rewritten, use, self.neighbours)
         self._replaced = {own for own in replaced if replaced[own] in selection.required}
         if self._replaced != candidates:
             rewritten, replaced = programs.replace_assignments(statements, self._replaced)
-            selection = select_for_use(rewritten, use, self.is_neighbour)
+            selection = select_for_use(rewritten, use, self.neighbours)
         self._matters = selection.required - selection.settings
         if selection.keeps_state:
             self.note("info", "The code may change the file's variables, so the file is loaded again for each call.", 0)
@@ -55,7 +55,7 @@ class _AfterLoading(Loaded):
             top = TopLevel(
                 self.program,
                 statements,
-                select_for_use(statements, use, self.is_neighbour),
+                select_for_use(statements, use, self.neighbours),
                 Path(self.program.filename),
                 False,
             )

@@ -8,6 +8,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -51,6 +52,7 @@ class Loaded(ABC):
         if path := self.target.path:
             self.shown = around.files.shown(str(path))
             self.program = programs.read_program(path, self.shown)
+            self.neighbours = cache(self._neighbours)
             self._roots = [path.parent, package_of(path)[1], self.target.folder]
             for line in self.program.suppressed:
                 self.note("effect", "Did not run {code}.", line)
@@ -94,8 +96,12 @@ class Loaded(ABC):
             home.partition(".")[0] for home in (*homes, *self._imports, self.target.module) if isinstance(home, str)
         }
 
-    def is_neighbour(self, name: str) -> bool:
-        return any((root / f"{name}.py").is_file() or (root / name / "__init__.py").is_file() for root in self._roots)
+    def _neighbours(self, name: str) -> str | None:
+        """The source of the user's module or package of this name, if there is one."""
+        places = [root / name for root in self._roots] if name else self._roots[:1]
+        files = [file for place in places for file in (place.with_name(f"{place.name}.py"), *place.glob("*.py"))]
+        sources = [file.read_text(errors="replace") for file in files if file.is_file() and file != self.target.path]
+        return "\n".join(sources) if sources or not name else None
 
     def adopt(
         self, statements: list[ast.stmt], selection: Selection, replaced: Mapping[str, ast.stmt], main: bool

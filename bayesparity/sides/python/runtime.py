@@ -1,6 +1,7 @@
 """Python inside a worker process: loads one target and answers calls."""
 
 import gc
+import linecache
 import os
 import platform
 import sys
@@ -122,7 +123,7 @@ class PythonRuntime:
         home = target.path.parent if target.path else target.folder
         if target.path and not target.path.is_file():
             raise SuiteError(f"There is no file {self.files.shown(str(target.path))} in {target.folder}.")
-        self._scratch = Scratch(mirror, home, self._on_read, self._on_effect)
+        self._scratch = Scratch(mirror, home, self)
         if home != target.folder:
             self._scratch.fall_back_on(target.folder)
         folders = (home, package_of(target.path)[1] if target.path else home, target.folder)
@@ -131,7 +132,7 @@ class PythonRuntime:
         sys.argv = [target.path.name if target.path else ""]
         sys.dont_write_bytecode = True
         warnings.showwarning = self._on_warning
-        patches.suppress_side_effects(lambda: self._on_effect("Did not run {code}."))
+        patches.suppress_side_effects(self.suppressed)
         patches.when_imported("numba", lambda numba: steer_numba(numba, self.randomness))
 
     def _is_ours(self, error: BaseException) -> bool:
@@ -147,13 +148,20 @@ class PythonRuntime:
         if not self.files.importing_library():
             self._add(self.files.note("warning", f"{category.__name__}: {message}"))
 
-    def _on_read(self, path: Path, relative: bool) -> None:
+    def read(self, path: Path, relative: bool) -> None:
         ours = relative or any(path.is_relative_to(root) for root in self._roots)
         if ours and path.suffix != ".pyc" and self.files.is_users(str(path)):
             self.files.read.add(path)
 
-    def _on_effect(self, text: str) -> None:
-        self._add(self.files.note("effect", text))
+    def wrote(self, name: str) -> None:
+        # A name that the code made up may differ at every run, and the notes must not.
+        place = self.files.place()
+        written_out = any(name in line for line in linecache.getlines(place[0]))
+        text = f"Wrote `{name}` to a scratch folder." if written_out else "Sent what {code} wrote to a scratch folder."
+        self._add(self.files.note("effect", text, place))
+
+    def suppressed(self) -> None:
+        self._add(self.files.note("effect", "Did not run {code}."))
 
     def _title(self) -> str:
         target = self.setup.target

@@ -10,9 +10,9 @@ import re
 import shutil
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _LEVELS_ABOVE = 3
@@ -27,14 +27,20 @@ _EVENTS = frozenset({"open", "os.scandir", *_CHANGED_PATHS})
 _ELSEWHERE = re.compile(r"[/~\\]|[A-Za-z]:")
 
 
+class Observer(Protocol):
+    def read(self, path: Path, relative: bool) -> None: ...
+
+    def wrote(self, name: str) -> None: ...
+
+    def suppressed(self) -> None: ...
+
+
 class Scratch:
-    def __init__(
-        self, root: Path, home: Path, on_read: Callable[[Path, bool], None], report: Callable[[str], None]
-    ) -> None:
+    def __init__(self, root: Path, home: Path, observer: Observer) -> None:
         self.root = root.resolve()
         self._saved = self.root.with_name(f"{self.root.name}.loaded")
         self._prefix = str(self.root) + os.sep
-        self._on_read, self._report = on_read, report
+        self._observer = observer
         self._filled: set[Path] = set()
         self._copies: dict[Path, Path] = {}
         self._dirty = False
@@ -128,9 +134,9 @@ class Scratch:
                 self._fill_above(path)
             real = self._copies.get(path) or Path(self._realpath(path))
             if not real.is_relative_to(self.root):
-                self._on_read(real, True)
+                self._observer.read(real, relative=True)
         elif isinstance(name, str | os.PathLike):
-            self._on_read(Path(name), False)
+            self._observer.read(Path(name), relative=False)
 
     def _writing(self, name: Any, event: str) -> None:
         if (path := self._inside(name)) is None:
@@ -141,7 +147,7 @@ class Scratch:
         else:
             self._detach(path, whole=event == "shutil.rmtree")
         if event == "open":
-            self._report(f"Wrote `{os.path.relpath(path, self.home)}` to a scratch folder.")
+            self._observer.wrote(os.path.relpath(path, self.home))
 
     def _detach(self, path: Path, whole: bool = False) -> None:
         """Leave no link at `path` or above it, nor, with `whole`, below it."""
@@ -206,7 +212,7 @@ class Scratch:
                 return self._enter(folder)
         if not _ELSEWHERE.match(os.fsdecode(path)):
             return self._chdir(path)
-        return self._report("Did not run {code}: that folder is not on this machine.")
+        return self._observer.suppressed()
 
     def _resolve(self, path: Any, **options: Any) -> Any:
         """Following a link out of the mirror would send a write to the user's own file."""

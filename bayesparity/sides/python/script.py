@@ -27,7 +27,7 @@ class Script(Loaded):
             statements, set(match_names(self.offered, assigned).values())
         )
         printing = self.program.displayed if STDOUT in self.target.outputs else None
-        selection = select_for_outputs(statements, self._own_names(), printing, self.is_neighbour)
+        selection = select_for_outputs(statements, self._own_names(), printing, self.neighbours)
         if self.target.load == "whole":
             selection = Selection(frozenset(statements))
         if not selection.required and self._variables:

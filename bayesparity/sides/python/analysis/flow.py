@@ -6,6 +6,7 @@ The answer errs towards "may": a statement wrongly run costs time, and one wrong
 
 import ast
 import builtins
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
@@ -22,16 +23,21 @@ from bayesparity.sides.python.analysis.heap import (
     Thing,
     Things,
     TooIntricate,
+    file_named,
     library,
 )
 from bayesparity.sides.python.analysis.outside_calls import Invocation
 
+Neighbours = Callable[[str], str | None]
+"""The source of the user's own module or package of a name ("" for a relative import), or None for a library."""
+_QUOTED = re.compile(r"""["']([^"'\n]+)["']""")
+
 
 class Flow:
-    def __init__(self, is_neighbour: Callable[[str], bool]) -> None:
+    def __init__(self, neighbours: Neighbours) -> None:
         self.heap = Heap()
         self.globals: defaultdict[str, Things] = defaultdict(set)
-        self._is_neighbour = is_neighbour
+        self._neighbours = neighbours
         self._star_imports: Things = set()
         self._statement = -1
         self._effects: list[Effect] = []
@@ -50,7 +56,7 @@ class Flow:
                 self._calls.entered.clear()
                 effect.rebinds = set()
                 self._block(statements, None)
-        except (TooIntricate, RecursionError):
+        except (TooIntricate, file_named, RecursionError):
             self._assume_the_worst(statements)
         effect.reads, seen = self.closure(effect.reads)
         effect.sees |= seen
@@ -238,9 +244,13 @@ class Flow:
                 name = f"{'.' * node.level}{node.module or ''}.{alias.name}".removesuffix(".*")
             package = name.partition(".")[0]
             # Neighbours may import each other, so they count as one object.
-            own = not package or self._is_neighbour(package)
-            things = {Thing("neighbour") if own else library(name)}
-            self._effect.prints |= own
+            source = self._neighbours(package)
+            things = {library(name) if source is None else Thing("neighbour")}
+            if source is not None:
+                files = {file_named(text) for text in _QUOTED.findall(source) if known.FILE_NAME.fullmatch(text)}
+                self.heap.store(things, "files", files)
+                self._effect.sees |= files
+                self._effect.prints = True
             if alias.name == "*":
                 self.heap.add(self._star_imports, things)
                 self._effect.configures = True

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 Kind = Literal[
@@ -47,6 +48,10 @@ class Thing(NamedTuple):
 Things = set[Thing]
 ANY_FILE = Thing("file")
 FOLDERS = Thing("data", "folders")
+
+
+def file_named(path: str) -> Thing:
+    return Thing("file", PurePath(path).name)
 
 
 def library(dotted: str) -> Thing:

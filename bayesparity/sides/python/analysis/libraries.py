@@ -55,17 +55,20 @@ DYNAMIC_AT_TOP_LEVEL = _words("locals vars")
 
 READS_FILE = re.compile(r"open|load\w*|read\w*|genfromtxt|fromfile|from_netcdf|open_\w+|exists|is_?file|i?glob|listdir")
 WRITES_FILE = re.compile(
-    r"""save\w*|dump|tofile|to_(csv|excel|feather|hdf|json|netcdf|parquet|pickle)|write_(text|bytes)|urlretrieve
-    |extractall|copy(file|2|tree)|system|check_call|check_output|Popen""",
-    re.VERBOSE,
+    r"save\w*|dump|tofile|to_(csv|excel|feather|hdf|json|netcdf|parquet|pickle)|write_(text|bytes)|urlretrieve"
 )
+WRITES_ANY_FILE = re.compile(r"(subprocess|shutil|zipfile|tarfile)\..*|os\.(system|popen)")
 MAKES_FOLDER = _words("mkdir makedirs")
 PRINTS = _words("print pprint pp display write writelines info")
 HARMLESS = re.compile(
     r"""(builtins|logging|pprint|tqdm|time|gc|arviz|pylab)\..*|warnings\.warn|sys\.(exit|write|flush)
-    |.*\.(seed|assert_\w+|scatter_matrix|probplot)""",
+    |.*\.(assert_\w+|scatter_matrix|probplot)""",
     re.VERBOSE,
 )
 """Calls that change no setting, although their result is thrown away."""
+QUIET_SETTINGS = _words("seed set_printoptions set_option filterwarnings simplefilter seterr")
+"""Worth running where they stand alone, but no reason to run the work around them."""
+SETTER = re.compile(r"set_(?!title|[xyz]|aspect|axis|visible|facecolor|size_inches)\w+")
+"""A method that changes its object, unless it is one of a plot's."""
 SETTING = re.compile(r"(set|use|register|enable|disable|config|update|install)\w*|chdir|\w*filter\w*")
 FILE_NAME = re.compile(r"[^\n]*\.[A-Za-z]\w{0,7}")

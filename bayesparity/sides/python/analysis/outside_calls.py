@@ -3,12 +3,21 @@
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import PurePath
 
 import numpy as np
 
 from bayesparity.sides.python.analysis import libraries as known
-from bayesparity.sides.python.analysis.heap import ANY_FILE, FOLDERS, ITEMS, Effect, Heap, Kind, Thing, Things
+from bayesparity.sides.python.analysis.heap import (
+    ANY_FILE,
+    FOLDERS,
+    ITEMS,
+    Effect,
+    Heap,
+    Kind,
+    Thing,
+    Things,
+    file_named,
+)
 
 _MODEL = "model"
 
@@ -48,10 +57,15 @@ class OutsideCalls:
         package, name = callee.name.partition(".")[0], callee.name.rpartition(".")[2]
         handles_files = self._files(name, call, set())
         self.effect.prints |= name in known.PRINTS
+        if known.WRITES_ANY_FILE.fullmatch(callee.name):
+            self.effect.changes.add(ANY_FILE)
+            handles_files = self.effect.prints = True
         if package == "builtins" and name in known.DYNAMIC:
             self.effect.dynamic = True
         quiet = package in known.PLOTTING or known.HARMLESS.fullmatch(callee.name) or handles_files
-        quiet = quiet or (package in known.MODELLING and not known.SETTING.fullmatch(name))
+        quiet = (
+            quiet or name in known.QUIET_SETTINGS or (package in known.MODELLING and not known.SETTING.fullmatch(name))
+        )
         if call.discarded and not quiet and name not in known.CHANGE_ARGUMENT and "out" not in call.keywords:
             if package in ("os", "sys", "site") or known.SETTING.fullmatch(name) or _is_plain(call):
                 self.effect.configures = True
@@ -85,7 +99,7 @@ class OutsideCalls:
             return self.unknown({receiver}, call)
         # A DataFrame's `add` and `set_index` return a copy, whereas a set's `add` returns nothing.
         for_effect = receiver.kind != "array" or call.discarded or name == "pop"
-        if for_effect and (name in known.CHANGE_SELF or "inplace" in call.keywords):
+        if for_effect and (name in known.CHANGE_SELF or known.SETTER.fullmatch(name) or "inplace" in call.keywords):
             self.change({receiver})
             self.heap.store([receiver], ITEMS, self.heap.items(call.everything()))
         kind: Kind = "iterator" if name == "open" else "array" if receiver.kind == "array" else "data"
@@ -108,9 +122,9 @@ class OutsideCalls:
         self.change({t for t in given if t.kind not in ("library", "function", "class")}, shown=False)
         self.heap.store([result, *receivers], ITEMS, call.everything() | receivers)
         self.effect.prints = True
-        self.effect.sees.add(ANY_FILE)
-        if any(receiver.kind == "neighbour" for receiver in receivers) and call.discarded:
-            self.effect.changes.add(ANY_FILE)
+        files = {file_named(thing.name) for thing in given if thing.kind == "text"}
+        self.effect.sees |= files
+        self.effect.changes |= files
         near = self.heap.items(receivers | call.everything())
         return {result} | self.call_back(near, Invocation(call.node, anywhere=near))
 
@@ -141,7 +155,7 @@ class OutsideCalls:
         if not (reads or writes):
             return False
         texts = [thing for thing in self.heap.items(receivers | call.everything()) if thing.kind == "text"]
-        files = {Thing("file", PurePath(text.name).name) for text in texts} or {ANY_FILE}
+        files = {file_named(text.name) for text in texts} or {ANY_FILE}
         if name == "open" and isinstance(call.node, ast.Call):
             modes = [
                 *call.node.args[0 if receivers else 1 :][:1],

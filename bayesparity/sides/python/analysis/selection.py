@@ -1,13 +1,13 @@
 """Choosing which of a file's top-level statements to run."""
 
 import ast
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from bayesparity.sides.python.analysis import scopes
-from bayesparity.sides.python.analysis.flow import Flow
+from bayesparity.sides.python.analysis.flow import Flow, Neighbours
 from bayesparity.sides.python.analysis.heap import ANY_FILE, Effect, Things
-from bayesparity.sides.python.analysis.libraries import PLOTTING
+from bayesparity.sides.python.analysis.libraries import PLOTTING, QUIET_SETTINGS
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,9 @@ class Selection:
     """Whether a call may leave something in the file's variables for the next call to find."""
 
 
-def select_for_use(
-    statements: Sequence[ast.stmt], use: Sequence[ast.stmt], is_neighbour: Callable[[str], bool]
-) -> Selection:
+def select_for_use(statements: Sequence[ast.stmt], use: Sequence[ast.stmt], neighbours: Neighbours) -> Selection:
     """The statements that may change what `use` sees when it runs after them all."""
-    flow = Flow(is_neighbour)
+    flow = Flow(neighbours)
     effects = [flow.effect_of([statement]) for statement in statements]
     final = flow.effect_of(use)
     names, things, everything = set(final.reads), set(final.sees), final.dynamic
@@ -49,10 +47,10 @@ def select_for_outputs(
     statements: Sequence[ast.stmt],
     outputs: Collection[str],
     printing: Collection[ast.stmt] | None,
-    is_neighbour: Callable[[str], bool],
+    neighbours: Neighbours,
 ) -> Selection:
     """The statements up to the last that may change an output. `printing` is None unless printed text is one."""
-    flow = Flow(is_neighbour)
+    flow = Flow(neighbours)
     effects = [flow.effect_of([statement]) for statement in statements]
     things = flow.heap.reachable({thing for name in outputs for thing in flow.globals[name]})
 
@@ -95,8 +93,8 @@ def _is_quick(statement: ast.stmt) -> bool:
     match statement:
         case ast.Import() | ast.ImportFrom():
             return not _only_imports(statement, PLOTTING)
-        case ast.Expr(ast.Call(ast.Attribute(attr="seed") | ast.Name("seed"), [ast.Constant() | ast.Name()])):
-            return True
+        case ast.Expr(ast.Call(ast.Attribute(attr=name) | ast.Name(name)) as call) if name in QUIET_SETTINGS:
+            return sum(isinstance(node, ast.Call) for node in ast.walk(call)) == 1
         case ast.FunctionDef() | ast.ClassDef():
             evaluated = scopes.walk_scope([statement, *(statement.body if isinstance(statement, ast.ClassDef) else ())])
             return not any(isinstance(node, ast.Call) for node in evaluated)
