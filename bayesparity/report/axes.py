@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from bayesparity.results import Plot
+
 MARGIN = 0.04
 MOST_STEPS = 7
+LEAST_SHARE = 1 / 8
 ROOM_FOR_LABELS = 34
 """In characters, across the narrowest plot."""
 MOST_CATEGORIES = 30
@@ -31,6 +34,25 @@ class Axis:
         # Halves, since the range of two finite numbers can overflow.
         low, span = self.low / 2, self.high / 2 - self.low / 2
         return [(value / 2 - low) / span for value in values]
+
+
+def x_values(plot: Plot) -> list[float]:
+    return [x for series in plot.series if series.style != "level" for x in series.x]
+
+
+def y_values(plot: Plot) -> list[float]:
+    return [y for series in plot.series for y in (*series.y, *series.y2)]
+
+
+def vertical_axes(plots: Sequence[Plot]) -> list[Axis]:
+    """Plots of one thing over one range share an axis so that they can be compared, unless that would flatten one."""
+    own = [(log_axis if plot.log_y else linear_axis)(y_values(plot)) for plot in plots]
+    if len(plots) < 2 or len({(plot.x_label, plot.y_label, plot.log_y) for plot in plots}) > 1:
+        return own
+    ranges = {(min(xs, default=0), max(xs, default=0)) for xs in map(x_values, plots)}
+    common = (log_axis if plots[0].log_y else linear_axis)([y for plot in plots for y in y_values(plot)])
+    roomy = all(axis.high - axis.low >= LEAST_SHARE * (common.high - common.low) for axis in own)
+    return [common] * len(plots) if roomy and len(ranges) == 1 else own
 
 
 def linear_axis(values: Sequence[float], whole: bool = False, steps: int = MOST_STEPS) -> Axis:

@@ -8,10 +8,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from bayesparity.report import wording
-from bayesparity.report.axes import Axis, category_axis, horizontal_axis, linear_axis, log_axis
+from bayesparity.report.axes import Axis, category_axis, horizontal_axis, vertical_axes, x_values, y_values
 from bayesparity.results import Figure, Plot, Role, Series
 
 GRID = 1000
@@ -21,6 +21,7 @@ COLUMN = 3
 CLOUD = 80
 """A series with more points than this gets small markers, one to a square of `CLOUD_CELL` steps."""
 CLOUD_CELL = 10
+ROUGH = 10
 
 # A look is a dash pattern and a marker. Each role has its own, so that it is known without colour.
 LOOKS: dict[Role, int] = {"python": 0, "r": 1, "exact": 2, "table": 3, "neutral": 4}
@@ -54,10 +55,12 @@ def draw_figure(figure: Figure) -> Drawn:
     looks = _looks([series for plot in figure.plots for series in plot.series])
     own = [_looks(plot.series) for plot in figure.plots]
     # One legend serves where one of the plots has every series.
-    if any(len(some) == len(looks) for some in own):
-        return Drawn(_legend(looks, figure.title), [_plot(plot, looks, "") for plot in figure.plots])
-    pairs = zip(figure.plots, own, strict=True)
-    return Drawn("", [_plot(plot, some, _legend(some, plot.title)) for plot, some in pairs])
+    shared = any(len(some) == len(looks) for some in own)
+    plots = [
+        _plot(plot, up, looks, "") if shared else _plot(plot, up, some, _legend(some, plot.title))
+        for plot, up, some in zip(figure.plots, vertical_axes(figure.plots), own, strict=True)
+    ]
+    return Drawn(_legend(looks, figure.title) if shared else "", plots)
 
 
 def _key(series: Series) -> Key:
@@ -83,16 +86,15 @@ def _legend(looks: dict[Key, int], title: str) -> str:
     for (label, role, style), look in looks.items():
         samples = {"points": f'<use href="#bp-m{look}" x="14" y="6"/>', "band": '<path d="M1 1H27V11H1Z"/>'}
         sample = samples.get(style, '<path d="M0 6H28"/>')
-        if label and (label != title or len(looks) > 2):
+        on_axis = style == "level" and label.lstrip("-").replace(".", "").isdigit()
+        if label and not on_axis and (label != title or len(looks) > 2):
             entries.append(f'<li><svg aria-hidden="true" class="{role} {style} k{look}">{sample}</svg>{_text(label)}')
     return f'<ul class="legend">{"".join(entries)}</ul>' if entries else ""
 
 
-def _plot(plot: Plot, looks: dict[Key, int], legend: str) -> str:
-    xs = [x for series in plot.series if series.style != "level" for x in series.x]
-    ys = [y for series in plot.series for y in (*series.y, *series.y2)]
+def _plot(plot: Plot, up: Axis, looks: dict[Key, int], legend: str) -> str:
+    xs, ys = x_values(plot), y_values(plot)
     across = category_axis(plot.x_ticks) if plot.x_ticks else horizontal_axis(xs)
-    up = log_axis(ys) if plot.log_y else linear_axis(ys)
     paths, markers = [], []
     # Bands go underneath, and dashed lines over the solid one that would hide them.
     for series in sorted(plot.series, key=lambda series: (series.style != "band", looks[_key(series)])):
@@ -101,7 +103,7 @@ def _plot(plot: Plot, looks: dict[Key, int], legend: str) -> str:
         if series.style == "points":
             markers.append(f'<g class="{classes}">{_markers(_place(series.x, series.y, across, up), look)}</g>')
         else:
-            dense = " dense" if _is_rough(series.y) else ""
+            dense = " dense" if _is_rough(up.fractions(series.y)) else ""
             paths.append(f'<path class="{classes}{dense}" d="{_path(series, across, up)}"/>')
     slanted = bool(plot.x_ticks) and max(len(label) for _, label in across.ticks) * len(across.ticks) > 44
     left = 12 + 6.5 * max((len(label) for _, label in up.ticks), default=0)
@@ -156,10 +158,9 @@ def _left_out(plot: Plot, ys: list[float], xs: list[float]) -> str:
     return f'<p class="left-out">Not drawn: {", ".join(parts)}.</p>' if parts else ""
 
 
-def _is_rough(ys: Sequence[float]) -> bool:
-    """A trace, unlike a curve, turns at most of its points, and needs a finer pen."""
-    sample = ys[:120]
-    return sum((b - a) * (c - b) < 0 for a, b, c in zip(sample, sample[1:], sample[2:], strict=False)) > 66
+def _is_rough(heights: list[float]) -> bool:
+    """A trace, unlike a curve, crosses the frame many times, and needs a finer pen."""
+    return sum(abs(b - a) for a, b in pairwise(filter(math.isfinite, heights))) > ROUGH
 
 
 def _place(xs: Sequence[float], ys: Sequence[float], across: Axis, up: Axis) -> list[Point | None]:

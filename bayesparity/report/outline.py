@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 
 from bayesparity.report import wording
@@ -25,20 +26,24 @@ class Part:
     section: Section
     entries: list[Entry]
 
+    @property
+    def is_long(self) -> bool:
+        return len(self.entries) > OPEN_CHECKS
+
     def is_open(self, index: int) -> bool:
-        if self.section.compact or len(self.entries) > OPEN_CHECKS:
+        if self.section.compact or self.is_long:
             return index < OPEN_CHECKS and self.entries[index].check.verdict in ("fail", "inconclusive")
         return True
 
     def gallery(self) -> list[Entry]:
-        """The folded checks of a compact section whose first figure is shown under the list: one of each title."""
+        """The folded checks of a compact section whose first figure is shown under it: all, or one of each kind."""
         if not self.section.compact:
             return []
         folded = [entry for index, entry in enumerate(self.entries) if entry.check.figures and not self.is_open(index)]
         firsts: dict[str, Entry] = {}
         for entry in folded:
-            firsts.setdefault(entry.check.figures[0].title, entry)
-        return list(firsts.values())[:GALLERY]
+            firsts.setdefault(entry.check.kind, entry)
+        return folded if len(folded) <= GALLERY else list(firsts.values())
 
 
 @dataclass
@@ -58,6 +63,13 @@ class Matrix:
     evidence: list[str]
     models: dict[str, dict[str, dict[str, Group]]]
     """By model, then evidence, then origin."""
+
+    @cached_property
+    def footnotes(self) -> dict[str, int]:
+        """Each origin's number, in reading order."""
+        cells = (row.get(evidence, {}) for row in self.models.values() for evidence in self.evidence)
+        origins = dict.fromkeys(origin for cell in cells for origin in cell if origin)
+        return {origin: number for number, origin in enumerate(origins, 1)}
 
 
 def entries_of(run: RunResult) -> list[Entry]:

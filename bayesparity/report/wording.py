@@ -93,6 +93,8 @@ def headline(run: RunResult) -> str:
     }
     if total == 1:
         return f"The check {phrases[run_verdict(run)][0]}."
+    if run.exit_code == 0:
+        counts = dict(reversed(counts.items()))
     parts = [
         f"{count:,}{'' if index else f' of {total:,} checks'} {phrases[verdict][count != 1]}"
         for index, (verdict, count) in enumerate(counts.items())
@@ -198,7 +200,7 @@ def further_findings(check: CheckResult) -> list[Finding]:
 def remarks(check: CheckResult, full: bool = False) -> list[tuple[str, str]]:
     """What follows the findings, by label."""
     labelled = [
-        ("Declared as known", check.known_reason),
+        ("Declared as known" if check.verdict == "known" else "The suite expects", check.known_reason),
         ("Resolution", check.resolution if full or check.verdict in ("pass", "inconclusive") else ""),
         ("To settle it", check.next_step),
     ]

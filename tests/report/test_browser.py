@@ -49,9 +49,9 @@ def shown_checks(page):
     return page.locator(".check:visible h3").all_inner_texts()
 
 
-def copied(page, label):
-    page.get_by_role("button", name=label).first.click()
-    return page.evaluate("navigator.clipboard.readText()")
+def copied(within, label):
+    within.get_by_role("button", name=label).first.click()
+    return within.evaluate("() => navigator.clipboard.readText()")
 
 
 def test_the_first_screen_has_the_verdict_and_the_corrected_row(run, visit):
@@ -66,7 +66,9 @@ def test_the_document_is_in_order_and_every_link_leads_somewhere(run, visit):
     assert page.locator("h2").all_text_contents() == [*headings, "Reproducing this report"]
     assert shown_checks(page) == ["gibbs", "table2", "interval", "broken", "saved"]
     assert page.evaluate("[...document.links].every(link => document.getElementById(link.hash.slice(1)))")
-    assert re.search(r"not run\s+JAGS", page.locator(".matrix tr", has_text="Regression").text_content())
+    assert re.search(r"not run\s+\[3\]", page.locator(".matrix tr", has_text="Regression").text_content())
+    expect(page.locator(".matrix tfoot")).to_contain_text("[3] JAGS")
+    assert copied(page.locator("#matrix"), "Copy LaTeX").count(r"\multicolumn{4}{l}") == 3
     expect(page.locator("#reproduction")).to_contain_text("ab" * 32)
     expect(page.locator(".gallery .frame")).to_be_visible()
     left, right = (box.bounding_box() for box in page.locator(".excerpts figure").all())

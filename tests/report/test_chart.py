@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bayesparity.report.axes import linear_axis, log_axis
+from bayesparity.report.axes import linear_axis, log_axis, vertical_axes
 from bayesparity.report.chart import draw_figure
 from bayesparity.results import Figure, Plot, Series
 
@@ -69,6 +69,13 @@ def test_thinning_keeps_one_wild_draw():
     heights = path_of(drawn(Series("", "python", "line", tuple(range(50_000)), tuple(y)))).split()[1::2]
     assert len(heights) < 1500
     assert min(map(int, heights)) < 50
+
+
+@pytest.mark.parametrize(("height", "shared"), [(5, True), (500, False)])
+def test_like_plots_share_an_axis_unless_it_flattens_one(height, shared):
+    plots = [Plot("", "x", "density", (Series("", "r", "line", (0, 1), (0, top)),)) for top in (1, height)]
+    first, second = vertical_axes(plots)
+    assert (first == second) == shared
 
 
 def test_series_differ_without_colour():

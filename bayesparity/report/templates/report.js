@@ -45,6 +45,7 @@ function filterChecks() {
   for (const gallery of all(".gallery")) gallery.hidden = filtering;
   const shown = checks.filter((check) => !check.hidden).length;
   bar.querySelector("output").value = filtering ? `${shown} of ${checks.length} checks` : "";
+  if (bar.parentElement.getBoundingClientRect().top < 0) bar.parentElement.scrollIntoView();
 }
 
 if (bar) {
@@ -58,7 +59,10 @@ if (bar) {
   }
   document.getElementById("unfold").addEventListener("click", ({ target }) => {
     const opening = target.textContent === "Unfold all";
-    for (const check of checks) check.open = opening && !check.hidden;
+    for (const check of checks) {
+      if (opening && !check.hidden) drawFigures(check);
+      for (const fold of [check, ...all("details", check)]) fold.open = opening && !check.hidden;
+    }
     target.textContent = opening ? "Fold all" : "Unfold all";
   });
 }
@@ -119,6 +123,7 @@ function latexCell(cell) {
   const body = NUMBER.test(text)
     ? `$${text.replace(/e\+?(-?)0*(\d+)/i, " \\times 10^{$1$2}")}$`
     : [...text].map((sign) => LATEX[sign] ?? sign).join("");
+  if (cell.colSpan > 1) return `\\multicolumn{${cell.colSpan}}{l}{${body}}`;
   return cell.matches(".flag") ? `\\fbox{${body}}` : body;
 }
 
@@ -165,15 +170,14 @@ all("figure.table").forEach(addTools);
 
 // Printing: paper cannot be unfolded or scrolled sideways.
 
-const PRINTED_WIDTH = 670;
-const PRINTED_TYPE = 8 * (96 / 72);
+const PRINTED_WIDTH = 880;
 let unfoldedForPrint = [];
 
 addEventListener("beforeprint", () => {
   unfoldedForPrint = checks.filter((check) => !check.open && check.dataset.verdict !== "pass");
   unfoldedForPrint.forEach(unfold);
   const tables = all("table").filter((table) => !table.closest("details:not([open])"));
-  const widths = tables.map((table) => (table.offsetWidth * PRINTED_TYPE) / parseFloat(getComputedStyle(table).fontSize));
+  const widths = tables.map((table) => table.offsetWidth);
   tables.forEach((table, index) => table.style.setProperty("--print-zoom", Math.min(1, PRINTED_WIDTH / widths[index])));
 });
 addEventListener("afterprint", () => unfoldedForPrint.forEach((check) => (check.open = false)));
