@@ -18,7 +18,7 @@ from bayesparity.sides.values import Array
 DEFAULT_RTOL = 1e-9
 NUDGES = 12
 _NUDGE_ULPS = 4
-_FAR = 1024
+FAR = 1024
 _SMALLEST_STEP = float(np.nextafter(0, 1))
 
 Bound = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -127,7 +127,7 @@ def nudged(args: Arguments, count: int = NUDGES) -> list[dict[str, Any]]:
     return [
         _nudge(dict(args), np.random.default_rng(probe), reach, whole=probe % 2 == 1)
         for probe in range(count)
-        for reach in (1, _FAR)
+        for reach in (1, FAR)
     ]
 
 

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -48,4 +49,9 @@ def main() -> None:
         app(prog_name="bayesparity")
     except BayesParityError as error:
         typer.echo(f"Error: {error}", err=True)
+        sys.exit(_ERROR)
+    except Exception:
+        # Python's own exit code would be 1, which means that a difference was established.
+        traceback.print_exc()
+        typer.echo("Error: bayesparity itself failed, which is a fault in it.", err=True)
         sys.exit(_ERROR)

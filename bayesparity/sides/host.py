@@ -61,9 +61,10 @@ def _fork(runtime: ModuleType, control: Connection, folder: Path) -> int:
         control.close()
         os.set_inheritable(descriptor, False)
         os.dup2(os.open(folder / "stderr", os.O_WRONLY | os.O_CREAT), 2)
-        _work(runtime, Connection(descriptor), folder / "scratch")
-    except BaseException:
-        traceback.print_exc()
+        owner = Connection(descriptor)
+        _work(runtime, owner, folder / "scratch")
+    except BaseException as error:
+        print(*traceback.format_exception_only(error), file=sys.stderr, flush=True)
     finally:
         os._exit(1)
 

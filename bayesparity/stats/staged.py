@@ -107,7 +107,7 @@ def decide(
     count = len(looks[0]) + len(looks[1]) - 1
     # Part of the rate is held back for the test of non-finite draws.
     criteria = Criteria(rules.false_fail_rate / (count + 1), FALSE_PASS_RATE / count, rules.resolution, rules.tolerate)
-    at = [0, 0]
+    at, was_drifting = [0, 0], False
     while True:
         both = tallies(*at)
         assessment = assess(grid, *both, criteria)
@@ -115,6 +115,11 @@ def decide(
         decision = _look(grid, assessment, criteria, both, rules, last=False)
         if decision.verdict != "inconclusive":
             return decision
+        # More runs cannot remove a start-up bias, so stop once it has stood through two looks and nothing else is open.
+        drifting = assessment.drifts and bool(assessment.within[decision.open].all())
+        if drifting and was_drifting:
+            return decision
+        was_drifting = drifting
         unsettled = decision.open if decision.open.any() else slice(None)
         variances = [float(side.variance[unsettled].max()) for side in (assessment.reference, assessment.port)]
         # More runs of a side help only while its error is a real part of the whole.

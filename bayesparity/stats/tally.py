@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Run = Sequence[Floats]
@@ -70,39 +70,55 @@ class Grid:
         return float(first), float(second)
 
     def features(self, run: Run) -> tuple[Floats, Floats]:
-        """The features of the run's early and late halves (2, features), and two trends a quantity (2, quantities).
+        """The features of the run's early and late halves (2, features), and its traits (5, quantities).
 
-        The trends are the run's mean, and how far the late half lies above the early one, from −0.5 to 0.5.
+        The traits are the run's mean; how far its late half lies above its early one, from −0.5 to 0.5; whether its
+        late draws are all one value; whether any draw is not finite; and how much it clings to its tails.
         """
-        cdf = np.empty((2, *self.thresholds.shape))
-        trends = np.empty((2, len(self.thresholds)))
-        pairs: list[list[Floats]] = [[], []]
+        halves = np.empty((2, self.owners.shape[1]))
+        traits = np.empty((5, len(self.thresholds)))
+        size, filled = self.thresholds.size, self.marginal_features
+        cdf, masses = (halves[:, start : start + size].reshape(2, -1, POINTS) for start in (0, size))
         for block, (span, cuts, rows, columns) in zip(run, self._corners, strict=True):
-            draws = block.shape[2]
-            halves = [half.reshape(len(block), -1) for half in (block[..., : -(-draws // 2)], block[..., draws // 2 :])]
-            ordered = [np.sort(half) for half in halves]
-            for time, half in enumerate(halves):
-                cdf[time, span] = _count_up_to(ordered[time], self.thresholds[span]) / half.shape[1]
-                if len(rows):
-                    below = (half[:, None] <= cuts[..., None]).reshape(cuts.size, -1).astype(np.float32)
-                    pairs[time].append((below @ below.T)[rows, columns].astype(float) / half.shape[1])
-            early, late = ordered
-            centre = early[:, early.shape[1] // 2, None]
+            count, _, draws = block.shape
+            both = np.stack([block[..., : -(-draws // 2)], block[..., draws // 2 :]]).reshape(2, count, -1)
+            length = both.shape[2]
+            if len(rows):
+                for time in (0, 1):
+                    below = (both[time, :, None] <= cuts[..., None]).reshape(cuts.size, -1).astype(np.float32)
+                    halves[time, filled : filled + len(rows)] = (below @ below.T)[rows, columns].astype(float) / length
+                filled += len(rows)
+            traits[4, span] = _clinging(block, self.thresholds[span])
+            both.sort()
+            centre = both[0, :, length // 2, None]
             with np.errstate(all="ignore"):
-                trends[0, span] = block.mean(axis=(1, 2))
-                trends[1, span] = (_balance(late, centre) - _balance(early, centre)) / 2
-        masses = np.diff(cdf, axis=2, prepend=0.0)
-        return np.stack([np.concatenate([cdf[t].ravel(), masses[t].ravel(), *pairs[t]]) for t in (0, 1)]), trends
+                limits = np.concatenate([self.thresholds[span], np.nextafter(centre, -np.inf), centre], axis=1)
+                shares = _count_up_to(both, limits) / length
+                traits[0, span] = both.sum(axis=(0, 2)) / (2 * length)
+            cdf[:, span] = shares[..., :POINTS]
+            traits[1, span] = (shares[0, :, POINTS:] - shares[1, :, POINTS:]).sum(axis=1) / 2
+            traits[2, span] = both[1, :, 0] == both[1, :, -1]
+        traits[3] = (cdf[..., -2] - cdf[..., 0] < 1).any(axis=0)
+        masses[..., 0], masses[..., 1:] = cdf[..., 0], cdf[..., 1:] - cdf[..., :-1]
+        return halves, traits
 
 
-def _count_up_to(ordered: Floats, thresholds: Floats) -> NDArray[np.intp]:
-    if ordered.shape[1] == 1:
-        return (ordered <= thresholds).astype(np.intp)
-    return np.array([row.searchsorted(cuts, "right") for row, cuts in zip(ordered, thresholds, strict=True)])
+def _clinging(block: Floats, thresholds: Floats) -> Floats:
+    """The lag-1 autocorrelation of being in the outer 5%, in whichever tail it is higher."""
+    if block.shape[2] < 2:
+        return np.zeros(len(block))
+    low, high = (thresholds[:, place, None, None] for place in (_MEDIAN - 45, _MEDIAN + 45))
+    out = np.stack([block <= low, block > high])
+    share, stays = (np.count_nonzero(one, axis=(2, 3)) / one[0, 0].size for one in (out, out[..., 1:] & out[..., :-1]))
+    return np.asarray(((stays - share**2) / np.maximum(share * (1 - share), 1e-12)).max(axis=0))
 
 
-def _balance(values: Floats, centre: Floats) -> Floats:
-    return np.asarray(((values > centre).sum(axis=1) - (values < centre).sum(axis=1)) / values.shape[1])
+def _count_up_to(ordered: Floats, limits: Floats) -> NDArray[np.intp]:
+    if ordered.shape[2] == 1:
+        return (ordered <= limits).astype(np.intp)
+    return np.array(
+        [[row.searchsorted(cuts, "right") for row, cuts in zip(half, limits, strict=True)] for half in ordered]
+    )
 
 
 def thresholds_for(draws: Floats, digits: tuple[int, int] | None = None) -> Floats:
@@ -145,14 +161,10 @@ class Tally:
     runs: int
     sums: Floats
     """(5, features): early, late, early², late², early × late."""
-    trend_sums: Floats
-    """(2, 2, quantities): the sums of the trends, and of their squares."""
+    trait_sums: Floats
+    """(2, 5, quantities): the sums of the traits, and of their squares."""
     draws: Floats
     """By quantity, over all runs."""
-    frozen_runs: Floats
-    """By quantity, the runs whose late draws are all one value."""
-    broken_runs: Floats
-    """By quantity, the runs with a draw that is not finite."""
     most_effective: Floats
     """By quantity, a limit on the effective draws. It is finite where the runs are pieces of one chain."""
     origin: Floats
@@ -161,28 +173,30 @@ class Tally:
     @classmethod
     def empty(cls, grid: Grid) -> "Tally":
         count = len(grid.thresholds)
-        sums = np.zeros((5, grid.owners.shape[1]))
-        counters = np.zeros(count), np.zeros(count), np.zeros(count), np.full(count, np.inf)
-        return cls(0, sums, np.zeros((2, 2, count)), *counters, grid.thresholds[:, _MEDIAN].copy())
+        sums = np.zeros((5, grid.owners.shape[1])), np.zeros((2, 5, count))
+        return cls(0, *sums, np.zeros(count), np.full(count, np.inf), grid.thresholds[:, _MEDIAN].copy())
+
+    @property
+    def frozen_runs(self) -> Floats:
+        return self.trait_sums[0, 2]
+
+    @property
+    def broken_runs(self) -> Floats:
+        return self.trait_sums[0, 3]
 
     def add(self, grid: Grid, run: Run) -> None:
-        halves, trends = grid.features(run)
-        self.add_features(halves[None], trends[None])
-        self.draws += np.concatenate([np.full(len(block), block[0].size) for block in run])
-        late = [block[..., block.shape[2] // 2 :] for block in run]
-        self.frozen_runs += np.concatenate([(half == half[..., :1]).all(axis=(1, 2)) for half in late])
-        self.broken_runs += np.concatenate([~np.isfinite(block).all(axis=(1, 2)) for block in run])
+        self.add_features(*grid.features(run), np.repeat([block[0].size for block in run], grid.block_sizes))
 
-    def add_features(self, halves: Floats, trends: Floats) -> None:
-        """Add the `Grid.features` of several runs, stacked."""
-        early, late = halves[:, 0], halves[:, 1]
-        self.runs += len(halves)
-        self.sums[:2] += halves.sum(axis=0)
-        for row, (a, b) in enumerate(((early, early), (late, late), (early, late)), start=2):
-            self.sums[row] += np.einsum("rf,rf->f", a, b)
+    def add_features(self, halves: Floats, traits: Floats, draws: ArrayLike) -> None:
+        self.runs += 1
+        self.draws += draws
+        self.sums[:2] += halves
+        self.sums[2:4] += halves * halves
+        self.sums[4] += halves[0] * halves[1]
+        traits = traits.copy()
         with np.errstate(all="ignore"):
-            trends = trends - np.stack([self.origin, np.zeros_like(self.origin)])
-            self.trend_sums += np.stack([trends.sum(axis=0), (trends**2).sum(axis=0)])
+            traits[0] -= self.origin
+            self.trait_sums += (traits, traits * traits)
 
     def moments(self, early: float, late: float) -> tuple[Floats, Floats]:
         """The mean and the between-run variance of each feature, as a weighted sum of its two halves."""
@@ -190,16 +204,16 @@ class Tally:
         squares = early**2 * self.sums[2] + late**2 * self.sums[3] + 2 * early * late * self.sums[4]
         return _mean_and_variance(total, squares, self.runs)
 
-    def trend(self, which: int) -> tuple[Floats, Floats]:
+    def trait(self, which: int) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
-            return _mean_and_variance(self.trend_sums[0, which], self.trend_sums[1, which], self.runs)
+            return _mean_and_variance(self.trait_sums[0, which], self.trait_sums[1, which], self.runs)
 
     def only(self, grid: Grid, quantity: int) -> "Tally":
         """The tally that `grid.only(quantity)` would have given."""
         features = np.flatnonzero(grid.owners[0, : grid.marginal_features] == quantity)
         one = slice(quantity, quantity + 1)
-        counters = (self.draws, self.frozen_runs, self.broken_runs, self.most_effective, self.origin)
-        return Tally(self.runs, self.sums[:, features], self.trend_sums[..., one], *(c[one] for c in counters))
+        counters = (self.draws, self.most_effective, self.origin)
+        return Tally(self.runs, self.sums[:, features], self.trait_sums[..., one], *(c[one] for c in counters))
 
 
 def _mean_and_variance(total: Floats, squares: Floats, runs: int) -> tuple[Floats, Floats]:

@@ -2,7 +2,7 @@
 
 1. The spread between runs turns each feature into a binomial proportion with an effective number of draws. That
    number is never taken to exceed the one that the quantity's central features show, because a slow chain visits its
-   tails in rare bursts and a few runs say too little about those.
+   tails in rare bursts and a few runs say too little about those. Far out, it is taken to be smaller still.
 2. A difference is judged by the signed root of the binomial deviance, against Student's t with Welch's degrees of
    freedom and a Bonferroni share of the false-fail rate.
 3. It counts only if the late halves of the runs show more of it than drift could explain.
@@ -19,7 +19,10 @@ from bayesparity.stats.tally import POINTS, Floats, Grid, Tally
 
 Flags = NDArray[np.bool_]
 
-_SUSPICION = 0.01
+_SUSPICION = 0.05
+_TAIL = 0.05
+_TAIL_GROWTH = 2.5
+"""The power of 1 / probability by which visits to a tail lengthen, for each unit of clinging."""
 _CLEAR_DRIFT = 4.0
 """Standard errors at which drift counts as present."""
 _DRIFT_REACH = 4.0
@@ -59,6 +62,9 @@ class Estimates:
         share = (self.share * self.effective + 4) / (self.effective + 8)
         return share * (1 - share) / self.effective
 
+    def discounted(self, factor: Floats) -> "Estimates":
+        return Estimates(self.share, self.effective / factor, self.central, self.runs)
+
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
@@ -74,6 +80,8 @@ class Assessment:
     established: Flags
     drifting: Flags
     """Clearly apart, but drift could explain it."""
+    drifts: bool
+    """Whether some chain's early draws clearly differ from its late ones."""
     strength: Floats
     broken: Flags
     """By quantity: only one side has non-finite draws."""
@@ -103,13 +111,15 @@ def _assess(grid: Grid, reference: Tally, port: Tally, criteria: Criteria) -> As
     quantiles = -special.stdtrit(np.arange(1, whole_freedom.max() + 1), criteria.false_pass)
     margin = quantiles[whole_freedom - 1] * np.sqrt(first.variance + second.variance)
 
-    strength = root_deviance(first, second, tolerate)
+    caution = [_tail_caution(grid, tally, first.share, second.share) for tally in (reference, port)]
+    strength = root_deviance(first.discounted(caution[0]), second.discounted(caution[1]), tolerate)
     tested = max(1, np.count_nonzero((first.share + second.share) % 2))
     chance = np.ones_like(gap)
     far = strength > 2
     chance[far] = 2 * special.stdtr(freedom[far], -strength[far]) * tested
     apart = chance < criteria.false_fail
-    lasting = apart & _outlasts_drift(grid, reference, port, gap, tolerate) if apart.any() else apart
+    lasting, drifts = _outlasts_drift(grid, reference, port, gap, tolerate) if apart.any() else (apart, False)
+    lasting = apart & lasting
 
     broken = (reference.broken_runs > 0) != (port.broken_runs > 0)
     broken_chance = _all_on_one_side(reference.broken_runs, reference.runs, port.broken_runs, port.runs)
@@ -119,9 +129,11 @@ def _assess(grid: Grid, reference: Tally, port: Tally, criteria: Criteria) -> As
         second,
         margin,
         within=np.abs(gap) + margin < resolution + tolerate,
-        suspicious=(chance < _SUSPICION) | _once_a_run(grid, (reference, port), tolerate),
+        suspicious=(strength > -special.ndtri(_SUSPICION / 2 / tested))
+        | _once_a_run(grid, (reference, port), tolerate),
         established=lasting,
         drifting=apart & ~lasting,
+        drifts=drifts,
         strength=strength,
         broken=broken,
         broken_established=broken & (finite_gap | (broken_chance < criteria.false_fail)),
@@ -150,6 +162,27 @@ def _estimates(grid: Grid, tallies: tuple[Tally, Tally], early: float, late: flo
     return found[0], found[1]
 
 
+def _tail_caution(grid: Grid, tally: Tally, first: Floats, second: Floats) -> Floats:
+    """By feature, how many times fewer effective draws to allow for in the tails.
+
+    A right sampler that clings to its tails, as one with too narrow a proposal does, reaches their far ends seldom and
+    stays long. No number of runs without such a visit shows how long, so the length is taken to grow outwards.
+    """
+    size = grid.thresholds.size
+    cdfs = np.stack([first[:size], second[:size]]).reshape(2, -1, POINTS)
+    tail = np.minimum(cdfs, 1 - cdfs).max(axis=0)
+    power = np.clip(_TAIL_GROWTH * tally.trait(4)[0], 0, 2)
+    factor = np.maximum(_TAIL / np.maximum(tail, 1e-12), 1) ** power[:, None]
+    # Draws far outside with next to none on the way there are no tail, and neither are those that are not finite.
+    for edge, far in ((3, 2), (-5, -4)):
+        factor[:, far] = np.where(tail[:, far] > 0.7 * tail[:, edge], 1, factor[:, far])
+    factor[:, [0, -2, -1]] = 1
+    caution = np.ones_like(first)
+    caution[:size] = factor.ravel()
+    caution[size : 2 * size] = np.maximum(factor, np.roll(factor, 1, axis=1)).ravel()
+    return caution
+
+
 def welch_freedom(first: Floats, first_runs: int, second: Floats, second_runs: int) -> Floats:
     return np.asarray((first + second) ** 2 / (first**2 / max(first_runs - 1, 1) + second**2 / max(second_runs - 1, 1)))
 
@@ -167,7 +200,7 @@ def root_deviance(first: Estimates, second: Estimates, allowance: Floats) -> Flo
     return np.where(np.abs(gap) > 1e-12, np.sqrt(np.maximum(np.nan_to_num(deviance, posinf=0.0), 0)), 0.0)
 
 
-def _outlasts_drift(grid: Grid, reference: Tally, port: Tally, gap: Floats, tolerate: Floats) -> Flags:
+def _outlasts_drift(grid: Grid, reference: Tally, port: Tally, gap: Floats, tolerate: Floats) -> tuple[Flags, bool]:
     size, direction = grid.thresholds.size, np.sign(gap)
     port_is_below = np.sign(gap[:size].reshape(-1, POINTS).sum(axis=1))
     closing_total, clear = np.zeros_like(gap), np.zeros(len(grid.thresholds))
@@ -176,15 +209,15 @@ def _outlasts_drift(grid: Grid, reference: Tally, port: Tally, gap: Floats, tole
         closing = sign * direction * change
         closing_total += closing
         certain = np.where(closing > _drift_limit(tally.runs, POINTS) * np.sqrt(variance / tally.runs), closing, 0)
-        rise, variance = tally.trend(1)
+        rise, variance = tally.trait(1)
         rise = sign * port_is_below * rise
-        # The trend sees a chain that is still travelling where no threshold of the reference's does.
+        # The rise shows a chain that is still travelling where no threshold of the reference's does.
         travel = np.where(rise > _drift_limit(tally.runs, 1) * np.sqrt(variance / tally.runs), rise, 0)
         clear += np.maximum(certain[:size].reshape(-1, POINTS).max(axis=1), travel)
     allowance = np.maximum(2 * closing_total, _DRIFT_REACH * clear[grid.owners].sum(axis=0) / 2)
     first, second = _estimates(grid, (reference, port), 0.0, 1.0)
     late = root_deviance(first, second, tolerate + allowance)
-    return np.asarray((late > _LATE_EVIDENCE) & (np.sign(second.share - first.share) == direction))
+    return (late > _LATE_EVIDENCE) & (np.sign(second.share - first.share) == direction), bool(clear.any())
 
 
 def _drift_limit(runs: int, looks: int) -> float:
@@ -218,13 +251,13 @@ def _frozen(grid: Grid, moving: Tally, still: Tally, estimates: Estimates) -> Fl
 
 def _centres_differ(grid: Grid, reference: Tally, port: Tally, established: Flags) -> Flags:
     """Whether the means or the medians differ, as against the spread alone."""
-    (mine, my_variance), (theirs, their_variance) = reference.trend(0), port.trend(0)
+    (mine, my_variance), (theirs, their_variance) = reference.trait(0), port.trait(0)
     by_mean = np.abs(mine - theirs) > 4.5 * np.sqrt(my_variance / reference.runs + their_variance / port.runs)
     size = grid.thresholds.size
     low, high = np.sort([tally.moments(0.5, 0.5)[0][:size] for tally in (reference, port)], axis=0)
     straddles = established[:size] & (low < 0.2) & (high > 0.8)
     # A value that never changes may be an estimate from a fixed seed, with an error like the other side's.
     spreads = np.sqrt([my_variance, their_variance])
-    still = spreads <= 1e-6 * np.abs([mine, theirs])
+    still = spreads <= 1e-6 * np.abs([mine, theirs] + reference.origin)
     far_outside = ~still.all(axis=0) & (np.abs(mine - theirs) > _FIXED_SEED_REACH * spreads.max(axis=0))
     return np.where(still.any(axis=0), far_outside, by_mean | straddles.reshape(-1, POINTS).any(axis=1))

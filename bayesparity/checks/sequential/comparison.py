@@ -50,7 +50,7 @@ class Comparison:
                 problems={RAISED: f"Piece {len(chain.calls)} raises where one batch does not: {chain.error}"}
             )
         whole, last = self.updater.record(batch.value), by_name(chain.values[-1])
-        last |= {name: Array(sum(self._terms(chain, name))) for name in self._options.additive}
+        last |= {name: Array(np.asarray(sum(self._terms(chain, name)))) for name in self._options.additive}
         noise = functools.partial(self._noise, split, chain, whole)
         return self._judge(Answer(whole), Answer(Record(tuple(last), tuple(last.values()))), noise)
 
