@@ -1,8 +1,8 @@
 """1,000 calibration replicates of the Gibbs regression, against the same loop in R over `bayesm::runiregGibbs`.
 
 Both simulate from independent Normal and Inverse-Gamma priors, run the chain, keep 200 evenly spaced draws after a
-burn-in of a tenth, and rank the truth. Ours also tests pairs and the use of the data, and judges each stage. Start-up is
-left out on both sides: ours is the time that `bp.check` takes for 1,000 more replicates.
+burn-in of a tenth, and rank the truth. Ours also tests pairs and the use of the data, and judges each stage.
+Start-up is left out on both sides: ours is the time that `bp.check` takes for 1,000 more replicates.
 """
 
 from functools import partial

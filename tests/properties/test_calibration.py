@@ -53,6 +53,17 @@ def test_a_planted_fault_fails_and_is_named_without_a_log_likelihood(calibrate, 
     assert leaves_a_band(result)
 
 
+def test_a_known_fault_does_not_hide_a_smaller_one(calibrate):
+    def fit(y, rng, size):
+        import samplers
+
+        draws = samplers.fit(y, rng, "scaled", size)
+        return draws | {"sigma2": 1 / draws["sigma2"]}
+
+    keys = LINE | {"python": fit, "known": {"quantity": "sigma2", "reason": "A precision.", "code": "reciprocal"}}
+    assert [calibrate(**keys, args={"size": size}).verdict for size in (1, 0.9)] == ["known", "fail"]
+
+
 def test_the_log_likelihood_is_ranked(calibrate):
     result = calibrate(**LINE, args={"fault": "ignores data"}, log_likelihood="samplers.py:log_likelihood")
     assert "log-likelihood" in [finding.quantity for finding in result.findings]

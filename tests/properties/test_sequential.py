@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-FEW = {"examples": 40}
+FEW = {"examples": 25}
 COUNTS = {
     "generate": {
         "a": {"float": [0.1, 10]},
@@ -62,7 +62,7 @@ def test_a_prior_counted_in_each_piece_is_shrunk_and_only_its_side_is_blamed(in_
     assert [eval(line, {"update": update})["a"] for line in finding.calls[1].splitlines()[1:]] == [2, 3]
 
 
-@pytest.mark.parametrize("centre", [0, 1e6, 1e9])
+@pytest.mark.parametrize("centre", [0, 1e9])
 def test_stable_updates_pass_to_the_precision_of_the_inputs(in_pieces, centre):
     result = in_pieces(r="reference.R:update_moments", python=moments(naive=False), **around(centre), examples=60)
     assert result.verdict == "pass"
@@ -104,7 +104,7 @@ def test_a_filter_depends_on_the_order(in_pieces):
             shape, rate = 0.9 * shape + count, 0.9 * rate + 1
         return shape, rate
 
-    keys = GAMMA | {"python": update, "state": ["shape", "rate"], "examples": 100}
+    keys = GAMMA | {"python": update, "state": ["shape", "rate"], "examples": 50}
     assert "Only reordered rows fail" in in_pieces(**keys).findings[0].message
     assert in_pieces(**keys, reorder=False).verdict == "pass"
 

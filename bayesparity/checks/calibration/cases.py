@@ -165,7 +165,10 @@ class Code:
 def _stack(items: list[Any]) -> Column:
     if all(isinstance(item, float | str | np.ndarray) for item in items) and len(set(map(np.shape, items))) == 1:
         return whole_as_integers(np.array(items))
-    return [whole_as_integers(item) if isinstance(item, np.ndarray) and item.size else item for item in items]
+    if any(isinstance(item, np.ndarray) for item in items):
+        # An R vector that happens to have length 1 is still a vector.
+        return [whole_as_integers(np.atleast_1d(item)) if np.size(item) else item for item in items]
+    return items
 
 
 def require_known(helper: Code, key: str, known: Collection[str], label: str) -> None:

@@ -37,16 +37,22 @@ def outputs_of(value: Value, wanted: Collection[str], rename: Mapping[str, str])
         axis = max(reversed(range(len(matches))), key=matches.__getitem__)
     outputs: dict[str, Value] = {}
     elements: dict[str, dict[tuple[int, ...], Value]] = {}
+    nested: dict[str, dict[str, Value]] = {}
     for own, item in by_name(value, axis).items():
         name, place = parse(own)
         if place:
             elements.setdefault(name, {})[place] = item
         elif name not in wanted and (inner := outputs_of(item, wanted, rename)).keys() & wanted:
-            outputs = inner | outputs
+            for key, part in inner.items():
+                nested.setdefault(key, {})[own] = part
         else:
             outputs[name] = item
     for name, items in elements.items():
         outputs[name] = Record(("[]",) * len(items), tuple(items[place] for place in sorted(items)))
+    for name, places in nested.items():
+        if len(places) > 1 and name in wanted and name not in outputs:
+            raise SuiteError(f"The fit returns `{name}` inside each of {listed(places)}. Return only the posterior's.")
+        outputs.setdefault(name, next(iter(places.values())))
     return outputs
 
 

@@ -42,7 +42,8 @@ def thinned(block: Floats, kept: int, rng: np.random.Generator) -> Floats:
 
 
 def plan_from(blocks: Iterable[Floats], truth: Floats, repeats: bool, rng: np.random.Generator) -> Plan:
-    sizes, times, exact, excess = [], [], [], np.zeros((truth.shape[1],) * 2)
+    sizes: list[int] = []
+    times, exact, excess = [], [], np.zeros((truth.shape[1],) * 2)
     for block in blocks:
         here = truth[len(sizes) : len(sizes) + len(block)]
         size = block[0, 0].size

@@ -186,7 +186,7 @@ class RankTrial(FitTrial):
         slack = excess * np.concatenate([tails, self.events.levels])
         if self.plan.repeats:
             slack = slack + _SHARED_ERRORS * self.events.scale / (2 * np.sqrt(self.plan.effective))
-        return slack
+        return np.asarray(slack)
 
     def _explain_plan(self, names: list[str], is_joint: bool, has_likelihood: bool) -> None:
         plan = self.plan

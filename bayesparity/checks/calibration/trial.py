@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bayesparity.checks.calibration.cases import Cases, Code, require_known
 from bayesparity.checks.calibration.options import Options
+from bayesparity.checks.compare import for_output
 from bayesparity.checks.context import Context, Sides
 from bayesparity.checks.feedback import listed
 from bayesparity.errors import SuiteError
@@ -92,18 +93,33 @@ class Trial(ABC):
         looks = len(stages(self.options.budget))
         gaps = self.gaps(MISS_RATE / looks)
         threshold = self.context.false_fail_rate / (len(self._sides.given()) * looks * gaps.p_value.size)
-        reach = float((gaps.reach / self.events.scale).max())
-        if gaps.p_value.min() <= threshold:
+        reaches, failing = (gaps.reach / self.events.scale).max(axis=1), gaps.p_value.min(axis=1) <= threshold
+        watched, all_known_fail = self._beside_known(failing)
+        reach = float(reaches[watched].max(initial=0))
+        is_last = self.count >= self.options.budget
+        if failing[watched].any() or (
+            failing.any() and reach <= self.options.resolution and (all_known_fail or is_last)
+        ):
             result = CheckResult("calibration", "fail", "")
-        elif reach <= self.options.resolution:
+        elif not failing.any() and reaches.max() <= self.options.resolution:
             result = CheckResult("calibration", "pass", "")
-        elif self.count < self.options.budget:
+        elif not is_last:
             return None
         else:
-            result = self._out_of_budget(gaps, reach)
-        return self.describe(result, gaps, threshold, reach)
+            result = self._out_of_budget(gaps, reach if failing.any() else float(reaches.max()), bool(failing.any()))
+        return self.describe(result, gaps, threshold, float(reaches.max()))
 
-    def _out_of_budget(self, gaps: Gaps, reach: float) -> CheckResult:
+    def _beside_known(self, failing: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], bool]:
+        """The quantities that must still be settled when others are declared to fail, and whether those all have."""
+        declared = np.zeros((len(self.context.known), len(self.quantities)), bool)
+        for row, name in zip(declared, self.context.known, strict=True):
+            row[:] = [for_output({name: True}, quantity.subject, False) for quantity in self.quantities]
+        alone = np.array([quantity.family == "parameter" for quantity in self.quantities])
+        # A wrong parameter spoils the joint quantities too.
+        watched = ~declared.any(axis=0) & (alone | ~(declared & alone).any())
+        return watched, bool((declared & failing).any(axis=1).all())
+
+    def _out_of_budget(self, gaps: Gaps, reach: float, known_fails: bool) -> CheckResult:
         resolution = self.options.resolution
         needed = 1000 * math.ceil(self.count * max(2, 1.3 * (reach / resolution) ** 2) / 1000)
         suspect = self.quantities[int(gaps.p_value.min(axis=1).argmin())]
@@ -111,8 +127,8 @@ class Trial(ABC):
         return CheckResult(
             "calibration",
             "inconclusive",
-            f"{self.label} shows no established fault, but {self.count:,} replicates resolve only {reach:.3f}, "
-            f"not {resolution:g}.{hint}",
+            f"{self.label} shows no established fault{' beside the known one' if known_fails else ''}, but "
+            f"{self.count:,} replicates resolve only {reach:.3f}, not {resolution:g}.{'' if known_fails else hint}",
             next_step=f"Set replicates = {needed:,}".replace(",", "_") + ", or accept a larger `resolution`.",
         )
 

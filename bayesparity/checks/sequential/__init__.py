@@ -60,7 +60,7 @@ def _hold(side: Side, options: Options, context: Context) -> CheckResult:
             seen[key] = compare([split])[0]
         return key in seen and name in seen[key].outcome.problems
 
-    findings = []
+    findings: list[Finding] = []
     for name in dict.fromkeys(name for one in results for name in one.outcome.problems):
         failing = [one for one in results if name in one.outcome.problems]
         smallest = min(failing, key=lambda one: (one.split.cuts[-1], len(one.split.cuts)))
@@ -165,7 +165,7 @@ def _is_telling(case: Compared) -> bool:
     """Whether data came in more than one piece, a later piece changed the result, and that holds numbers."""
     numbers = (pair.reference.data for pair in case.outcome.pairs if not is_text(pair.reference))
     changed = not same(case.chain.values[0], case.chain.values[-1])
-    return np.count_nonzero(case.split.sizes) > 1 and changed and any(np.isfinite(data).any() for data in numbers)
+    return sum(map(bool, case.split.sizes)) > 1 and changed and any(np.isfinite(data).any() for data in numbers)
 
 
 def _notes(updater: Updater, names: Sequence[str], results: Sequence[Compared]) -> list[Note]:

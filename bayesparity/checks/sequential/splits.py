@@ -29,7 +29,7 @@ class Split:
 
     @property
     def sizes(self) -> list[int]:
-        return np.diff(self.cuts).tolist()  # type: ignore[no-any-return]
+        return np.diff(self.cuts).tolist()
 
     @property
     def order(self) -> Any:
