@@ -21,6 +21,8 @@ _ITERATION = {"iteration", "iterations", "iter", "draw", "draws", "drawid"}
 _COUNTER = {"", "x", "1", "unnamed:0", "index", "sample", "step", "state", "gen", "row", "id"}
 _VARIABLE = {"parameter", "variable", "term", "name", "node"}
 _STAN_SETTING = re.compile(r"#\s*(\w+)\s*=\s*(\w+)")
+_STAN_COMMENT = re.compile(r"^#\s*save_warmup\s*=", re.MULTILINE)
+_STARTS_WITH_NUMBER = re.compile(r'[\s"]*[-+−]?(\.?\d|inf\b|nan\b)', re.IGNORECASE)
 _STAN_ELEMENT = re.compile(r"([^.]+)((?:\.\d+)+)")
 
 
@@ -45,7 +47,7 @@ def read_draws(path: Path) -> Draws:
         if ".log_weight" in frame:
             raise InputError("the draws are weighted (.log_weight). Resample them first.")
         remarks: list[str] = []
-        if "lp__" in frame:
+        if _named(frame, {"lp"}) and (_STAN_COMMENT.search(_start(path)) or "lp__" in frame):
             frame = _without_warm_up(frame, path, remarks).rename(columns=_bracketed)
         frame = _widened(frame)
         # A text that varies may part the rows into groups that must not be pooled, so that is refused below.
@@ -145,6 +147,11 @@ def _split_at_restarts(frame: pd.DataFrame) -> list[pd.DataFrame]:
     return [frame]
 
 
+def _start(path: Path) -> str:
+    with open_text(path) as file:
+        return file.read(10_000)
+
+
 def _bracketed(name: str) -> str:
     match = _STAN_ELEMENT.fullmatch(name)
     return f"{match[1]}[{match[2][1:].replace('.', ',')}]" if match else name
@@ -152,15 +159,15 @@ def _bracketed(name: str) -> str:
 
 def _without_warm_up(frame: pd.DataFrame, path: Path, remarks: list[str]) -> pd.DataFrame:
     settings: dict[str, str] = {}
-    lines = 0
+    rows = 0
     before_adapted = None
     with open_text(path) as file:
         for line in file:
             if "Adaptation terminated" in line:
-                before_adapted = lines - 1
+                before_adapted = rows
                 break
             if not line.startswith("#"):
-                lines += bool(line.strip(" ,;\t\n"))
+                rows += bool(_STARTS_WITH_NUMBER.match(line))
             elif setting := _STAN_SETTING.match(line):
                 settings.setdefault(setting[1], setting[2])
     if settings.get("method") in ("optimize", "optim"):

@@ -92,8 +92,8 @@ def _spellings(entries: Sequence[Entry]) -> list[str]:
         if not number:
             raise InputError(f'{place}: "{entry.text[:60]}" is not a plain number. Correct it, or write NA to skip it.')
         # Papers mix their decimal marks more often than they group thousands, so grouping needs proof.
-        trusted = mark if mark and (mark in entry.text or groups_thousands) else None
-        if not marks and "." in entry.text:
+        trusted = mark if mark and ("." in number.get(mark, "") or groups_thousands) else None
+        if not marks and "." in number.get(".", ""):
             trusted = "."
         if (spelling := numbers.resolve(number, trusted)) is None:
             raise InputError(f"{place}: {numbers.ambiguity(entry.text, number)}")

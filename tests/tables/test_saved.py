@@ -90,6 +90,11 @@ def test_stan_chains_through_a_pattern(write, options):
     assert value(pattern, outputs=("b",)).labels[2] == ("b[1,2]",)
 
 
+def test_an_edited_stan_file_loses_just_its_warm_up(write):
+    array = value(write("My fit\n\n" + stan_csv(DRAWS[0]).replace("lp__", "LP__")))
+    np.testing.assert_array_equal(array.data, DRAWS[:1])
+
+
 def test_files_are_pooled_by_name(write):
     write("a,b\n1.5,2.5\n", "c1.csv")
     assert value(write("b,a\n4.5,3.5\n", "c2.csv").with_name("c?.csv")).data.tolist() == [[[1.5, 2.5]], [[3.5, 4.5]]]

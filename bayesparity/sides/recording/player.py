@@ -1,8 +1,8 @@
 """A side that answers from a recording."""
 
 import dataclasses
-import difflib
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,8 @@ from bayesparity.sides.base import Answer, Call, Description, Setup, Side, T
 from bayesparity.sides.hashing import hash_file
 from bayesparity.sides.recording.codec import Packed, unpack
 from bayesparity.sides.recording.track import Failure, Track, call_key, differences, shown, signature_of
+
+_CONTEXT_CHARACTERS = 50
 
 
 @dataclass
@@ -84,9 +86,7 @@ class Player(Side):
 
     def keep(self, key: str, compute: Callable[[], T]) -> T:
         if key not in self._track.kept:
-            near = difflib.get_close_matches(key, self._track.kept, 1)
-            held = f' (it has "{near[0]}")' if near else ""
-            raise self._playback.refuse(f'the check now needs "{key}" from {self.label}, which it lacks{held}')
+            raise self._playback.refuse(_lacking(key, self._track.kept, self.label))
         kept: T = self._served(self._track.kept[key])
         return kept
 
@@ -114,3 +114,16 @@ class Player(Side):
         if isinstance(value, Failure):
             raise value.error()
         return value
+
+
+def _lacking(key: str, held: Iterable[str], label: str) -> str:
+    """A key can spell out a whole table, so it is shown around the place where it parts from the nearest one."""
+    alike = [(len(os.path.commonprefix([key, other])), other) for other in held]  # noqa: RUF071 (these are not paths)
+    shared, nearest = max(alike, default=(0, ""))
+    start, end = max(0, shared - _CONTEXT_CHARACTERS), shared + _CONTEXT_CHARACTERS
+
+    def excerpt(text: str) -> str:
+        return f'"{"..." * (start > 0)}{text[start:end]}{"..." * (end < len(text))}"'
+
+    lack = f"the check now needs {excerpt(key)} from {label}, which it lacks"
+    return f"{lack} (it has {excerpt(nearest)})" if shared else lack
