@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from bayesparity.sides.python.analysis import heap
 from bayesparity.sides.python.analysis.selection import select_for_outputs, select_for_use
 
 HEAD = "import numpy as np\nimport collections, dataclasses, functools, heapq, operator\n"
@@ -170,8 +171,11 @@ def run(statements):
     return namespace
 
 
+@pytest.mark.parametrize("gives_up", [False, True])
 @pytest.mark.parametrize("source", CHANGES.values(), ids=CHANGES)
-def test_a_function_sees_what_it_would_after_the_whole_file(source):
+def test_a_function_sees_what_it_would_after_the_whole_file(source, gives_up, monkeypatch):
+    if gives_up:
+        monkeypatch.setattr(heap, "_MOST_WORK", 0)
     statements = ast.parse(f"{HEAD}def f(): return repr(T)\n{source}").body
     required = select(statements).required
     kept = [statement for statement in statements if statement in required]

@@ -56,7 +56,7 @@ class Flow:
                 self._calls.entered.clear()
                 effect.rebinds = set()
                 self._block(statements, None)
-        except (TooIntricate, file_named, RecursionError):
+        except (TooIntricate, RecursionError):
             self._assume_the_worst(statements)
         effect.reads, seen = self.closure(effect.reads)
         effect.sees |= seen
@@ -72,12 +72,15 @@ class Flow:
         effect.binds = scopes.bound_names(statements).union(
             *(scopes.declared(f, ast.Global) for f in functions_reached)
         )
-        effect.rebinds, effect.prints = set(), True
+        effect.rebinds, effect.prints, effect.configures = set(), True, True
         effect.dynamic |= bool(effect.reads & known.DYNAMIC)
         effect.changes |= {thing for thing in things if thing.kind not in ("library", "function", "class", "text")}
         effect.sees.add(ANY_FILE)
         holder = Thing("foreign", statement=self._statement)
-        self.heap.fields[holder][ITEMS] = things
+        defined = (node for outer in statements for node in ast.walk(outer) if isinstance(node, scopes.FUNCTIONS))
+        self.heap.fields[holder][ITEMS] = things | {Thing("function", node=node) for node in defined}
+        for thing in effect.changes:
+            self.heap.fields[thing][ITEMS].add(holder)
         for name in effect.binds:
             self._assigned[name] = {holder}
 
