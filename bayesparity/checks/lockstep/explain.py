@@ -76,9 +76,15 @@ def explain(trial: Trial) -> Explanation:
     elif cures:
         diagnoses += output_diagnoses(_repaired(trial, cures))
     shown = next(itertools.chain((link for link, _ in cures), (x for x in links if not only_at_first(x)), links), None)
-    if shown is None and trial.differing and (shown := _link_behind(inspected, trial.differing[0])):
+    if shown is None and trial.differing and inspected.log.links:
+        behind = _link_behind(inspected, trial.differing[0])
+        shown = behind or inspected.log.links[0]
         reference, port = sites_of(inspected, shown)
-        source = f" It comes from {reference}, which {port} stands for."
+        source = (
+            f" It comes from {reference}, which {port} stands for."
+            if behind
+            else f" No request is seen to differ, so compare the arithmetic from {reference} and {port} on."
+        )
         findings[0] = dataclasses.replace(findings[0], message=findings[0].message + source)
     if not findings:
         findings = [

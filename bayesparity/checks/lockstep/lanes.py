@@ -105,6 +105,9 @@ class Arranger:
             np.sort(np.concatenate([source.positions for source in theirs])),
         )
         if len(merged) != sum(site.variates for site in sites):
+            for fewer_sites, fewer_sources in _without_unused(sites, theirs):
+                for words, lanes in itertools.islice(self._unpaired(fewer_sites, fewer_sources), 4):
+                    yield (f"some {self.family} variates are drawn and never used", *words), lanes
             yield from self._when_needed(sites, theirs, merged)
         if len(sites) == len(theirs):
             yield from itertools.islice(
@@ -217,6 +220,16 @@ class Arranger:
             if 1 < len(block) < 5 and math.prod(block) and total % math.prod(block) == 0:
                 orders = list(itertools.permutations(range(len(block))))[:0:-1]
                 yield from ((block, order) for order in orders)
+
+
+def _without_unused(sites: list[PortSite], theirs: list[Source]) -> Iterator[tuple[list[PortSite], list[Source]]]:
+    """The two sides without one or two sites of either, where their totals are then equal."""
+    for count in (1, 2):
+        for left_out in itertools.combinations([*sites, *theirs], count):
+            mine = [site for site in sites if site not in left_out]
+            kept = [source for source in theirs if source not in left_out]
+            if mine and sum(site.variates for site in mine) == sum(len(source.positions) for source in kept):
+                yield mine, kept
 
 
 def _step_counts(totals: Sequence[int], sites: Sequence[PortSite]) -> list[int]:

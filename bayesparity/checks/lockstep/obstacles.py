@@ -13,6 +13,7 @@ from bayesparity.checks.lockstep.search import Search
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.checks.names import listing, plural
 from bayesparity.checks.trees import same
+from bayesparity.sides.tape.plan import Plan
 from bayesparity.sides.tape.tape import MOST_NUMBERS, Site, Tape
 
 DISTRIBUTION = 'Use kind = "distribution", which needs no shared variates.'
@@ -73,19 +74,21 @@ def _sites_of(trial: Trial, reference: Iterable[str], port: Iterable[str]) -> tu
     ]
 
 
+def unrepeatable(trial: Trial) -> Obstacle | None:
+    if trial.value is None or ((repeated := trial.again(run=1).value) is not None and same(trial.value, repeated)):
+        return None
+    label = trial.bench.labels[1]
+    return Obstacle(f"{label} gives two results on one tape, so it has a generator that the tape cannot reach.")
+
+
 def before_judging(trial: Trial) -> Obstacle | None:
     """What would make the outputs differ even for a faithful port."""
     labels = trial.bench.labels
-    if trial.value is not None:
-        repeated = trial.again(run=1).value
-        if repeated is None or not same(trial.value, repeated):
-            return Obstacle(
-                f"{labels[1]} gives two results on one tape, so it has a generator that the tape cannot reach."
-            )
-    for label, drew in zip(labels, (trial.tape.drew_loading, trial.log.drew_loading), strict=True):
-        if drew:
-            reason = f"The outputs differ, but {label} drew random numbers while it was loading, outside the tape."
-            return Obstacle(reason, "Pass the simulated data to both sides as `args`.")
+    if trial.log.drew_loading:
+        reason = f"The outputs differ, but a module of {labels[1]}'s drew as it was imported, outside the tape."
+        return Obstacle(reason, "Pass the simulated data to both sides as `args`.")
+    if trial.value is None and not trial.log.stopped:
+        return Obstacle(f"{labels[1]} runs on its own variates, but on {labels[0]}'s it raised {trial.error}.")
     reference, port = _totals(trial)
     unused, lacking = reference - port, port - reference
     if (unused and lacking) or set(reference) - set(port):
@@ -99,10 +102,8 @@ def before_judging(trial: Trial) -> Obstacle | None:
             f"Draw from the same families on both sides. Or {DISTRIBUTION[0].lower()}{DISTRIBUTION[1:]}",
             (*theirs[:1], *mine[:1]),
         )
-    if trial.value is None and not trial.log.mismatches:
-        if trial.log.stopped:
-            return _beyond_the_tape(trial, "and it was stopped")
-        return Obstacle(f"{labels[1]} runs on its own variates, but on {labels[0]}'s it raised {trial.error}.")
+    if trial.log.stopped and not trial.log.mismatches:
+        return _beyond_the_tape(trial, "and it was stopped")
     return None
 
 
@@ -122,7 +123,7 @@ def without_diagnosis(found: Search) -> Obstacle | None:
         return _beyond_the_tape(trial, "and its outputs depend on them")
     if any(not output.aligned for output in trial.outputs) or trial.dies_out:
         return None
-    if family := _unmatched_family(trial):
+    if family := _unmatched_family(trial) or _portioned_by_chance(trial):
         reference, port = _totals(trial)
         theirs, mine = _sites_of(trial, [family], [family])
         return Obstacle(
@@ -176,6 +177,30 @@ def _unmatched_family(trial: Trial) -> str | None:
         if family == "uniform" and reference[family] != port[family] and _draws_in_advance(trial):
             proportional = any(reference[f] != port[f] for f in reference if f != family)
             if not proportional and abs(reference[family] - port[family]) > 1 and not trial.order:
+                return family
+    return None
+
+
+def _portioned_by_chance(trial: Trial) -> str | None:
+    """A family that one side draws in portions whose sizes are random, such as by label, and the other does not."""
+    varying = {site.site.family for site in trial.log.sites if site.shape is None}
+    for family, queue in trial.tape.queues.items():
+        in_r = any(
+            len(set(queue.call_sizes[queue.call_sites == s].tolist())) > 3 for s in set(queue.call_sites.tolist())
+        )
+        if in_r and family not in varying:
+            return family
+        if family in varying and not in_r:
+            logs = trial.log, trial.again(plan=Plan(dict.fromkeys(trial.tape.queues, ()))).log
+            sizes = [
+                {
+                    size
+                    for site, size in zip(log.request_sites, log.request_sizes, strict=True)
+                    if log.sites[site].site.family == family
+                }
+                for log in logs
+            ]
+            if len(sizes[0]) > 3 or sizes[0] != sizes[1]:
                 return family
     return None
 

@@ -1,45 +1,57 @@
 """Telling rounding, which a chain may amplify, from a jump."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bayesparity.checks.compare import nudged
 from bayesparity.checks.lockstep.trials import Trial
+from bayesparity.sides.tape.parameters import gap
 
 HARMLESS = 1e-6
 """Rounding up to this relative size still leaves the two chains close enough to compare."""
 _SLACK = 100
+_NUDGE = 1e-8
+"""Enough to change how everything rounds, while its square is itself no more than rounding."""
+_LOOK_AHEAD = 3
 _LARGEST_FROM_INPUTS = 1e-3
 
 
 def explains(trial: Trial) -> bool:
-    """Whether moving the variates, or the inputs, by a few ulps moves the port's own outputs as far, and as soon."""
-    if trial.value is None or not trial.differing or not all(output.aligned for output in trial.differing):
+    """Whether the port's own rounding error is as large as its difference from R, and as soon.
+
+    Moving the variates a little up and a little down moves the outputs by opposite amounts, so what is left in the
+    average is rounding. Rounding in the set-up shows when the inputs move by a few ulps.
+    """
+    if not trial.differing or not all(output.aligned and output.numeric for output in trial.differing):
         return False
     if trial.log.worst_mismatch > 10 * _SLACK * trial.largest_gap:
         return False
-    if _moves_as_far(trial, trial.again(nudged=True)):
+    if _moves_as_far(trial, [trial.again(nudge=_NUDGE), trial.again(nudge=-_NUDGE)]):
         return True
     # An input can also be a label, and moving that would change everything.
-    if trial.largest_gap > _LARGEST_FROM_INPUTS:
-        return False
-    return any(
-        _moves_as_far(trial, trial.again(args=args), _LARGEST_FROM_INPUTS)
+    return trial.largest_gap <= _LARGEST_FROM_INPUTS and any(
+        _moves_as_far(trial, [trial.again(args=args)], _LARGEST_FROM_INPUTS)
         for args in nudged(trial.bench.player.setup.args, 2)
     )
 
 
-def _moves_as_far(trial: Trial, other: Trial, limit: float = 1.0) -> bool:
-    if trial.value is None or other.value is None:
+def _moves_as_far(trial: Trial, others: Sequence[Trial], limit: float = 1.0) -> bool:
+    if any(len(other.outputs) != len(trial.outputs) for other in others):
         return False
-    moves = trial.bench.compare(trial.value, other.value)
-    by_name = {move.name: move for move in moves}
+    moves = {}
+    for output, *twins in zip(trial.outputs, *(other.outputs for other in others), strict=True):
+        if output.numeric and all(each.aligned for each in (output, *twins)):
+            with np.errstate(all="ignore"):
+                average = np.mean([twin.pair.port.data for twin in twins], axis=0)
+            moves[output.name] = output.rows(gap(output.pair.port.data, average, output.floor)).max(axis=1, initial=0)
     for output in trial.differing:
-        # Outputs of one length belong to one chain, and rounding in any of them spreads to the rest.
-        alike = [move.along for move in moves if move.aligned and len(move.along) == len(output.along)]
-        own = [by_name[output.name].along] if output.name in by_name and len(output.along) == 1 else alike
-        if not own:
+        if output.name not in moves:
             return False
-        reach = np.maximum.accumulate(np.max(own, axis=0))
-        if reach[-1] > limit or (output.along[output.wrong_rows] > _SLACK * reach[output.wrong_rows]).any():
+        # Outputs of one length belong to one chain, and rounding in any of them spreads to the rest.
+        alike = [move for move in moves.values() if len(move) == len(output.along) > 1] or [moves[output.name]]
+        reach = np.maximum.accumulate(np.max(alike, axis=0))
+        allowed = _SLACK * reach[np.minimum(output.wrong_rows + _LOOK_AHEAD, len(reach) - 1)]
+        if reach[-1] > limit or (output.along[output.wrong_rows] > allowed).any():
             return False
     return True

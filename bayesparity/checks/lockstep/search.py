@@ -97,9 +97,12 @@ class _Orders:
         sites = self._sites[family]
         own = self._signature(family, [Lane(tuple(s.key for s in sites), np.arange(len(self._tape.queues[family])))])
         found: list[Layout | None] = []
-        layouts = Arranger(self._tape, family, sites, self._most + 1, hints).layouts()
+        layouts = Arranger(self._tape, family, sites, 2 * self._most + 2, hints).layouts()
         for layout in itertools.islice(layouts, 4 * self._most + 4):
-            if len(found) <= self._most and (signature := self._signature(family, layout[1])) not in self._seen[family]:
+            if (
+                len(found) <= self._most + 1
+                and (signature := self._signature(family, layout[1])) not in self._seen[family]
+            ):
                 self._seen[family].add(signature)
                 found.append(None if signature == own else layout)
         if not hints and None not in found[:2]:

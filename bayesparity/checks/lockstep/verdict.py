@@ -153,12 +153,16 @@ def _tapes_wanted(tape: Tape, reference: Value, options: Options) -> int:
 def _judge(found: Search) -> CheckResult | None:
     """The verdict on a trial that is not proven, or None where only harmless rounding separates the sides."""
     trial = found.best
-    if not trial.log.fillers and rounding.explains(trial):
+    if obstacle := obstacles.unrepeatable(trial):
+        return inconclusive(obstacle, trial)
+    if rounding.explains(trial):
         return None if trial.largest_gap <= rounding.HARMLESS else inconclusive(_amplified(trial), trial)
     if obstacle := obstacles.before_judging(trial):
         return inconclusive(obstacle, trial)
     explanation = explain(trial)
-    if not explanation.diagnoses and (obstacle := obstacles.without_diagnosis(found)):
+    # Another order of the variates could also be what puts the outputs in another order.
+    explained = any(diagnosis.code not in ("swapped", "transposed") for diagnosis in explanation.diagnoses)
+    if not explained and (obstacle := obstacles.without_diagnosis(found)):
         return inconclusive(obstacle, trial)
     tried = (
         f" No other order of the variates fits ({found.tried:,} tried)."
@@ -191,7 +195,7 @@ def _amplified(trial: Trial) -> Obstacle:
     agreement = f"The first {plural(equal, 'draw')} of {output.name} agree. Then the" if equal else "The"
     return Obstacle(
         f"{agreement} difference reaches {trial.largest_gap:.1g}, but it is rounding that the computation amplifies: "
-        f"{trial.bench.labels[1]} moves as far from itself when its numbers move by a few ulps.",
+        f"{trial.bench.labels[1]}'s own rounding error is as large.",
         f"Run fewer iterations and keep them all, or raise `rtol`. {obstacles.DISTRIBUTION}",
     )
 
@@ -217,7 +221,7 @@ def passed(trials: Sequence[Trial]) -> CheckResult:
         f"Each value to {' or '.join(dict.fromkeys(str(o.tolerance) for o in worst.outputs))}, with no sampling error."
     )
     if any(trial.differing for trial in trials):
-        summary += f" That is rounding: {port} moves as far from itself when its numbers move by a few ulps."
+        summary += f" That is rounding: {port}'s own rounding error is as large."
         resolution = f"Each value to relative {worst.largest_gap:.1g}, the rounding that this computation amplifies."
     if any(np.any(output.printing) for output in worst.outputs):
         resolution += " Printed numbers are compared to their last digit."

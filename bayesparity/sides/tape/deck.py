@@ -9,8 +9,8 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
-from numpy.random import PCG64, Generator
 
+from bayesparity.sides.python.seeds import PCG64, Generator  # type: ignore[attr-defined]
 from bayesparity.sides.tape.plan import FILLER, Lane, Link, Log, Playing, PortSite, SiteKey
 from bayesparity.sides.tape.tape import FAMILY_OF, MOST_NUMBERS, Ints, Queue, Site, excerpt
 
@@ -55,7 +55,7 @@ class Reader:
         self.by_column, self.mirrored = self.key in plan.by_column, self.key in plan.mirrored
         self.repairs = deck.playing.repairs.get(self.key, ())
         self.plain = bool(len(self.queue)) and not (
-            deck.playing.detailed or deck.playing.nudged or self.repairs or self.mirrored or self.from_uniform
+            deck.playing.detailed or deck.playing.nudge or self.repairs or self.mirrored or self.from_uniform
         )
         """Whether its variates can be served just as they are on the tape."""
         self.shapes: set[tuple[int, ...]] = set()
@@ -66,6 +66,7 @@ class Deck:
     def __init__(self, playing: Playing, label: str, shown: Any) -> None:
         self.playing = playing
         self.filler = Generator(PCG64(playing.filler if isinstance(playing.filler, int) else ord(playing.filler[0])))
+        self.jitter = Generator(PCG64(1 << 32))
         self.readers: dict[SiteKey, Reader] = {}
         self.links: dict[tuple[int, int], Link] = {}
         self.mismatches, self.worst_mismatch = 0, 0.0

@@ -6,7 +6,7 @@ from typing import Any
 
 from bayesparity.sides.python.seeds import Generator, Random, RandomState
 from bayesparity.sides.tape import numpy_methods, random_methods
-from bayesparity.sides.tape.streams import Stream, bypassing, taped
+from bayesparity.sides.tape.streams import Stage, Stream, bypassing, not_drawing, taped
 
 _DRAW_NOTHING = ("seed", "spawn", "get_state", "getstate")
 
@@ -18,6 +18,10 @@ class TapedGenerator(Stream, Generator):
         Generator.__init__(self, bit_generator)
         self.source = bit_generator
         self.note_seeding("a new generator")
+
+    def spawn(self, n_children: int) -> list[Generator]:
+        with not_drawing():
+            return [TapedGenerator(Stage.randomness.watch(bits, "spawned")) for bits in self.source.spawn(n_children)]
 
 
 class TapedLegacy(Stream, RandomState):

@@ -10,7 +10,7 @@ from bayesparity.sides.tape.parameters import at, gap, note_mismatches, observe,
 from bayesparity.sides.tape.plan import Departure
 from bayesparity.sides.tape.tape import Floats, Ints
 
-_NUDGE = 4 * np.finfo(float).eps
+_ROUNDING = 4 * np.finfo(float).eps
 _SAME_MATRIX = 1e-13
 """Nearer than this, R's variate needs no change."""
 
@@ -22,16 +22,19 @@ def normal_vectors(deck: Deck, function: str, shape: tuple[int, ...], mean: Floa
 
     def from_tape(positions: Ints, start: int, drawn: Floats) -> Floats:
         their_mean, theirs = pool[start : start + width], pool[start + width :][: width**2].reshape(width, width)
-        gaps, centre = _matrix_gaps(theirs, covariance), mean
+        gaps, centre, forced = _matrix_gaps(theirs, covariance), mean, False
         if deck.playing.detailed:
             both_shift = bool(mean.any() and their_mean.any())
             mean_gaps = gap(their_mean, mean, np.sqrt(np.abs(theirs.diagonal()))) * both_shift
-            _observe(
-                deck, reader, positions, ("mean", their_mean, mean, mean_gaps), ("covariance", theirs, covariance, gaps)
-            )
+            # A centred vector with a multiple of R's covariance is one that the port will scale itself.
+            multiple = covariance * theirs.trace() / (covariance.trace() or 1)
+            rescaled = not both_shift and _matrix_gaps(theirs, multiple).max() <= deck.playing.rtol
+            means = "mean", their_mean, mean, mean_gaps
+            _observe(deck, reader, positions, means, ("covariance", theirs, covariance, gaps * (not rescaled)))
             centre = their_mean if deck.playing.forced and both_shift else mean
+            forced = deck.playing.forced and not rescaled
         deviations = drawn - their_mean
-        if not (deck.playing.forced or gaps.max() <= _SAME_MATRIX):
+        if not (forced or gaps.max() <= _SAME_MATRIX):
             deviations = deviations @ _change(theirs, covariance).T
         return np.asarray(centre + deviations)
 
@@ -94,8 +97,8 @@ def _served(
         values[own] = filler(int(own.sum()))
         if note_mismatches(deck, 1.0 * own, positions).any() and deck.playing.detailed:
             _observe(deck, reader, positions[own], ("dimensions", widths[own][0], each[0], 1.0))
-    if deck.playing.nudged:
-        values *= 1 - _NUDGE * deck.filler.random()
+    if deck.playing.nudge:
+        values *= 1 + deck.playing.nudge * deck.jitter.random()
     return values.reshape(*shape, *each)
 
 
@@ -121,7 +124,7 @@ def _matrix_gaps(theirs: Floats, mine: Floats) -> Floats:
 def _root(matrix: Floats) -> Floats:
     values, vectors = np.linalg.eigh(matrix)
     # Rounding leaves a singular matrix with tiny eigenvalues, whose roots are not so tiny.
-    values[values < len(values) * _NUDGE * values[-1]] = 0
+    values[values < len(values) * _ROUNDING * values[-1]] = 0
     return np.asarray((vectors * np.sqrt(values)) @ vectors.T)
 
 

@@ -57,8 +57,8 @@ class Playing:
     """Hand over R's own values, so that one site's difference does not spread to the others."""
     hasty: bool = False
     """Stop the port at the first request for another distribution than R's."""
-    nudged: bool = False
-    """Move each continuous variate by a few ulps."""
+    nudge: float = 0.0
+    """Move each continuous variate by up to this share of itself."""
     repairs: Mapping[SiteKey, tuple[Repair, ...]] = field(default_factory=dict)
 
 

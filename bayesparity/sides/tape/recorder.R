@@ -6,7 +6,6 @@ chunk_size <- 8192L
 globals <- globalenv()
 
 recording <- FALSE
-drew_loading <- FALSE
 used <- 0L
 numbers <- 0
 most_numbers <- Inf
@@ -54,11 +53,7 @@ current_place <- function() {
 }
 
 note_bypass <- function(name) {
-  if (!recording) {
-    drew_loading <<- TRUE
-  } else if (is.null(bypasses[[name]])) {
-    bypasses[[name]] <<- current_place()
-  }
+  if (recording && is.null(bypasses[[name]])) bypasses[[name]] <<- current_place()
 }
 
 check_position <- function() {
@@ -90,10 +85,7 @@ note <- function(kind, call, n, first, second, draw, extra = 0) {
   n
   first
   second
-  if (!recording) {
-    drew_loading <<- TRUE
-    return(draw)
-  }
+  if (!recording) return(draw)
   seed <- globals$.Random.seed
   if (sum(0, seed[2L], seed[3L], na.rm = TRUE) != position) check_position()
   size <- length(draw)
@@ -118,12 +110,8 @@ note <- function(kind, call, n, first, second, draw, extra = 0) {
 # For a function that is noted as a whole, or not at all.
 unrecorded <- function(draw) {
   was <- recording
-  loading <- drew_loading
   recording <<- FALSE
-  on.exit({
-    recording <<- was
-    if (was) drew_loading <<- loading
-  })
+  on.exit(recording <<- was)
   draw
 }
 
@@ -279,7 +267,7 @@ list(
     }
     flush_chunk()
     list(
-      chunks = length(chunks), flags = as.integer(c(overflowed, drew_loading)),
+      chunks = length(chunks), overflowed = overflowed,
       bypass_names = as.character(names(bypasses)), bypass_places = as.double(unlist(bypasses)),
       restart_places = as.double(unlist(restarts)), files = files
     )

@@ -56,8 +56,7 @@ class Recorder:
             bypasses=tuple(source.site(place, name) for place, name in bypasses),
             restarts=tuple(source.site(place, "set.seed") for place in restarts),
             restart_count=len(summary["restart_places"]),
-            overflowed=bool(summary["flags"][0]),
-            drew_loading=bool(summary["flags"][1]),
+            overflowed=bool(summary["overflowed"][0]),
         )
         if tape.bypasses or not tape.queues:
             found = ask("list(names = tape$compiled_among(unlist(words)))", words=source.words())["names"]
@@ -83,8 +82,9 @@ class _Source:
             return Site(function, form)
         file = self._files[file_id - 1]
         lines = self._lines(file)
-        # R knows only the statement, which may span several lines.
-        naming = (first + i for i, text in enumerate(lines[first - 1 : first + length]) if function in text)
+        # R knows only the statement, which may span several lines. `rgamma` may be there as `rinvgamma`.
+        statement = lines[first - 1 : first + length]
+        naming = (first + i for name in (function, function[1:]) for i, text in enumerate(statement) if name in text)
         shown = "r_code" if file == _CODE else relative_name(Path(file), self._target.folder)
         return Site(function, form, excerpt(self._label, shown, lines, next(naming, first)))
 

@@ -1,11 +1,12 @@
 """What the stand-ins for Python's generators share: the deck that is playing, and which stream each one is."""
 
+import contextlib
 import functools
 import hashlib
 import pickle
 import random
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 from bayesparity.sides.python.seeds import Randomness
@@ -26,6 +27,16 @@ class Stage:
     """The sources drawn from since they were last seeded, by id. Holding them keeps their ids from being reused."""
 
 
+@contextlib.contextmanager
+def not_drawing() -> Iterator[None]:
+    """For a change to a real generator's state that is no draw."""
+    playing = Stage.deck is not None
+    Stage.drew_elsewhere |= playing and Stage.randomness.drew()
+    yield
+    if playing:
+        Stage.randomness.mark()
+
+
 class Stream:
     """A generator that serves the tape. Its real state never moves, so that state says how it was seeded."""
 
@@ -43,11 +54,8 @@ class Stream:
         Stage.begun.pop(id(self.source), None)
 
     def reseed(self, seed: Callable[..., None], *args: Any) -> None:
-        playing = Stage.deck is not None
-        Stage.drew_elsewhere |= playing and Stage.randomness.drew()
-        seed(*args)
-        if playing:
-            Stage.randomness.mark()
+        with not_drawing():
+            seed(*args)
         self.note_reseeding()
 
     def begin(self, deck: Deck) -> None:

@@ -121,7 +121,6 @@ class Tape:
     restarts: tuple[Site, ...] = ()
     """The places that set a seed whose stream the run had already drawn from."""
     restart_count: int = 0
-    drew_loading: bool = False
     overflowed: bool = False
 
     def __len__(self) -> int:

@@ -24,7 +24,6 @@ _FILLERS = {
     "discrete": "binomial",
 }
 _EXTREMES = {"normal": (-6.0, 6.0), "uniform": (1e-12, 1 - 1e-12), "gamma": (1e-9, 1e3), "beta": (1e-9, 1 - 1e-9)}
-_NUDGE = 4 * np.finfo(float).eps
 
 
 def draw(
@@ -99,8 +98,9 @@ def serve(deck: Deck, reader: Reader, positions: Ints, parameters: Sequence[Floa
             )
     elif reader.mirrored:
         standard = 1 - standard
-    if playing.nudged and family not in _COUNTS:
-        standard = standard * (1 - _NUDGE * deck.filler.random(len(standard)))
+    if playing.nudge and family not in _COUNTS:
+        room = 1 - standard if family in ("uniform", "beta") else 1
+        standard = standard * (1 + playing.nudge * room * deck.jitter.random(len(standard)))
     if missing.any():
         standard[missing] = _filler(deck, family, [x[missing] for x in shapes], positions[missing])
     if playing.detailed:

@@ -1,0 +1,59 @@
+"""Lockstep beside `distribution`: it overrides only where the port's output cannot have R's distribution."""
+
+import pytest
+
+from bayesparity.checks.lockstep import departures
+
+R = """
+L <- t(chol(matrix(c(2, 1, 1, 3), 2)))
+out <- matrix(0, 200, 3, dimnames = list(NULL, c("a", "b", "s2"))); s2 <- 2
+for (i in 1:200) {
+  z <- rnorm(2)
+  ab <- sqrt(s2) * L %*% z
+  s2 <- (8 + s2 * sum(z^2)) / rchisq(1, 10)
+  out[i, ] <- c(ab, s2)
+}
+out
+"""
+PORT = """
+L = np.linalg.cholesky([[2, 1], [1, 3]])
+out, s2 = np.zeros((200, 3)), 2
+for i in range(200):
+    z = rng.normal(size=2)
+    ab = np.sqrt(s2) * L @ z
+    s2 = (8 + s2 * z @ z) / rng.chisquare(10)
+    out[i] = *ab, s2
+return out
+"""
+CHANGES = {
+    "faithful": ("", "", "pass"),
+    "first row left at zero": ("return out", "out[0] = 0\nreturn out", "fail"),
+    "one first element left at zero": ("return out", "out[0, 2] = 0\nreturn out", "fail"),
+    "last row left at zero": ("range(200)", "range(199)", "fail"),
+    "one output slightly too large": ("return out", "return out * [1, 1, 1.001]", "fail"),
+    "clipped": ("return out", "return out.clip(-3, None)", "fail"),
+    "another start": ("3)), 2", "3)), 20", None),
+    "another square root": ("L @ z", "L @ [[0.6, 0.8], [0.8, -0.6]] @ z", None),
+    "the other sign": ("L @ z", "L @ -z", None),
+    "a burn-in": ("return out", "return out[20:]", None),
+    "longer": ("200", "300", None),
+    "a direct sampler": ("(8 + s2 * z @ z) / rng.chisquare(10)", "8 / rng.chisquare(8)", None),
+    "an unsupported family": ("return out", "rng.gumbel()\nreturn out", None),
+    "an error": ("return out", "return out[500]", None),
+    "other outputs": ("return out", "return dict(c=out)", None),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_only_a_wrong_output_overrides(check, name):
+    old, new, verdict = CHANGES[name]
+    assert old in PORT
+    result = check(R, PORT.replace(old, new), how=departures)
+    assert (result and result.verdict) == verdict
+    assert verdict != "fail" or result.findings
+
+
+def test_a_start_of_zero_that_is_stored_and_has_no_effect_is_a_start(check):
+    r = "cbind(c(1, rnorm(50)), c(2, rgamma(50, 3)))"
+    python = "return np.c_[np.r_[0, rng.normal(size=50)], np.r_[2, rng.gamma(3, size=50)]]"
+    assert check(r, python, how=departures) is None
