@@ -27,7 +27,7 @@ def test_a_right_sampler_passes_with_its_evidence(calibrate):
     assert [row[0] for row in result.tables[0].rows] == ["beta[1]", "beta[2]", "sigma2"]
     assert [e.value for e in result.estimates[:4]] == pytest.approx([0.5, 0.8, 0.9, 0.95], abs=0.03)
     assert not leaves_a_band(result)
-    assert calibrate(**LINE, log_likelihood="samplers.py:log_likelihood").estimates == result.estimates
+    assert calibrate(**LINE, log_likelihood="samplers.py:log_likelihood", jobs=2).estimates == result.estimates
 
 
 @pytest.mark.parametrize(

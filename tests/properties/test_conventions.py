@@ -44,7 +44,12 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_forms_of_draws(calibrate, name):
     form, keys = FORMS[name]
-    assert calibrate(python=fitter(form), simulate=simulator(), **QUICK, **keys).verdict == "pass"
+
+    def simulate(replicates, rng):
+        truth, errors = rng.normal(size=(2, replicates, 3)) * [1, 10, 1]
+        return {"mu": truth[:, :2], "tau": truth[:, 2], "y": truth + errors}
+
+    assert calibrate(python=fitter(form), simulate=simulate, vectorised=["simulate"], **QUICK, **keys).verdict == "pass"
 
 
 def test_named_columns_from_r(calibrate):

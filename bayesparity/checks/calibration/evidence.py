@@ -116,14 +116,15 @@ def rank_summary(trial: Trial) -> str:
     )
 
 
-def with_rates(trial: Trial, text: str) -> str:
+def with_rates(trial: Trial, result: CheckResult, reached: str, meaning: str) -> str:
+    """A fail stops early, so how close it came says nothing."""
     return (
-        f"{text} Right code fails at most 1 time in {1 / trial.context.false_fail_rate:,.0f}, and a gap of "
+        f"{'' if result.verdict == 'fail' else reached + ' '}{meaning} Right code fails at most 1 time in {1 / trial.context.false_fail_rate:,.0f}, and a gap of "
         f"{trial.options.resolution:g} passes at most 1 time in {1 / MISS_RATE:,.0f}. A smaller one can go either way."
     )
 
 
-def rank_resolution(trial: Trial, reach: float, draws: int) -> str:
+def rank_resolution(trial: Trial, result: CheckResult, reach: float, draws: int) -> str:
     gap = trial.options.resolution
     # Ranking among few draws blurs a difference as would noise of this variance, in units of the posterior's.
     blur = 1.6 / draws
@@ -132,6 +133,7 @@ def rank_resolution(trial: Trial, reach: float, draws: int) -> str:
     narrowing = 1 - 1 / math.sqrt(spread**2 * (1 + blur) - blur)
     return with_rates(
         trial,
-        f"The ranks' distribution is within {reach:.3f} of uniform at the median, and closer in the tails. "
+        result,
+        f"The ranks' distribution is within {reach:.3f} of uniform at the median, and closer in the tails.",
         f"A gap of {gap:g} is about a bias of {shift:.2f} sd, or intervals {narrowing:.0%} too narrow.",
     )

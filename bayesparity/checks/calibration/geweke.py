@@ -90,8 +90,10 @@ class GewekeTrial(Trial):
             counts={"steps": self.count * self.options.steps},
             resolution=evidence.with_rates(
                 self,
+                result,
                 f"Over {self.options.steps} steps, each quantity's distribution moves by at most {reach:.3f} at the "
-                "median, and less in the tails. That says nothing of how fast the chain mixes.",
+                "median, and less in the tails.",
+                "The test says nothing of how fast the chain mixes.",
             ),
         )
         if result.verdict == "fail":

@@ -53,7 +53,8 @@ class IntervalTrial(FitTrial):
             figures=tuple(binomial_figure(self)),
             resolution=evidence.with_rates(
                 self,
-                f"Coverage is within {100 * reach * self.events.scale[0]:.1f} points of {self._level:.0%}. "
+                result,
+                f"Coverage is within {100 * reach * self.events.scale[0]:.1f} points of {self._level:.0%}.",
                 "Coverage alone cannot show that the intervals use the data: the prior's own cover too.",
             ),
         )

@@ -96,7 +96,7 @@ class RankTrial(FitTrial):
         result = evidence.with_coverage(result, self, coverage, gaps.p_value[:size, -len(LEVELS) :] <= threshold)
         figures = [*evidence.rank_figures(self, gaps, band), *binomial_figure(self)]
         result = dataclasses.replace(
-            result, figures=tuple(figures), resolution=evidence.rank_resolution(self, reach, self.plan.kept)
+            result, figures=tuple(figures), resolution=evidence.rank_resolution(self, result, reach, self.plan.kept)
         )
         if result.verdict == "fail":
             transformed = np.concatenate(self._transformed)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from bayesparity.checks.calls import call_text, python_literal
+from bayesparity.checks.compare import for_output
 from bayesparity.checks.context import Context, Sides, together
 from bayesparity.checks.feedback import listed
 from bayesparity.checks.generate import examples, shrink
 from bayesparity.checks.merging import merged
 from bayesparity.checks.names import listing, plural
-from bayesparity.checks.outputs import is_ignored
 from bayesparity.checks.sequential.comparison import Compared, Comparison
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split, as_one_batch, rows_of, split_strategy, unsplit_strategy
@@ -120,9 +120,9 @@ def _hint(updater: Updater, name: str, failing: Sequence[Compared], smallest: Co
         return " Only empty pieces fail: return the prior for them, or set empty = false."
     if len(failing) > 5 and all(one.split.is_reordered for one in (*failing, smallest)):
         return " Only reordered rows fail. If their order is meant to matter, set reorder = false."
-    state = tuple(updater.state.values())
     broken = {other for one in failing for other in one.outcome.problems}
-    if name != RAISED and not any(is_ignored(other.partition(".")[0], state) for other in broken):
+    state_is_right = not any(for_output(dict.fromkeys(updater.state.values(), True), other, False) for other in broken)
+    if name != RAISED and state_is_right:
         return (
             " It is not fed back: if it should be, map it in `state`. "
             "If it describes one batch, name it in `additive` or `ignore`."
