@@ -30,7 +30,7 @@ def _data_figure(fit: RegressionFit, frame: pd.DataFrame, level: float) -> Figur
     predictors = [name for name in fit.design.predictors if name in frame]
     if len(predictors) == 1 and not fit.design.levels:
         x = sample[predictors[0]].to_numpy(dtype=float)
-        grid = np.linspace(x.min(), x.max(), 100)
+        grid = np.linspace(x.min(), x.max(), 100, dtype=np.float64)
         curve = fit.predict({predictors[0]: grid}, level)
         layers = (
             series(f"{100 * level:.10g}% prediction", "python", "band", grid, *curve[["lower", "upper"]].to_numpy().T),

@@ -70,7 +70,8 @@ def mcse_sd(draws: ArrayLike) -> Floats:
 
     def error(x: Floats) -> Floats:
         unit, squares = _squared_deviations(x)
-        return unit * np.sqrt(squares.var(axis=(1, 2)) / squares.mean(axis=(1, 2)) / _ess(_split(squares))) / 2
+        variance = squares.var(axis=(1, 2)) / squares.mean(axis=(1, 2)) / _ess(_split(squares))
+        return np.asarray(unit * np.sqrt(variance) / 2)
 
     return _for_each_quantity(error, draws)
 
@@ -115,7 +116,7 @@ def _squared_deviations(x: Floats) -> tuple[Floats, Floats]:
 
 def _sd(x: Floats) -> Floats:
     unit, squares = _squared_deviations(x)
-    return unit * np.sqrt(squares.sum(axis=(1, 2)) / (x[0].size - 1))
+    return np.asarray(unit * np.sqrt(squares.sum(axis=(1, 2)) / (x[0].size - 1)))
 
 
 def _split(x: Floats) -> Floats:
@@ -149,7 +150,7 @@ def _scores_by_half_rank(size: int) -> Floats:
 
 def _varies(x: Floats) -> NDArray[np.bool_]:
     span = np.ptp(x, axis=(1, 2))
-    return np.logical_and(np.isfinite(span), span > 0)
+    return np.asarray(np.isfinite(span) & (span > 0))
 
 
 def _rhat(x: Floats) -> Floats:

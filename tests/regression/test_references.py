@@ -64,15 +64,15 @@ def test_each_script_runs_alone(script, tmp_path):
 
 
 BUGS = {
-    "a degree of freedom": "sampler.sample = lambda model, *rest: sample(replace(model, shape=model.shape - 0.5), *rest)",
-    "no correlation": "sampler.sample = lambda model, *rest: sample("
+    "a degree of freedom": "fitting.sample = lambda m, *rest: sample(replace(m, shape=m.shape - 0.5), *rest)",
+    "no correlation": "fitting.sample = lambda model, *rest: sample("
     "replace(model, axes=np.diag(np.hypot.reduce(model.axes, axis=1))), *rest)",
     "prior mean ignored": "conditionals.prior_rows = lambda mean, *rest: prior_rows(0, *rest)",
 }
 PLANTED = """
 from dataclasses import replace
 import numpy as np
-from bayesparity.models.regression import conditionals, fitting as sampler
+from bayesparity.models.regression import conditionals, fitting
 from bayesparity.models.regression.priors import prior_rows
 from bayesparity.models.regression.sampler import sample
 from {module} import {function} as right

@@ -84,10 +84,10 @@ def column_sizes(factor: Floats) -> Floats:
 
 def _collinear(root: Floats, column: int, names: Sequence[str]) -> InputError:
     sizes = column_sizes(root)
-    if not sizes[column]:
+    if not (sizes[column] and column):
         return InputError(f"The column {names[column]} is 0 in every row, so its coefficient cannot be estimated.")
     shares = np.abs(lapack.dtrtrs(root[:column, :column], root[:column, column])[0]) * sizes[:column]
-    others = ", ".join(names[other] for other in np.flatnonzero(shares > 1e-7 * shares.max()))
+    others = ", ".join(names[other] for other in np.flatnonzero(shares > 1e-7 * shares.max()).tolist())
     return InputError(
         f"The columns are collinear: {names[column]} is a linear combination of {others}, to rounding. "
         "Drop one of them, or give the coefficients a proper prior."

@@ -32,7 +32,7 @@ _COMPARISONS = {
     **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
 }
 _SUMMARIES: dict[str, Callable[..., Any]] = {
-    **{"mean": np.mean, "median": np.median, "min": np.min, "max": np.max},
+    **{name: getattr(np, name) for name in ("mean", "median", "min", "max")},
     "sd": lambda x: np.std(x, ddof=1) if len(x) > 1 else np.nan,
 }
 CONSTANTS = {"pi": np.pi, "T": True, "F": False}
@@ -164,8 +164,9 @@ class Evaluator:
     def _scale(self, x: Node, center: Node = _TRUE, scale: Node = _TRUE) -> Numeric:
         values = self._numbers(x)
         shift = self._summary("mean", x).values if self._is_true(center) else self._setting(center)
+        spread: float
         if self._is_true(scale):
-            spread = self._learn(("scale", x, center), values - shift, lambda d: np.sqrt(d @ d / max(len(d) - 1, 1)))
+            spread = self._learn(("scale", x, center), values - shift, _root_mean_square)
         else:
             spread = self._setting(scale) or 1
         if not spread:
@@ -206,6 +207,10 @@ class Evaluator:
                 raise InputError(f"{show(ref)} is not a level of {show(x)}, nor the place of one.")
             self.learned["relevel", x, ref] = choices[ref]
         return factor.recoded(tuple(dict.fromkeys([self.learned["relevel", x, ref], *factor.levels])))
+
+
+def _root_mean_square(x: Floats) -> float:
+    return float(np.sqrt(x @ x / max(len(x) - 1, 1)))
 
 
 def text_levels(factor: Factor) -> list[str]:

@@ -145,7 +145,8 @@ class _Parser:
         return Call("(", (inner,))
 
     def _call(self, function: str) -> Call:
-        args, named = [], []
+        args: list[Node] = []
+        named: list[str] = []
         while not args or self._peek() == ",":
             self.position += 1
             has_name = self.tokens[self.position][0] == "name" and self._peek(1) == "="
