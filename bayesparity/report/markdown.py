@@ -14,7 +14,8 @@ HEADLINE_ROWS_SHOWN = 20
 # GitHub drops a job summary of more than 1 MiB whole. Explanations and the list of checks get this much each.
 PART_BYTES = 400_000
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&#~$@!]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=\S)|(?<=www)\.")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&#~$@!]|^[-+=]|:(?=[^\s\d])|(?<=www)\.")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def run_markdown(run: RunResult) -> str:
@@ -76,13 +77,17 @@ def _within_budget(blocks: list[str], limit: int = 50) -> list[str]:
 
 
 def _escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", wording.one_line(text))
+    return _inert(wording.one_line(text))
+
+
+def _inert(text: str) -> str:
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text))
 
 
 def _prose(text: str) -> str:
     """Messages mark code with backticks. Nothing inside a code span is markup."""
     pieces = wording.CODE_SPAN.split(wording.one_line(text))
-    return "".join(f"`{piece}`" if index % 2 else _MARKUP.sub(r"\\\g<0>", piece) for index, piece in enumerate(pieces))
+    return "".join(f"`{piece}`" if index % 2 else _inert(piece) for index, piece in enumerate(pieces))
 
 
 def _fenced(code: str) -> str:

@@ -52,7 +52,9 @@ def explain(result: CheckResult) -> Iterator[Line]:
         yield Line(f"... and {more:,} more diagnoses.")
     for label, text in wording.remarks(result):
         yield Line(text, label=label)
-    notes, more = wording.first_few([note for note in result.notes if note.kind != "info"], FINDINGS_SHOWN)
+    # A known difference has been looked into already, and is printed on every run.
+    notable = [] if result.verdict == "known" else sorted(result.notes, key=lambda note: note.kind != "info")
+    notes, more = wording.first_few(notable, FINDINGS_SHOWN)
     yield from (Line(wording.note_text(note)) for note in notes)
     if more:
         yield Line(f"... and {more:,} more notes.")

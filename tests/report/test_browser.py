@@ -102,8 +102,13 @@ def test_1000_quantities_start_with_those_that_differ(run, visit):
     page = visit(RunResult("Wide", (check,)))
     assert page.locator("tbody td").first.inner_text() == "theta[900]"
     assert page.evaluate("document.body.scrollHeight") < 4000
-    page.get_by_label("Filter rows").fill("[42]")
-    assert copied(page, "Copy CSV") == "quantity,mean\ntheta[42],0.5\n"
+    assert copied(page, "Copy CSV").count("\n") == 1001
+    page.locator(".long .scroll").evaluate("box => box.scrollBy(0, 100)")
+    expect(page.locator(".long tbody tr").last).to_be_visible()
+    page.reload()
+    page.get_by_label("Filter rows").fill("[420]")
+    expect(page.locator(".long tbody tr:visible")).to_have_count(1)
+    assert copied(page, "Copy CSV") == "quantity,mean\ntheta[420],0.5\n"
 
 
 def test_tables_copy_safely_and_unrounded(visit, tmp_path):

@@ -15,7 +15,7 @@ from bayesparity.report.cells import lay_out, number
 from bayesparity.report.junit import run_junit
 from bayesparity.report.markdown import run_markdown
 from bayesparity.report.wording import headline, one_line
-from bayesparity.results import Finding, RunResult, Table
+from bayesparity.results import Finding, Note, RunResult, Table
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -104,6 +104,11 @@ def test_one_error_in_many_checks_is_said_once(run, capsys):
     for text in (capsys.readouterr().out, run_markdown(stopped)):
         assert text.count("not found") == 1
         assert "c0, c1, c2, c3, c4 and 35 more" in text
+
+
+def test_a_pass_keeps_its_caveat(run):
+    notes = (*run.checks[2].notes * 9, Note("info", "A gap in sd is rounding noise."))
+    assert "rounding noise" in check_text(replace(run.checks[0], notes=notes))
 
 
 def test_a_headline_claims_no_more_than_was_run(run):

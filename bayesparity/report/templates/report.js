@@ -162,6 +162,7 @@ function addTools(figure) {
       for (const row of all("tbody tr", table)) row.hidden = !matches(row, words);
     });
     tools.append(input);
+    for (const use of ["scroll", "input"]) figure.addEventListener(use, () => figure.classList.add("whole"), true);
   }
   figure.querySelector("figcaption").append(tools);
 }
