@@ -29,7 +29,7 @@ def _data_figure(fit: RegressionFit, frame: pd.DataFrame, level: float) -> Figur
     response = show(fit.design.terms.response)
     predictors = [name for name in fit.design.predictors if name in frame]
     if len(predictors) == 1 and not fit.design.levels:
-        x = sample[predictors[0]].to_numpy(dtype=float)
+        x = np.asarray(sample[predictors[0]], dtype=np.float64)
         grid = np.linspace(x.min(), x.max(), 100, dtype=np.float64)
         curve = fit.predict({predictors[0]: grid}, level)
         layers = (
@@ -49,8 +49,9 @@ def _data_figure(fit: RegressionFit, frame: pd.DataFrame, level: float) -> Figur
 def _posterior_figure(fit: RegressionFit, index: int) -> Figure:
     name, chains = (*fit.names, "sigma2")[index], fit.values[index]
     places = _evenly(chains.shape[1])
+    numbers = places.astype(np.float64) + 1
     traces = (
-        series(f"Chain {number}", "python" if number == 1 else "neutral", "line", places + 1.0, chain[places])
+        series(f"Chain {number}", "python" if number == 1 else "neutral", "line", numbers, chain[places])
         for number, chain in enumerate(chains[:_MOST_CHAINS], start=1)
     )
     x, height = density(chains)

@@ -115,6 +115,8 @@ def test_new_rows_are_coded_as_the_fitted_ones(frame):
     assert fit.predict(frame.iloc[:0]).empty
     with pytest.raises(InputError, match="level 'new'"):
         fit.predict(frame.assign(f="new"))
+    with pytest.raises(InputError, match="infinite"):
+        fit.predict(frame.assign(x=np.inf))
 
 
 def test_blocks_of_rows_give_the_whole(frame, monkeypatch):
@@ -150,6 +152,11 @@ def test_a_formula_can_have_more_terms_than_python_has_stack():
     assert regress("y ~ " + " + ".join(["x"] * 3000), data, draws=1).names == ("(Intercept)", "x")
 
 
+def test_nested_functions_take_linear_time(frame):
+    nested = "ifelse(z > 1, z > 2, " * 40 + "flag" + ")" * 40
+    assert regress(f"y ~ {nested}", frame, draws=1).names[1] == f"{nested}TRUE"
+
+
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
@@ -162,6 +169,7 @@ def test_a_formula_can_have_more_terms_than_python_has_stack():
         ("y ~ eval('1')", "Cannot evaluate"),
         ("y ~ x.__class__", "no column"),
         ("y ~ sqrt(x, 2)", "does not take"),
+        ("y ~ log(x = x, x = z)", "named twice"),
         ("y ~ poly(x, z)", "must be one number"),
         ("y ~ poly(count, 6)", "too few distinct"),
         ("y ~ x + 2", "cannot be a term"),

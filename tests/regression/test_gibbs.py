@@ -212,6 +212,9 @@ NOISY = np.array([0.1, 1.3, 1.8, 3.4, 3.9, 5.2])
         (LINE, NOISY, {"prior": IndependentPrior([0, 0, 0], 1, 1, 1)}, "2 coefficients"),
         (LINE, NOISY, {"prior": IndependentPrior(0, [[1, 2], [2, 1]], 1, 1)}, "semi-definite"),
         (LINE, NOISY, {"prior": IndependentPrior(0, [[1, 0], [0.5, 1]], 1, 1)}, "symmetric"),
+        (LINE, NOISY * 1e200, {"prior": ConjugatePrior(0, 1, 1, 1)}, "beyond floating point"),
+        (LINE, NOISY * 1e200, {"prior": IndependentPrior(0, 1, 1, 1)}, "beyond floating point"),
+        (LINE, NOISY, {"draws": float("nan")}, "draws must be a whole number"),
         (LINE, NOISY, {"draws": 0}, "draws must be a whole number"),
         (LINE, NOISY, {"thin": 1.5}, "thin must be a whole number"),
         (LINE, NOISY, {"draws": 10**9}, "keep fewer draws"),
@@ -231,6 +234,12 @@ def test_a_proper_prior_needs_positive_parameters_but_not_full_rank():
         ConjugatePrior(0, 1, 1, 0)
     location = exact_posterior(LINE[:, [0, 1, 1]], NOISY, prior=ConjugatePrior(0, 1, 1, 1)).location
     assert location[1] == pytest.approx(location[2])
+
+
+def test_a_very_strong_prior_fixes_a_coefficient():
+    pinned = exact_posterior(LINE, NOISY, prior=ConjugatePrior([0, 3.3], [1, 1e28], 1, 1))
+    without = exact_posterior(LINE[:, 0], NOISY - 3.3 * LINE[:, 1], prior=ConjugatePrior(0, 1, 1, 1))
+    assert [*pinned.location, pinned.scale] == pytest.approx([*without.location, 3.3, without.scale], rel=1e-12)
 
 
 def test_collinearity_is_found_among_many_rows():

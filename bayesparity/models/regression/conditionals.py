@@ -61,7 +61,7 @@ def from_independent(data: Reduced, prior: IndependentPrior) -> Conditionals:
     """Centred, to a factor of 2 in σ², on the posterior's highest mode."""
     normal = prior_rows(prior.mean, prior.precision, len(data.names))
     shape = prior.sigma2_shape + data.rows / 2
-    squares = 2 * prior.sigma2_scale + data.factor[-1, -1] ** 2
+    squares = 2 * prior.sigma2_scale + data.about(normal.mean)[-1, -1] ** 2
     lowest = _centred_at(squares / (2 * shape), data, normal, shape, squares)
     mode = likeliest_variance(shape, lowest.floor, lowest.weight, lowest.prior, lowest.gap)
     return lowest if mode <= 2 else _centred_at(mode * lowest.unit, data, normal, shape, squares)
@@ -74,13 +74,13 @@ def _centred_at(unit: float, data: Reduced, normal: PriorRows, shape: float, squ
     2. The right singular vectors of the data's half of that stack are orthogonal for the prior's half too.
     """
     count = len(data.names)
-    scaled = data.factor[:-1] / math.sqrt(unit)
+    scaled = data.about(normal.mean)[:-1] / math.sqrt(unit)
     rows = np.concatenate([scaled[:, :-1], normal.root])
-    targets = np.concatenate([scaled[:, -1], normal.target])
-    centre, whitening = solve(triangular_factor(rows, targets), data.names)
-    targets -= rows @ centre
+    targets = np.concatenate([scaled[:, -1], np.zeros(count)])
+    shift, whitening = solve(triangular_factor(rows, targets), data.names)
+    targets -= rows @ shift
     left, weight, right = np.linalg.svd(rows[:count] @ whitening)
     axes = whitening @ right.T
     curvature = np.square(normal.root @ axes).sum(axis=0)
     gap = targets[:count] @ left
-    return Conditionals(centre, unit, shape, squares / unit, rows, targets, axes, weight, curvature, gap)
+    return Conditionals(normal.mean + shift, unit, shape, squares / unit, rows, targets, axes, weight, curvature, gap)

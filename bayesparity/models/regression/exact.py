@@ -9,7 +9,7 @@ import numpy as np
 from bayesparity.errors import InputError
 from bayesparity.models.regression.limits import VARIATES_PER_BLOCK, check_size, generator, whole_number
 from bayesparity.models.regression.priors import ConjugatePrior, IndependentPrior, Prior, describe, prior_rows
-from bayesparity.models.regression.reduction import ROUNDING, SCALES, Floats, Reduced, column_sizes, solve
+from bayesparity.models.regression.reduction import LARGEST, ROUNDING, SCALES, Floats, Reduced, column_sizes, solve
 from bayesparity.stats.law import Seed
 from bayesparity.stats.laws import Gamma, InverseGamma, StudentT
 from bayesparity.stats.triangular import triangular_factor
@@ -133,7 +133,7 @@ def _flat(data: Reduced, prior: str) -> ExactPosterior:
             "The posterior is improper: the model fits the data exactly, to rounding, so nothing keeps σ² from 0. "
             "Use a proper prior for σ²."
         )
-    if not 1e-140 < residual < 1e140:
+    if not 1 / LARGEST < residual < LARGEST:
         raise InputError(f"The residuals are of order {residual:.0e}, so σ² is beyond floating point: rescale y.")
     return ExactPosterior(
         data.names, location, data.factor[:-1, :-1], inverse, (data.rows - spent) / 2, residual**2 / 2
@@ -145,7 +145,7 @@ def _conjugate(data: Reduced, prior: ConjugatePrior) -> ExactPosterior:
     normal = prior_rows(prior.mean, prior.relative_precision, len(data.names))
     if normal.flat.size:
         raise InputError("A conjugate prior's relative_precision must be positive definite.")
-    factor = triangular_factor(normal.root, normal.target, start=data.factor)
-    location, inverse = solve(factor, data.names)
+    factor = triangular_factor(normal.root, np.zeros(len(data.names)), start=data.about(normal.mean))
+    shift, inverse = solve(factor, data.names)
     shape, scale = prior.sigma2_shape + data.rows / 2, prior.sigma2_scale + factor[-1, -1] ** 2 / 2
-    return ExactPosterior(data.names, location, factor[:-1, :-1], inverse, float(shape), float(scale))
+    return ExactPosterior(data.names, normal.mean + shift, factor[:-1, :-1], inverse, float(shape), float(scale))

@@ -136,11 +136,12 @@ class RegressionFit:
         """What was fitted and how, in two sentences."""
         plan = self.schedule
         model = self.design.formula if self.design else "Linear regression"
+        rows = "1 row" if self.rows == 1 else f"{self.rows:,} rows"
         dropped = f" ({self.dropped:,} dropped for missing values)" if self.dropped else ""
         thinned = f", thinned by {plan.thin}" if plan.thin > 1 else ""
         updates = "block updates" if plan.update == "block" else "one coefficient at a time"
         return (
-            f"{model} with {describe(self.prior)}, on {self.rows:,} rows{dropped}. Gibbs sampling, {updates}: "
+            f"{model} with {describe(self.prior)}, on {rows}{dropped}. Gibbs sampling, {updates}: "
             f"{plan.chains} × {plan.draws:,} draws after a burn-in of {plan.burn_in:,}{thinned}."
         )
 

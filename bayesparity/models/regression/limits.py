@@ -1,5 +1,7 @@
 """Checks on the size and the settings of a run."""
 
+import math
+import operator
 from numbers import Real
 
 import numpy as np
@@ -27,9 +29,9 @@ def check_size(quantities: int, kept: int, iterations: int) -> None:
 
 
 def whole_number(value: object, name: str, least: int) -> int:
-    if isinstance(value, bool) or not (isinstance(value, Real) and float(value).is_integer() and not value < least):
+    if isinstance(value, bool) or not isinstance(value, Real) or value < least or value % 1:
         raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(float(value))
+    return operator.index(math.floor(value))
 
 
 def generator(rng: Seed) -> np.random.Generator:

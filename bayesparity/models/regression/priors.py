@@ -52,10 +52,10 @@ Prior = FlatPrior | ConjugatePrior | IndependentPrior
 
 @dataclass(frozen=True, eq=False)
 class PriorRows:
-    """A normal prior as imaginary data: its exponent is −|target − root β|² / 2."""
+    """A normal prior as imaginary data: its exponent is −|root (β − mean)|² / 2."""
 
     root: Floats
-    target: Floats
+    mean: Floats
     flat: Floats
     """A column for each direction in which the prior is flat."""
 
@@ -68,7 +68,7 @@ def prior_rows(mean: ArrayLike, precision: ArrayLike, count: int) -> PriorRows:
         raise InputError("The prior's precision cannot be negative.")
     scales = np.sqrt(diagonal)
     if given.ndim < 2:
-        return PriorRows(np.diag(scales), scales * centre, np.eye(count)[:, scales == 0])
+        return PriorRows(np.diag(scales), centre, np.eye(count)[:, scales == 0])
 
     # On a unit diagonal, whether an eigenvalue counts as 0 does not depend on the predictors' units.
     scales[scales == 0] = 1
@@ -81,7 +81,7 @@ def prior_rows(mean: ArrayLike, precision: ArrayLike, count: int) -> PriorRows:
     if values.min() < 0:
         raise InputError("The prior's precision matrix must be positive semi-definite.")
     root = np.sqrt(values)[:, None] * vectors.T * scales
-    return PriorRows(root, root @ centre, vectors[:, flat])
+    return PriorRows(root, centre, vectors[:, flat])
 
 
 def describe(prior: Prior | str) -> str:

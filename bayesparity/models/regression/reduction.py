@@ -17,8 +17,10 @@ SCALES = ("sigma2", "sigma", "tau")
 """The names of the error variance, its square root and its reciprocal, which follow the coefficients' in tables."""
 
 # What is left of a column after the others explain it is rounding when it is this small beside the terms that
-# cancelled. Rounding over 10 million rows stays under 1e-14; NIST's hardest full-rank set, Filip, is at 1e-9.
+# cancelled. Rounding over 10 million rows stays under 1e-14; NIST's hardest full-rank set, Filip, is at 2.6e-10.
 ROUNDING = 2e-13
+# Beyond this, or below its reciprocal, squares of residuals leave too little room in floating point.
+LARGEST = 1e140
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,14 @@ class Reduced:
         if len(given) != count:
             raise InputError(f"X has {count} columns but there are {len(given)} names.")
         return cls(factor, np.shape(y)[0], distinct_names([str(name) for name in given]))
+
+    def about(self, origin: Floats) -> Floats:
+        """The factor for β − origin. About its mean, a prior of any strength adds no rounding to the residuals."""
+        factor = self.factor.copy()
+        factor[:-1, -1] -= factor[:-1, :-1] @ origin
+        if not np.abs(factor[:, -1]).max() < LARGEST:
+            raise InputError("y is so far from the prior's mean that σ² is beyond floating point: rescale it.")
+        return factor
 
 
 def distinct_names(names: Sequence[str]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bayesparity.errors import InputError
 from bayesparity.models.regression.formula.evaluate import Evaluator, example_of_text, text_levels
 from bayesparity.models.regression.formula.polynomials import MAX_DEGREE, Polynomials
-from bayesparity.models.regression.formula.syntax import Name, names_in, parse, show
+from bayesparity.models.regression.formula.syntax import TOO_DEEP, Name, names_in, parse, show
 from bayesparity.models.regression.formula.terms import Terms, expand
 from bayesparity.models.regression.formula.variables import Factor, Numeric, Variable, as_factor, missing
 from bayesparity.models.regression.reduction import Floats, Reduced, distinct_names
@@ -85,8 +85,11 @@ class Design:
                     raise InputError(f"{label} has the level {min(unseen)!r}, which the fitted data do not have.")
                 variable = variable.recoded(self.levels[label])
             variables[label] = variable if label in self.levels else _numeric(label, variable)
+            if isinstance(variable, Numeric) and np.isinf(variable.values).any():
+                raise InputError(f"The new rows must be finite, but {label} is infinite in one.")
         return self.block(variables, slice(None), len(evaluator.frame))
 
+    @np.errstate(all="ignore")
     def block(self, variables: dict[str, Variable], rows: Rows, count: int) -> tuple[Floats, Floats]:
         """X and the offset for `count` rows. In an interaction, the first variable's columns vary fastest."""
         blocks = [np.ones((count, 1))] * self.terms.intercept
@@ -104,12 +107,13 @@ class Design:
 
 def reduce_frame(formula: str, data: Any) -> tuple[Design, Reduced, int]:
     """The design, the reduced data and the number of rows dropped. X never exists whole."""
+    sides = parse(formula)
     evaluator = Evaluator(_as_frame(data), {})
     try:
-        terms = expand(*parse(formula), evaluator.columns)
+        terms = expand(*sides, evaluator.columns)
         response, variables, complete = _model_frame(terms, evaluator)
     except RecursionError:
-        raise InputError("The formula is nested too deeply.") from None
+        raise InputError(TOO_DEEP) from None
     levels = {label: variable.levels for label, variable in variables.items() if isinstance(variable, Factor)}
     design = Design(" ".join(formula.split()), terms, levels, _codings(terms, variables), evaluator.learned)
 
@@ -135,10 +139,13 @@ def _model_frame(terms: Terms, evaluator: Evaluator) -> tuple[Floats, dict[str, 
     for label, node in terms.variables.items():
         if label not in used and isinstance(node, Name) and evaluator.columns.count(node.text) == 1:
             # A column that is only removed, as in `. - date`, may be of any type.
-            complete &= evaluator.frame.iloc[:, evaluator.columns.index(node.text)].notna().to_numpy()
+            gaps = evaluator.frame.iloc[:, evaluator.columns.index(node.text)].isna().to_numpy()
         else:
             variables[label] = _logical_as_factor(evaluator.variable(node))
-            complete &= ~missing(variables[label])
+            gaps = missing(variables[label])
+        if len(gaps) and gaps.all():
+            raise InputError(f"No row has a value for {label}.")
+        complete &= ~gaps
     if not complete.any():
         raise InputError("No row has a value for every variable." if len(complete) else "The data have no rows.")
     variables = {label: variables[label] for label in used}

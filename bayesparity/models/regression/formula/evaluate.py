@@ -44,6 +44,7 @@ class Evaluator:
 
     def __init__(self, frame: pd.DataFrame, learned: dict[Any, Any]) -> None:
         self.frame, self.learned = frame, learned
+        self._results: dict[int, Variable] = {}
         self.columns = [str(column) for column in frame.columns]
         self.functions: dict[str, Callable[..., Variable]] = {
             **dict.fromkeys(["I", "("], lambda x: self._value(x)),
@@ -58,13 +59,25 @@ class Evaluator:
 
     def variable(self, node: Node) -> Variable:
         """A value for each row."""
+        self._results = {}
         with np.errstate(all="ignore"):
-            value = self._value(node)
+            return self._for_each_row(node)
+
+    def _for_each_row(self, node: Node) -> Variable:
+        value = self._value(node)
         if isinstance(value, Numeric) and not value.values.ndim:
             raise InputError(f"{show(node)} is one number, not a column of the data.")
         return value
 
     def _value(self, node: Node) -> Variable:
+        """Some functions look at an argument twice, which nesting would otherwise make exponential."""
+        if not isinstance(node, Call):
+            return self._compute(node)
+        if id(node) not in self._results:
+            self._results[id(node)] = self._compute(node)
+        return self._results[id(node)]
+
+    def _compute(self, node: Node) -> Variable:
         match node:
             case Constant(str()):
                 raise InputError(f"The text {show(node)} can only be compared with a column. Names go in `backticks`.")
@@ -88,6 +101,8 @@ class Evaluator:
         pairs = list(zip(node.named or [""] * len(node.args), node.args, strict=True))
         positional = [arg for name, arg in pairs if not name]
         named = {name.replace(".", "_"): arg for name, arg in pairs if name}
+        if len(positional) + len(named) < len(pairs):
+            raise InputError(f"An argument is named twice in {show(node)}.")
         try:
             function = self.functions[node.function]
             inspect.signature(function).bind(*positional, **named)
@@ -191,7 +206,7 @@ class Evaluator:
         return Numeric(self._learn(("poly", x, highest), values, fitted).at(values))
 
     def _factor(self, x: Node) -> Factor:
-        value = self.variable(x)
+        value = self._for_each_row(x)
         return value if isinstance(value, Factor) else as_factor(Numeric(self._numbers(x), value.logical))
 
     def _ordered(self, x: Node) -> Factor:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from bayesparity.errors import InputError
 
 MAX_LENGTH = 100_000
+TOO_DEEP = "The formula is nested too deeply."
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,12 @@ def parse(formula: str) -> tuple[Node, Node]:
     if not isinstance(formula, str) or len(formula) > MAX_LENGTH:
         raise InputError(f'The formula must be text, such as "y ~ x", of at most {MAX_LENGTH:,} characters.')
     parser = _Parser(formula)
-    left = parser.expression(_BINARY_POWER["~"])
-    parser.expect("~")
-    right = parser.expression(_BINARY_POWER["~"])
+    try:
+        left = parser.expression(_BINARY_POWER["~"])
+        parser.expect("~")
+        right = parser.expression(_BINARY_POWER["~"])
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
     parser.expect("")
     return left, right
 
@@ -96,11 +100,13 @@ def show_number(value: float) -> str:
 
 
 def names_in(node: Node) -> Iterator[str]:
-    if isinstance(node, Name):
-        yield node.text
-    elif isinstance(node, Call):
-        for arg in node.args:
-            yield from names_in(arg)
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Name):
+            yield node.text
+        elif isinstance(node, Call):
+            waiting += reversed(node.args)
 
 
 class _Parser:
