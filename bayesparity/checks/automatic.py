@@ -1,11 +1,13 @@
 """A check with no `kind`: `values` where nothing is random, and otherwise `distribution` with lockstep beside it."""
 
 import dataclasses
-from typing import Any
 
 from bayesparity.checks import distribution, lockstep, values
-from bayesparity.checks.context import Context, KindOptions, Sides
+from bayesparity.checks.context import Context, Sides
+from bayesparity.diagnose.rules import FITTED
+from bayesparity.errors import BayesParityError, RecordingError
 from bayesparity.results import CheckResult, Note
+from bayesparity.sides.base import runs_code
 
 
 class Options(distribution.Options, values.Options):
@@ -16,24 +18,42 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     if sides.reference is None and "truth" in sides.helpers:
         return values.check(sides, options, context)
     runs = distribution.survey_both(sides, context)
-    recording = runs[0].side.exhaustive
     if not any(one.survey.is_random for one in runs):
         return values.check(sides, options, context)
     result = distribution.check_runs(runs, sides, options, context)
-    if result.verdict == "fail" and not recording:
+    if options.tolerate or not all(runs_code(side.setup.target) for side in sides.given()):
         return result
     context.progress("lockstep")
-    exact = lockstep.departures(sides, lockstep.Options(**_shared(options, lockstep.Options)), context)
+    shared = {key: getattr(options, key) for key in options.model_fields_set & lockstep.Options.model_fields.keys()}
+    unexplained = result.verdict == "fail" and all(one.code in FITTED for one in result.diagnoses)
+    if unexplained or runs[0].side.exhaustive:
+        located = _located(result, sides, lockstep.Options(**shared), context)
+        result = located if unexplained else result
+    if result.verdict == "fail" and not runs[0].side.exhaustive:
+        return result
+    return _with_departures(result, lockstep.departures(sides, lockstep.Options(**shared), context))
+
+
+def _located(result: CheckResult, sides: Sides, options: lockstep.Options, context: Context) -> CheckResult:
+    """A failure with the line that causes it, where mending that line makes the sides equal draw for draw."""
+    try:
+        exact = lockstep.check(sides, options, context)
+    except RecordingError:
+        raise
+    except BayesParityError:
+        return result
+    causes = tuple(one for one in exact.diagnoses if one.code not in FITTED)
+    if exact.verdict != "fail" or not causes:
+        return result
+    notes = (Note("info", f"By lockstep: {exact.findings[0].message}"), *result.notes)
+    return dataclasses.replace(result, diagnoses=causes, excerpts=exact.excerpts, notes=notes)
+
+
+def _with_departures(result: CheckResult, exact: CheckResult | None) -> CheckResult:
     if exact is None or result.verdict == "fail":
         return result
-    if exact.verdict == "fail" and not options.tolerate:
+    if exact.verdict == "fail":
         return dataclasses.replace(exact, notes=(*exact.notes, Note("info", f"By distribution: {result.summary}")))
-    if exact.verdict == "pass":
-        settle = ' The sides are equal draw for draw, so kind = "lockstep" settles it too.' if result.next_step else ""
-        notes = (*result.notes, Note("info", f"By lockstep: {exact.summary}"))
-        return dataclasses.replace(result, notes=notes, next_step=result.next_step + settle)
-    return result
-
-
-def _shared(options: KindOptions, other: type[KindOptions]) -> dict[str, Any]:
-    return {key: getattr(options, key) for key in options.model_fields_set if key in other.model_fields}
+    settle = ' The sides are equal draw for draw, so kind = "lockstep" settles it too.' if result.next_step else ""
+    notes = (*result.notes, Note("info", f"By lockstep: {exact.summary}"))
+    return dataclasses.replace(result, notes=notes, next_step=result.next_step + settle)

@@ -19,6 +19,7 @@ DEFAULT_RTOL = 1e-9
 NUDGES = 12
 _NUDGE_ULPS = 4
 FAR = 1024
+_SMALLEST_FLIP = 1e-6
 _SMALLEST_STEP = float(np.nextafter(0, 1))
 
 Bound = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -159,11 +160,20 @@ def rounding_noise(centre: Array, moved: Sequence[Array | None]) -> NDArray[Any]
     A jump, such as a broken tie or a crossed threshold, is not noise, or a wrong rule for ties would pass. It shows
     by staying the same size when the inputs move further.
     """
-    noise = np.zeros(centre.data.shape)
-    for near, far in zip(moved[::2], moved[1::2], strict=False):
-        if near and far and all(one.data.shape == noise.shape and not is_text(one) for one in (centre, near, far)):
-            with np.errstate(all="ignore"):
-                step = np.abs(near.data - centre.data)
-                smooth = np.isfinite(step) & (np.abs(far.data - near.data) >= step / 100)
-            noise = np.maximum(noise, np.where(smooth, step, 0.0))
-    return noise
+
+    def usable(one: Array | None) -> bool:
+        return one is not None and one.data.shape == centre.data.shape and not is_text(one)
+
+    probes = [
+        (a.data, b.data) for a, b in zip(moved[::2], moved[1::2], strict=False) if a and b and usable(a) and usable(b)
+    ]
+    if not probes or is_text(centre):
+        return np.zeros(centre.data.shape)
+    with np.errstate(all="ignore"):
+        shifts = np.array(probes) - centre.data
+        near, far = np.abs(shifts[:, 0]), np.abs(shifts[:, 1] - shifts[:, 0])
+        noise = np.where(np.isfinite(near) & (far >= near / 100), near, 0.0).max(axis=0)
+        # Nor is flipping between two far-apart values, as a failing root finder does.
+        sizes = np.nan_to_num(np.abs(shifts) / noise)
+        flips = ((sizes < 1e-6) | (np.abs(sizes - 1) < 1e-6)).all(axis=(0, 1)) & (noise > _SMALLEST_FLIP)
+    return np.where(flips, 0.0, noise)

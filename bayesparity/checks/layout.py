@@ -226,7 +226,8 @@ class _Inference:
         if len(long) > 1 and shape[long[0]] < 4 * shape[long[1]]:
             raise SuiteError(
                 f"{self.label}'s {name or RESULT} has shape {shape}, and its draws could lie along axis {long[0]} or "
-                f'{long[1]}. Say which, as in draw_axis = {{ "{self.label.lower()}" = {min(long[:2])} }}, or set `roles`.'
+                f"{long[1]}. Say which, as in "
+                f'draw_axis = {{ "{self.label.lower()}" = {min(long[:2])} }}, or set `roles`.'
             )
         return long[0] if long else None
 

@@ -13,6 +13,8 @@ from bayesparity.sides.values import Array, Law, Opaque, Record, Value
 
 RESULT = "result"
 _EMPTY = Array(np.empty(0))
+_NONE = Array(np.array(np.nan), np.array(True))
+"""Python's None, where it stands for a single NA."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +51,14 @@ class _Pairer:
         self.rename, self.ignore, self.labels = matching.rename, matching.ignore, labels
 
     def pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
-        if name and is_ignored(name, self.ignore):
-            return
+        if not (name and is_ignored(name, self.ignore)):
+            yield from self._pair(name, reference, port)
+
+    def _pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
         reference, port = self._plain(name, reference, 0), self._plain(name, port, 1)
+        if port is _EMPTY and isinstance(reference, Array) and reference.data.size == 1:
+            port = _NONE
+        reference, port = self._by_columns(reference, port), self._by_columns(port, reference)
         if isinstance(reference, Array) and isinstance(port, Array):
             yield from self._arrays(name, reference, port)
             return
@@ -68,6 +75,15 @@ class _Pairer:
             raise SuiteError(f"{self.labels[side]}'s {name or RESULT} is {what}, which cannot be compared. {fix}")
         if isinstance(value, Record):
             return with_row_labels(value) if value.items else _EMPTY
+        return value
+
+    def _by_columns(self, value: Array | Record, other: Array | Record) -> Array | Record:
+        """A list of rows that have names, as the columns that the other side names."""
+        if isinstance(value, Record) and is_list(value) and not is_list(other) and isinstance(value.items[0], Record):
+            columns = stack(value)
+            wanted = [item.key for item in self._named("", other, value.items[0])]
+            if isinstance(columns, Record) and match_names(columns.names, wanted, self.rename):
+                return columns
         return value
 
     def _arrays(self, name: str, reference: Array, port: Array) -> Iterator[Pair]:
@@ -147,7 +163,10 @@ class _Pairer:
             matched = match_names([item.key for item in mine], [item.key for item in theirs], self.rename)
             for i, j in matched.items():
                 found += 1
-                if not is_ignored(theirs[j].name, self.ignore):
+                if self.rename.get(mine[i].key) == theirs[j].key and any(it.key == mine[i].key for it in theirs):
+                    # Here `ignore` means the port's own output of that name, which `rename` has passed over.
+                    yield from self._pair(mine[i].name, mine[i].value, theirs[j].value)
+                elif not is_ignored(theirs[j].name, self.ignore):
                     yield from self.pair(mine[i].name, mine[i].value, theirs[j].value)
             taken = set(matched.values())
             mine = [it for i, it in enumerate(mine) if i not in matched and not is_ignored(it.name, self.ignore)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayesparity.checks.simulated import runs_disagree
 from bayesparity.errors import SuiteError
 from bayesparity.results import Plot, Role, Series
 from bayesparity.sides.base import Call, Side
@@ -34,6 +35,7 @@ class Portrait:
     """Evenly spaced draws of the first chain, with their positions. Those of one block line up."""
     in_runs: bool
     """Whether the trace runs over runs, each of which gave one value."""
+    runs_disagree: bool
 
     def density_series(self, label: str, role: Role) -> Series:
         return series(label, role, "points" if self.discrete else "line", *self.density)
@@ -59,7 +61,14 @@ def portrait(runs: Sequence[Floats]) -> Portrait:
     thinned = ordered[:: -(-ordered.size // _MOST_DRAWS)]
     trace = places + 1.0, chain[places]
     return Portrait(
-        statistics, errors, _quantiles(ordered, _CURVE), density(thinned), is_discrete(thinned), trace, in_runs
+        statistics,
+        errors,
+        _quantiles(ordered, _CURVE),
+        density(thinned),
+        is_discrete(thinned),
+        trace,
+        in_runs,
+        runs_disagree(runs),
     )
 
 

@@ -1,5 +1,6 @@
 """Explanations of a difference between outputs. One is offered only when applying it removes the difference."""
 
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from bayesparity.results import Diagnosis
 
 Floats = NDArray[np.float64]
+FITTED = ("constant-factor", "constant-offset")
+"""Codes that are observations rather than causes."""
 _MOST_QUANTITIES = 50
 _MOST_PARTNERS = 4
 
@@ -123,14 +126,12 @@ def _reversed(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
 
 
 def _shifted(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
-    if not comparison.exact:
-        return
     reference, _ = comparison.aligned(name)
     counts = np.all(reference % 1 == 0) and np.all(reference >= 1) and len(np.unique(reference)) > 1
     if counts and comparison.agrees(name, _applied(lambda x: x + 1, name)):
         yield _said(comparison, "shifted-index", name, "is 1 less, as an index that counts from 0 is: add 1")
-    for step, way in ((1, "early"), (-1, "late")):
-        if comparison.agrees(name, _applied(lambda x, step=step: _moved(x, step), name)):  # type: ignore[misc]
+    for step, way in ((1, "early"), (-1, "late")) if comparison.exact else ():
+        if comparison.agrees(name, _applied(functools.partial(_moved, step=step), name)):
             yield _said(comparison, "shifted-index", name, f"holds each value one place {way}: R counts from 1")
 
 

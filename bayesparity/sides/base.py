@@ -15,6 +15,7 @@ Language = Literal["r", "python"]
 Arguments = Mapping[str, Any]
 """By name: None, bool, int, float, str, a NumPy array, a DataFrame, or a list or dict of those."""
 T = TypeVar("T")
+_CODE_SUFFIXES = (".r", ".rmd", ".py", ".ipynb", ".qmd")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Target:
     outputs: tuple[str, ...] = ()
     load: Literal["needed", "whole"] = "needed"
     callable: Callable[..., Any] | None = None
+
+
+def runs_code(target: Target) -> bool:
+    """As against a file of saved draws."""
+    return target.path is None or bool(target.code) or target.path.suffix.lower() in _CODE_SUFFIXES
 
 
 @dataclass(frozen=True)

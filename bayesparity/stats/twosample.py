@@ -258,6 +258,6 @@ def _centres_differ(grid: Grid, reference: Tally, port: Tally, established: Flag
     straddles = established[:size] & (low < 0.2) & (high > 0.8)
     # A value that never changes may be an estimate from a fixed seed, with an error like the other side's.
     spreads = np.sqrt([my_variance, their_variance])
-    still = spreads <= 1e-6 * np.abs([mine, theirs] + reference.origin)
+    still = spreads <= 1e-6 * np.abs(np.stack([mine, theirs]) + reference.origin)
     far_outside = ~still.all(axis=0) & (np.abs(mine - theirs) > _FIXED_SEED_REACH * spreads.max(axis=0))
     return np.where(still.any(axis=0), far_outside, by_mean | straddles.reshape(-1, POINTS).any(axis=1))

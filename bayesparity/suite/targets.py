@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bayesparity.errors import SuiteError
-from bayesparity.sides.base import Language, Target
+from bayesparity.sides.base import Language, Target, runs_code
 from bayesparity.sides.saved import is_saved_draws
 from bayesparity.suite.validation import did_you_mean
 
@@ -57,8 +57,7 @@ def needs_r(target: Target) -> bool:
 
 
 def is_script(target: Target) -> bool:
-    stored = target.path is not None and target.path.suffix.lower() in _STORED_BY_R
-    return not (target.function or target.code or target.callable or stored or is_saved(target))
+    return runs_code(target) and not (target.function or target.code or target.callable)
 
 
 def default_name(*sides: Written | None) -> str:

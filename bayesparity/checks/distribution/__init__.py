@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
+from bayesparity.checks import simulated
 from bayesparity.checks.compare import ToleranceOptions, for_output
 from bayesparity.checks.context import Context, Sides, together
 from bayesparity.checks.distribution import display, explain, wording
@@ -97,7 +98,10 @@ def _compare_draws(
     evidence = explain.Evidence(plan.names, grid, decision, (reference, port), portraits)
     findings = tuple(explain.findings(evidence))
     next_step = ""
-    if decision.verdict == "inconclusive":
+    verdict = decision.verdict
+    if verdict != "pass" and (simulating := explain.simulating(evidence, (runs[0].side, runs[1].side))):
+        verdict, findings, summary, next_step = "inconclusive", (), simulating, simulated.NEXT_STEP
+    elif verdict == "inconclusive":
         summary, next_step = wording.undecided(evidence, rules)
     elif findings:
         differing = [one.quantity if one.quantity in plan.names else f"the pair ({one.quantity})" for one in findings]
@@ -107,12 +111,12 @@ def _compare_draws(
         summary += f", over {wording.effort(evidence)}."
     return CheckResult(
         "distribution",
-        decision.verdict,
+        verdict,
         summary,
         resolution=wording.resolution(evidence, rules),
         next_step=next_step,
         findings=findings,
-        diagnoses=tuple(explain.diagnoses(evidence)),
+        diagnoses=tuple(explain.diagnoses(evidence)) if findings else (),
         notes=tuple(wording.notes(evidence)),
         tables=tuple(display.tables(evidence, exact)),
         figures=tuple(display.figures(evidence, exact, options.figure_titles)),

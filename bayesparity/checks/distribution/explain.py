@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayesparity.checks import simulated
 from bayesparity.checks.distribution.sampling import Sampler
 from bayesparity.checks.portrait import Portrait
 from bayesparity.diagnose.rules import Case, Repair, diagnose
 from bayesparity.results import Diagnosis, Finding
+from bayesparity.sides.base import Side
 from bayesparity.stats.staged import Decision
 from bayesparity.stats.tally import POINTS, Floats, Grid
 from bayesparity.stats.twosample import Flags, assess
@@ -75,6 +77,26 @@ def _formatter(cuts: Floats) -> Callable[[float], str]:
     return lambda value: f"{value:.{digits}g}"
 
 
+def simulating(evidence: Evidence, sides: tuple[Side, Side]) -> str | None:
+    """Why a difference may be only that one side simulates new data in each run, if that could be so."""
+    decision = evidence.decision
+    if (decision.assessment.frozen | decision.assessment.broken_established).any():
+        return None
+    unsettled = evidence.failed() or np.unique(evidence.grid.owners[:, decision.open | decision.failed_pairs]).tolist()
+    for side, (mine, theirs) in zip(sides, (evidence.portraits, evidence.portraits[::-1]), strict=True):
+        wider = [quantity for quantity in unsettled if _wanders_around(mine[quantity], theirs[quantity])]
+        far = [q for q in unsettled if abs(mine[q].statistics[4] - theirs[q].statistics[4]) > 6 * mine[q].statistics[1]]
+        if wider and not far and simulated.seeds_itself(side):
+            return simulated.explanation(side.label, evidence.names[wider[0]])
+    return None
+
+
+def _wanders_around(mine: Portrait, theirs: Portrait) -> bool:
+    if mine.in_runs:
+        return bool(np.ptp(mine.quantiles) > 3 * np.ptp(theirs.quantiles))
+    return mine.runs_disagree and not theirs.runs_disagree
+
+
 def findings(evidence: Evidence) -> Iterator[Finding]:
     assessment, grid = evidence.decision.assessment, evidence.grid
     for quantity in evidence.failed():
@@ -97,7 +119,8 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
 def _moments(evidence: Evidence, quantity: int) -> str:
     mine, theirs = (side[quantity].statistics for side in evidence.portraits)
     number = _formatter(evidence.grid.thresholds[quantity])
-    return f"; the mean is {number(mine[0])} against {number(theirs[0])}, and the sd {mine[1]:.3g} against {theirs[1]:.3g}."
+    means = f"the mean is {number(mine[0])} against {number(theirs[0])}"
+    return f"; {means}, and the sd {mine[1]:.3g} against {theirs[1]:.3g}."
 
 
 def _stuck(evidence: Evidence, quantity: int) -> str:

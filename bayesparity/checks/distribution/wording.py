@@ -58,8 +58,8 @@ def undecided(evidence: Evidence, rules: Rules) -> tuple[str, str]:
             )
         return (
             f"{listing(spread)} has the same centre on both sides, but varies differently from run to run.",
-            "Two estimates of one quantity can differ in Monte Carlo error: return the draws behind it. If its spread is "
-            f'part of the result, set roles = {{ "{spread[0]}" = "draws" }}.',
+            "Two estimates of one quantity can differ in Monte Carlo error: return the draws behind it. "
+            f'If its spread is part of the result, set roles = {{ "{spread[0]}" = "draws" }}.',
         )
     if drifting := names(assessment.drifting):
         return (

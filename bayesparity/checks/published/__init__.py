@@ -9,12 +9,15 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
+from bayesparity.checks import simulated
 from bayesparity.checks.context import Context, KindOptions, Sides, together
 from bayesparity.checks.names import listing, plural
 from bayesparity.checks.portrait import exact_laws
 from bayesparity.checks.published import display
 from bayesparity.checks.published.cells import Standard
-from bayesparity.checks.published.side import Rows, Standing, exact_standing, stand
+from bayesparity.checks.published.exact import exact_standing
+from bayesparity.checks.published.side import stand
+from bayesparity.checks.published.standing import Rows, Standing
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult, Diagnosis, Finding, Note, Role, Verdict
 from bayesparity.sides.base import Side
@@ -43,7 +46,8 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
 
     def standing_of(side: Side) -> Standing:
         cells = [(cell.parameter, cell.statistic, cell.text) for cell in table.cells]
-        key = f"the table {cells} with {draws} draws, {options.runs} runs, {context.matching} and {context.known}"
+        settings = f"{options.runs} runs, {context.matching}, known {context.known} and rate {context.false_fail_rate}"
+        key = f"the table {cells} with {draws} draws, {settings}"
         return side.keep(key, functools.partial(stand, side, rows, standard, options.runs, context))
 
     first = functools.partial(standing_of, given[0])
@@ -58,6 +62,10 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         roles.append("exact")
     findings, diagnoses = tuple(_findings(rows, standings)), tuple(_shared_diagnoses(standings))
     verdict, summary, next_step = _verdict(standings, findings, cells, context)
+    for side, one in zip(given, standings, strict=True):
+        if verdict != "pass" and one.disagreeing and simulated.seeds_itself(side):
+            verdict, findings, diagnoses = "inconclusive", (), ()
+            summary, next_step = simulated.explanation(one.label, one.disagreeing[0]), simulated.NEXT_STEP
     unused = (
         [Note("info", f"The table's {listing(table.unused_columns)} cannot be compared.")]
         if table.unused_columns
@@ -92,10 +100,10 @@ def _findings(rows: Rows, standings: Sequence[Standing]) -> Iterator[Finding]:
         distances = sorted(abs(judged.distance) for _, judged in wrong)
         span = " to ".join(dict.fromkeys(f"{distance:.0f}" for distance in (distances[0], distances[-1])))
         by = f", by {span} Monte Carlo errors" if math.isfinite(distances[-1]) else ""
-        cell, judged = wrong[0]
+        (cell, judged), who = wrong[0], listing([one.label for one in failing])
         yield Finding(
             name,
-            f"{len(wrong)} of the {plural(len(rows[name]), 'cell')} of {name} miss {listing([s.label for s in failing])}{by}: "
+            f"{len(wrong)} of the {plural(len(rows[name]), 'cell')} of {name} miss {who}{by}: "
             f"its {cell.statistic} is printed as {cell.text}, and {failing[0].label} gives {judged.value:.5g}.",
         )
 
@@ -146,7 +154,8 @@ def _resolution(rows: Rows, standing: Standing, draws: float) -> str:
         for name, row in standing.cells.items()
         if not all(cell.heavy for cell in row)
     ]
-    return f"The table's own, from {basis}, with our Monte Carlo error: a cell fails when off by more than {listing(reaches)}."
+    limit = f"a cell fails when off by more than {listing(reaches)}"
+    return f"The table's own, from {basis}, with our Monte Carlo error: {limit}."
 
 
 def _heavy_notes(rows: Rows, standing: Standing) -> Iterator[Note]:

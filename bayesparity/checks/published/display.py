@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bayesparity.checks.portrait import series
-from bayesparity.checks.published.side import CURVE, Rows, Standing
+from bayesparity.checks.published.standing import CURVE, Rows, Standing
 from bayesparity.diagnose.rules import UNDO
 from bayesparity.results import Cell, Diagnosis, Estimate, Figure, Plot, Role, Table
 
@@ -43,7 +43,7 @@ def cells_table(rows: Rows, standings: Sequence[Standing]) -> Table:
 
 def corrected_rows(rows: Rows, standings: Sequence[Standing], diagnoses: Sequence[Diagnosis]) -> Iterator[Table]:
     """For a row that is another function of its parameter: the row as printed, what it matches, and what it claims."""
-    for name, side in {name: side for side in standings[::-1] for name in side.repaired}.items():
+    for name, side in {name: one for one in standings[::-1] for name in one.repaired}.items():
         code = next((one.code for one in diagnoses if one.quantity == name and one.code in _REPAIRS), None)
         if code is not None:
             lines: list[tuple[Cell, ...]] = [

@@ -43,7 +43,9 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     if truth is None and options.judge == "port":
         raise SuiteError('judge = "port" holds the port to `truth`, which is not given.')
     given = sides.given()[::-1] if truth and sides.given() else list(sides.both())
-    cases = _cases(given[0], options, context)
+    # The inputs are kept with whichever side is recorded.
+    recorded = [side for side in (*given, truth) if side and (side.exhaustive or not side.live)]
+    cases = _cases((recorded or given)[0], options, context)
     context.progress(plural(len(cases), "example"))
     matchups = _matchups(given, truth, cases, options, context.matching)
     _require_evidence(matchups[0])
@@ -62,12 +64,12 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     return CheckResult(
         "values",
         "fail" if findings else "pass",
-        _summary(decisive, findings, compared if options.generate else None),
+        _summary(decisive, findings, compared if options.generate else None) + _onlooker(matchups, decisive),
         resolution=f"Element by element, to a tolerance of {listing(tolerances)}.",
         findings=tuple(findings),
         diagnoses=tuple(explain(failing)) if failing else (),
         notes=tuple(_notes(matchups, decisive)),
-        tables=(*([] if options.generate else display.values_table(matchups)), *map(display.outputs_table, matchups)),
+        tables=(*([] if options.generate else display.values_table(matchups)), display.outputs_table(matchups)),
         figures=(*figures, *(display.gap_figures(failing) if failing else ())),
         estimates=() if options.generate else tuple(display.estimates(first.outcomes[0].pairs, first.judge.labels)),
         counts=({"examples": compared} if options.generate else {}) | {"elements": elements},
@@ -139,7 +141,7 @@ def _findings(
 
 
 def _shrunk(matchup: Matchup, name: str, options: Options, context: Context) -> tuple[Arguments, str] | None:
-    if not (matchup.reference.side.live and matchup.port.side.live):
+    if any(one.side.exhaustive or not one.side.live for one in (matchup.reference, matchup.port)):
         return None
     seen = {_key(case): one.problems.get(name) for case, one in zip(matchup.port.cases, matchup.outcomes, strict=True)}
     limit = len(seen) + _MOST_SHRINK_STEPS
@@ -185,6 +187,18 @@ def _summary(decisive: Sequence[Matchup], findings: Sequence[Finding], generated
     return f"{second} differs from {first} in {names}{share}."
 
 
+def _onlooker(matchups: Sequence[Matchup], decisive: Sequence[Matchup]) -> str:
+    """What became of a reference that is shown but not judged."""
+    if len(matchups) - len(decisive) < 2:
+        return ""
+    label, missed = matchups[1].judge.labels[1], list(matchups[1].failing)
+    return (
+        f" {label} misses the truth in {listing(missed)}."
+        if missed
+        else f" So does {label}." * (not decisive[0].failing)
+    )
+
+
 def _notes(matchups: Sequence[Matchup], decisive: Sequence[Matchup]) -> list[Note]:
     outcomes = decisive[0].outcomes
     notes = []
@@ -200,5 +214,4 @@ def _notes(matchups: Sequence[Matchup], decisive: Sequence[Matchup]) -> list[Not
         label = matchup.judge.labels[1]
         misses = [matchup.outcomes[indices[0]].problems[name] for name, indices in matchup.failing.items()]
         notes += [Note("info", f"{label} misses the truth: {miss}", label) for miss in misses]
-        notes += [] if misses else [Note("info", f"{label} agrees with the truth too.", label)]
     return notes

@@ -43,8 +43,16 @@ class FigureSpec(BaseModel):
     plots: tuple[PlotSpec, ...]
 
 
-def outputs_table(matchup: Matchup) -> Table:
+def outputs_table(matchups: Sequence[Matchup]) -> Table:
     """How close each output came, over all cases."""
+    rows = [row for matchup in matchups for row in _output_rows(matchup)]
+    columns = ("sides", "output", "elements compared", "largest relative gap", "tolerance", "inputs that differ")
+    first = int(len(matchups) == 1)
+    flagged = tuple((place, len(columns) - first - 1) for place, row in enumerate(rows) if row[-1])
+    return Table("Agreement of each output", columns[first:], tuple(row[first:] for row in rows), flagged=flagged)
+
+
+def _output_rows(matchup: Matchup) -> Iterator[tuple[Cell, ...]]:
     counts: dict[str, int] = {}
     gaps: dict[str, float] = {}
     for outcome in matchup.outcomes:
@@ -52,14 +60,10 @@ def outputs_table(matchup: Matchup) -> Table:
             counts[pair.name] = counts.get(pair.name, 0) + pair.reference.data.size
             if pair.name not in outcome.noisy:
                 gaps[pair.name] = max(gaps.get(pair.name, 0.0), _largest_gap(pair))
-    names = sorted(counts, key=lambda name: name not in matchup.failing)
-    tolerance = matchup.judge.options.tolerance
-    return Table(
-        f"{matchup.judge.labels[1]} against {matchup.judge.labels[0]}",
-        ("output", "elements compared", "largest relative gap", "tolerance", "inputs that differ"),
-        tuple((n, counts[n], gaps.get(n), str(tolerance(n)), len(matchup.failing.get(n, ()))) for n in names),
-        flagged=tuple((row, 4) for row, name in enumerate(names) if name in matchup.failing),
-    )
+    sides = " against ".join(matchup.judge.labels[::-1])
+    for name in sorted(counts, key=lambda name: name not in matchup.failing):
+        tolerance = str(matchup.judge.options.tolerance(name))
+        yield sides, name, counts[name], gaps.get(name), tolerance, len(matchup.failing.get(name, ()))
 
 
 def _largest_gap(pair: Pair) -> float:

@@ -12,21 +12,20 @@ from bayesparity.checks.trees import is_text
 from bayesparity.checks.values.judge import RAISED, Outcome
 from bayesparity.checks.values.matchup import Matchup
 from bayesparity.diagnose.elements import ElementComparison
-from bayesparity.diagnose.rules import Case, Floats, diagnose
+from bayesparity.diagnose.rules import FITTED, Case, Floats, diagnose
 from bayesparity.errors import BayesParityError
 from bayesparity.results import Diagnosis
 from bayesparity.sides.base import Arguments, Call
 from bayesparity.sides.values import Array
 
 _MOST_ARGUMENTS = 8
-_FITTED = ("constant-factor", "constant-offset")
 
 
 def explain(matchup: Matchup) -> list[Diagnosis]:
     fixed = matchup.port.side.setup.args
     inputs = [{**fixed, **case} for case in matchup.port.cases]
     found = output_diagnoses(matchup.outcomes, inputs, matchup.judge.labels, matchup.judge.options)
-    if all(diagnosis.code in _FITTED for diagnosis in found):
+    if all(diagnosis.code in FITTED for diagnosis in found):
         return list(_input_diagnoses(matchup, inputs)) + found
     return found
 

@@ -1,0 +1,176 @@
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+import bayesparity as bp
+from bayesparity.checks.generate import arguments_strategy, examples, parse_ranges
+
+X = {"x": [1.5, 4.25, 2.0, 9.75, 3.5]}
+
+
+@pytest.mark.parametrize(
+    ("r_code", "python", "verdict"),
+    [
+        ("1", "1 + 5e-10", "pass"),
+        ("1", "1 + 2e-9", "fail"),
+        ("1e-19", "0.0", "fail"),
+        ("0", "1e-300", "fail"),
+        ("Inf", "-float('inf')", "fail"),
+        ("Inf", "1e308", "fail"),
+        ("NA_real_", "None", "pass"),
+        ("c(NaN, 1)", "[None, 1]", "fail"),
+        ("NA_real_", "0", "fail"),
+        ("1:3", "[1, 2]", "fail"),
+        ("TRUE", "True", "pass"),
+    ],
+)
+def test_elements_are_compared_with_no_absolute_floor(compare, r_code, python, verdict):
+    assert compare(r_code, python).verdict == verdict
+
+
+def test_a_fail_states_a_tolerance_at_which_it_passes(compare):
+    sides = "list(a = 100, b = 1)", "{'a': 100.5, 'b': 1}"
+    assert "rtol = 0.0053" in compare(*sides).findings[0].message
+    assert compare(*sides, rtol={"a": 0.0053}).verdict == "pass"
+    assert compare(*sides, rtol={"b": 0.0053}).verdict == "fail"
+
+
+def test_cancellation_is_rounding_noise(compare):
+    result = compare(
+        "sum(x - mean(x))", lambda x: math.fsum(x) - len(x) * x.mean() + 1e-16, args={"x": [0.1, 0.7, 0.3]}
+    )
+    assert result.verdict == "pass"
+    assert any("rounding noise" in note.text for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("r_code", "port"),
+    [
+        ("rank(x)", lambda x: x.argsort().argsort() + 1),
+        ("sum(x > 0.5)", lambda x: (x >= 0.5).sum()),
+        ("sin(x[3] * 1e17) > 0", lambda x: np.sin(x[2] * 1e17) <= 0),
+    ],
+    ids=["ties", "threshold", "flipping"],
+)
+def test_a_jump_at_a_tie_is_not_rounding_noise(compare, r_code, port):
+    assert compare(r_code, port, args={"x": [0.5, 0.5, 0.7]}).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("r_code", "port", "code"),
+    [
+        ("var(x)", lambda x: 1 / x.var(ddof=1), "reciprocal"),
+        ("var(x)", lambda x: x.std(ddof=1), "square-root"),
+        ("sd(x)", lambda x: x.var(ddof=1), "square"),
+        ("var(x)", lambda x: x.var(), "ddof"),
+        ("pexp(x)", lambda x: np.exp(-x), "complement"),
+        ("x", lambda x: 2.5 * x, "constant-factor"),
+        ("x", lambda x: x + 0.25, "constant-offset"),
+        ("c(lo = min(x), hi = max(x))", lambda x: {"lo": x.max(), "hi": x.min()}, "swapped"),
+        ("range(x)", lambda x: [x.max(), x.min()], "swapped"),
+        ("outer(x, x[1:2])", lambda x: np.outer(x[:2], x), "transposed"),
+        ("matrix(x[1:4], 2)", lambda x: x[:4].reshape(2, 2), "transposed"),
+        ("order(x)", lambda x: x.argsort(), "shifted-index"),
+        ("cumsum(x)", lambda x: np.r_[0, x.cumsum()[:-1]], "shifted-index"),
+    ],
+)
+def test_diagnosis(compare, r_code, port, code):
+    result = compare(r_code, port, args=X)
+    assert (result.verdict, result.diagnoses[0].code) == ("fail", code)
+
+
+def test_a_lone_number_gets_no_fitted_constant(compare):
+    result = compare("mean(x)", lambda x: np.median(x), args=X)
+    assert (result.verdict, result.diagnoses) == ("fail", ())
+
+
+def test_a_rate_taken_for_a_scale_is_found_by_repairing_the_input(compare):
+    generate = {"q": {"float": [0.1, 5]}, "rate": {"float": [0.1, 5]}}
+    result = compare("pexp(q, rate)", lambda q, rate: -math.expm1(-q / rate), generate=generate, examples=40)
+    assert result.diagnoses[0].code == "rate-for-scale"
+
+
+def test_a_disagreement_is_shrunk_to_calls_that_can_be_pasted(write):
+    write("ref.R", "total <- function(x, n.keep) sum(head(x, n.keep))")
+    write("port.py", "def total(x, n_keep):\n    return x[:n_keep].clip(None, 40).sum()")
+    generate = {"x": {"int": [0, 1000], "length": [1, 20]}, "n_keep": {"int": [1, 20]}}
+    (finding,) = bp.check("ref.R:total", "port.py:total", generate=generate).findings
+    in_r, in_python = finding.calls
+    assert in_r == 'source("ref.R"); total(x = c(41), n.keep = 1)'
+    assert subprocess.check_output(["Rscript", "-e", in_r], text=True) == "[1] 41\n"
+    setup, _, call = in_python.rpartition("; ")
+    assert subprocess.check_output([sys.executable, "-c", f"{setup}; print({call})"], text=True) == "40\n"
+
+
+def test_any_strategy_can_generate(compare):
+    generate = {"s": st.text("ab ", max_size=5)}
+    assert compare("nchar(s)", lambda s: len(s), generate=generate, examples=50).verdict == "pass"
+    result = compare("nchar(s)", lambda s: len(s.strip()), generate=generate, examples=50)
+    assert 's <- " "' in result.findings[0].calls[0]
+
+
+def test_limits_and_lengths_can_name_other_arguments():
+    ranges = {
+        "k": {"int": [0, "n"], "length": "n"},
+        "n": {"int": [1, "most"], "length": [0, 6]},
+        "a": {"float": [1e-8, 1e8], "log": True},
+    }
+    strategy = arguments_strategy(parse_ranges(ranges), {"most": 9})
+    cases = examples(strategy, 100, seed=3)
+    assert all(len(case["k"]) == len(case["n"]) and (case["k"] <= case["n"]).all() for case in cases)
+    assert min(case["a"] for case in cases) < 1e-6 < 1e6 < max(case["a"] for case in cases)
+    assert repr(examples(strategy, 100, seed=3)) == repr(cases)
+
+
+def test_generated_inputs_do_not_depend_on_the_modules_that_are_loaded(write, monkeypatch, tmp_path):
+    strategy = st.integers(0, 10**9)
+    before = examples(strategy, 300, seed=1)
+    write("full_of_constants.py", f"NUMBERS = {list(range(123456, 123756))}")
+    monkeypatch.syspath_prepend(tmp_path)
+    __import__("full_of_constants")
+    assert examples(strategy, 300, seed=1) == before
+
+
+def test_raising_where_the_other_answers_is_a_finding(compare):
+    result = compare("log(x)", lambda x: math.log(x), generate={"x": {"int": [0, 5]}})
+    assert result.verdict == "fail"
+    assert "Python raised where R answers" in result.findings[0].message
+
+
+def test_a_side_that_never_answers_is_an_error(compare):
+    result = compare('stop("no such model")', "1")
+    assert result.verdict == "error"
+    assert "no such model" in result.summary
+
+
+def test_random_code_is_refused_rather_than_failed(compare):
+    result = compare("rnorm(1)", lambda rng: rng.normal(), kind="values")
+    assert result.verdict == "error"
+    assert "changes with the seed" in result.summary
+
+
+@pytest.mark.parametrize(
+    ("r_code", "python", "verdict", "words"),
+    [
+        ("expm1(x)", lambda x: math.expm1(x), "pass", "and the truth"),
+        ("exp(x) - 1", lambda x: math.expm1(x), "fail", "R is wrong"),
+        ("expm1(x)", lambda x: math.exp(x) - 1, "fail", "Python is wrong"),
+        ("exp(x) - 1", lambda x: math.exp(x) - 1, "fail", "agree with each other but miss the truth"),
+    ],
+)
+def test_truth_says_which_side_is_wrong(compare, r_code, python, verdict, words):
+    result = compare(r_code, python, args={"x": 1e-12}, truth=lambda x: x + x * x / 2)
+    assert result.verdict == verdict
+    assert words in repr(result)
+
+
+def test_only_the_port_can_be_held_to_the_truth(compare):
+    keys = {"args": {"x": 1e-12}, "truth": lambda x: x + x * x / 2, "judge": "port"}
+    result = compare("exp(x) - 1", lambda x: math.expm1(x), **keys)
+    assert result.verdict == "pass"
+    assert any("R misses the truth" in note.text for note in result.notes)
+    assert compare("expm1(x)", lambda x: math.exp(x) - 1, **keys).verdict == "fail"
