@@ -118,8 +118,9 @@ def rank_summary(trial: Trial) -> str:
 
 def with_rates(trial: Trial, result: CheckResult, reached: str, meaning: str) -> str:
     """A fail stops early, so how close it came says nothing."""
+    text = meaning if result.verdict == "fail" else f"{reached} {meaning}"
     return (
-        f"{'' if result.verdict == 'fail' else reached + ' '}{meaning} Right code fails at most 1 time in {1 / trial.context.false_fail_rate:,.0f}, and a gap of "
+        f"{text} Right code fails at most 1 time in {1 / trial.context.false_fail_rate:,.0f}, and a gap of "
         f"{trial.options.resolution:g} passes at most 1 time in {1 / MISS_RATE:,.0f}. A smaller one can go either way."
     )
 
