@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from bayesparity.errors import ParityError
 from bayesparity.report import check_folder, check_html, check_text, write_reports
-from bayesparity.results import CheckResult, NotRun, RunResult
+from bayesparity.results import CheckResult, RunResult
 from bayesparity.sides.recording import recording_folder
 from bayesparity.suite.execute import DEFAULT_SEED, Settings, error_result
 from bayesparity.suite.file import Entry, Suite, read_suite
@@ -50,8 +50,7 @@ def check(
     keys = {key: value for key, value in given.items() if value is not None} | keys
     entry = Entry(name or default_name(r, python), keys, Path.cwd())
     run = _finish(Suite(entry.name, (entry,)), None, Settings(seed), jobs, out)
-    (outcome,) = (*run.checks, *run.not_run)
-    result = error_result(entry, outcome.reason) if isinstance(outcome, NotRun) else outcome
+    result = run.checks[0] if run.checks else error_result(entry, run.not_run[0].reason)
     return Result(**{field.name: getattr(result, field.name) for field in dataclasses.fields(result)})
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from bayesparity.checks import distribution, lockstep, values
+from bayesparity.checks import distribution, lockstep, simulated, values
 from bayesparity.checks.context import Context, Sides
 from bayesparity.diagnose.rules import FITTED
 from bayesparity.errors import BayesParityError, RecordingError
@@ -50,7 +50,7 @@ def _located(result: CheckResult, sides: Sides, options: lockstep.Options, conte
 
 
 def _with_departures(result: CheckResult, exact: CheckResult | None) -> CheckResult:
-    if exact is None or result.verdict == "fail":
+    if exact is None or result.verdict == "fail" or result.next_step == simulated.NEXT_STEP:
         return result
     if exact.verdict == "fail":
         return dataclasses.replace(exact, notes=(*exact.notes, Note("info", f"By distribution: {result.summary}")))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.checks.compare import for_output, same_shape
+from bayesparity.checks.compare import DEFAULT_RTOL, for_output, same_shape
 from bayesparity.checks.context import Matching
 from bayesparity.checks.layout import Layout, layouts
 from bayesparity.checks.names import indexed, listing, split_index
@@ -59,7 +59,8 @@ class Plan:
 
 
 def element_names(name: str, numbered: Array) -> list[str]:
-    axes = [keys or range(1, length + 1) for keys, length in zip(labels_of(numbered), numbered.data.shape, strict=True)]
+    lengths = zip(labels_of(numbered), numbered.data.shape, strict=True)
+    axes = [keys or tuple(map(str, range(1, length + 1))) for keys, length in lengths]
     return [indexed(name, index) for index in itertools.product(*axes)]
 
 
@@ -121,9 +122,8 @@ def _is_random(both: tuple[Layout, Layout], mine: Columns, theirs: Columns, role
         # With no run to compare against, whatever is not plainly the same on both sides could be chance.
         sampled = any(layout.array_of(c[0]).draws > 1 for layout, c in zip(both, (mine, theirs), strict=True))
         if sampled or any(layout.survey.is_random for layout in both):
-            values = [_values(layout, c) for layout, c in zip(both, (mine, theirs), strict=True)]
-            equal = values[0].shape == values[1].shape and np.allclose(*values, rtol=1e-9, atol=0, equal_nan=True)
-            random |= not equal
+            a, b = _values(both[0], mine), _values(both[1], theirs)
+            random |= not (a.shape == b.shape and np.allclose(a, b, rtol=DEFAULT_RTOL, atol=0, equal_nan=True))
     return np.asarray(random)
 
 

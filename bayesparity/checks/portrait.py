@@ -63,7 +63,7 @@ def portrait(runs: Sequence[Floats]) -> Portrait:
     return Portrait(
         statistics,
         errors,
-        _quantiles(ordered, _CURVE),
+        quantiles_of(ordered, _CURVE),
         density(thinned),
         is_discrete(thinned),
         trace,
@@ -74,11 +74,11 @@ def portrait(runs: Sequence[Floats]) -> Portrait:
 
 def _statistics(ordered: Floats) -> Floats:
     spread = ordered.std(ddof=1) if ordered.size > 1 else np.nan
-    return np.array([ordered.mean(), spread, *_quantiles(ordered, np.array(_PROBABILITIES))])
+    return np.array([ordered.mean(), spread, *quantiles_of(ordered, np.array(_PROBABILITIES))])
 
 
-def _quantiles(ordered: Floats, probabilities: Floats) -> Floats:
-    return ordered[np.round(probabilities * (ordered.size - 1)).astype(int)]
+def quantiles_of(ordered: Floats, probabilities: Floats) -> Floats:
+    return np.asarray(ordered[np.round(probabilities * (ordered.size - 1)).astype(int)])
 
 
 def exact_laws(truth: Side | None) -> dict[str, Law]:

@@ -139,7 +139,7 @@ def _is_positional(runs: list[NDArray[np.float64]], varies: NDArray[np.bool_], a
         return False
     # The end of the axis, because every chain leaves its start in the same direction.
     places = np.arange(max(0, length - _SAMPLED, length // 2 if length > 200 else 0), length)
-    lanes = np.moveaxis(varies, axis, 0).reshape(length, -1).any(axis=0).nonzero()[0][:50]
+    lanes = np.flatnonzero(np.moveaxis(varies, axis, 0).reshape(length, -1).any(axis=0))[:50]
     sampled = np.stack([np.moveaxis(run, axis, 0).reshape(length, -1)[places][:, lanes] for run in runs])
     with np.errstate(invalid="ignore"):
         steps = np.nan_to_num(np.sign(np.diff(sampled, axis=1)))

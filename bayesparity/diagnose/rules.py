@@ -32,12 +32,17 @@ Repair = Callable[[Case], Floats]
 class Comparison(Protocol):
     """A check's own judgement, on which a rule tries its repair."""
 
-    labels: tuple[str, str]
-    """The reference and the port, as they are named in a sentence."""
-    names: Sequence[str]
-    sizes: Sequence[str]
-    exact: bool
-    """Whether outputs are compared element by element, rather than as draws."""
+    @property
+    def labels(self) -> tuple[str, str]:
+        """The reference and the port, as they are named in a sentence."""
+
+    @property
+    def sizes(self) -> Sequence[str]:
+        """The keys of each case's `sizes`."""
+
+    @property
+    def exact(self) -> bool:
+        """Whether outputs are compared element by element, rather than as draws."""
 
     def agrees(self, name: str, repair: Repair) -> bool:
         """Whether the output agrees with the reference once the repair has replaced it."""

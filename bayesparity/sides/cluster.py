@@ -73,10 +73,9 @@ class ClusterSide(Side):
     def _gather(self, future: Any) -> list[Answer]:
         from distributed import CancelledError, KilledWorker
 
-        answers: list[Answer]
         try:
             answers, description = future.result()
         except (CancelledError, KilledWorker) as error:
             raise SideError(f"The cluster lost the work of {self.label}: {error}") from error
         self._description = merged(self._description or description, [description])
-        return answers
+        return list(answers)

@@ -56,7 +56,7 @@ def effective_draws(block: Floats) -> Floats:
     if block.shape[2] < 4:
         return np.ones(len(block))
     effective = np.asarray(ess_bulk(np.nan_to_num(block)), float)
-    return np.clip(np.nan_to_num(effective, nan=block[0].size), 1, block[0].size)
+    return np.asarray(np.clip(np.nan_to_num(effective, nan=block[0].size), 1, block[0].size))
 
 
 def _pieces(block: Floats, count: int) -> list[Floats]:

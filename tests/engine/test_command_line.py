@@ -1,5 +1,4 @@
 import json
-import os
 import shlex
 import signal
 import subprocess
@@ -36,7 +35,12 @@ def test_two_files_and_a_data_file_need_no_suite(samples, cli):
     done = cli("check", "reference.R:gibbs", "ports.py:reports_sd", "--data", "data.csv", "--arg", "n_iter=1000")
     assert (done.returncode, done.stderr) == (1, "")
     assert "square-root" in done.stdout
-    assert sorted(os.listdir("reports")) == ["index.html", "junit.xml", "results.json", "summary.md"]
+    assert sorted(path.name for path in Path("reports").iterdir()) == [
+        "index.html",
+        "junit.xml",
+        "results.json",
+        "summary.md",
+    ]
 
 
 def test_selection_jobs_and_the_replay_line_give_the_same_results(write, cli):

@@ -76,9 +76,15 @@ RIGHT = {
     "Cauchy": ("rcauchy(4000)", lambda rng: rng.standard_cauchy(4000)),
     "tenths": ("rpois(4000, 3) / 10", lambda rng: rng.poisson(3, 4000) * 0.1),
     "labels": ('factor(sample(c("a", "b"), 4000, TRUE))', lambda rng: rng.choice(["b", "a"], 4000)),
-    "constant": ("cbind(a = rnorm(4000), b = 0.3)", lambda rng: {"a": rng.normal(size=3000), "b": np.full(3000, 0.1 * 3)}),
+    "constant": (
+        "cbind(a = rnorm(4000), b = 0.3)",
+        lambda rng: {"a": rng.normal(size=3000), "b": np.full(3000, 0.1 * 3)},
+    ),
     "large mean": ("rnorm(4000, 1e9)", lambda rng: rng.normal(1e9, 1, 4000)),
-    "overflowing": ("1 / rgamma(4000, 0.5) * ifelse(runif(4000) < 0.1, Inf, 1)", lambda rng: np.where(rng.random(4000) < 0.1, np.inf, 1 / rng.gamma(0.5, size=4000))),
+    "overflowing": (
+        "1 / rgamma(4000, 0.5) * ifelse(runif(4000) < 0.1, Inf, 1)",
+        lambda rng: np.where(rng.random(4000) < 0.1, np.inf, 1 / rng.gamma(0.5, size=4000)),
+    ),
     "slower mixing": ("rnorm(4000)", lambda rng: autoregressive(rng, 0.9, 8000)),
     "accepted draws only": ("{x <- rnorm(8000); x[x > 0]}", lambda rng: np.abs(rng.normal(size=4000))),
     "draws last": (TWO, lambda rng: np.array(list(two(rng).values()))),
@@ -93,7 +99,7 @@ RIGHT = {
         "list(x = rnorm(4000), grid = seq(0, 1, length.out = 50))",
         lambda rng: {"x": rng.normal(size=4000), "grid": np.linspace(0, 1, 50)},
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("r_code", "port"), RIGHT.values(), ids=RIGHT)

@@ -108,9 +108,8 @@ class Sampler:
         if pooled.size <= _GRID_DRAWS:
             return pooled
         finite = pooled[np.isfinite(pooled)]
-        return np.r_[
-            pooled[:: pooled.size // _GRID_DRAWS], finite.min(initial=pooled[0]), finite.max(initial=pooled[0])
-        ]
+        extremes = [finite.min(), finite.max()] if finite.size else []
+        return np.concatenate([pooled[:: pooled.size // _GRID_DRAWS], extremes])
 
 
 def shared_grid(reference: Sampler, port: Sampler) -> Grid:

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from bayesparity.stats.tally import Floats
@@ -76,7 +78,7 @@ class Draws:
                 return self._quantile(cell, cell.probability, standard)
             return self._moment(cell, standard)
 
-    def _average(self, features: Sequence[Floats]) -> tuple[float, float, float]:
+    def _average(self, features: Sequence[NDArray[Any]]) -> tuple[float, float, float]:
         """A feature's mean over all draws, its standard error, and its mean in late less early halves."""
         means = np.array([feature.mean() for feature in features])
         half = [feature.shape[1] // 2 for feature in features]

@@ -49,8 +49,9 @@ def corrected_rows(rows: Rows, standings: Sequence[Standing], diagnoses: Sequenc
             lines: list[tuple[Cell, ...]] = [
                 (f"printed as {name}", *(cell.text for cell in rows[name])),
                 (f"{_REPAIRS[code].format(name)}, {side.label}", *(cell.value for cell in side.repaired[name])),
-                *((f"{name}, {one.label}", *(cell.value for cell in one.cells[name])) for one in standings),
             ]
+            for one in standings:
+                lines.append((f"{name}, {one.label}", *(cell.value for cell in one.cells[name])))
             worst = max(abs(cell.distance) for cell in side.repaired[name])
             yield Table(
                 f"The row printed as {name} matches {_REPAIRS[code].format(name)}",

@@ -35,7 +35,7 @@ def exact_standing(label: str, laws: Mapping[str, Law], rows: Rows, standard: St
 
 def _law_error(law: Law, cell: PrintedCell, standard: Standard) -> float:
     if cell.probability is not None:
-        height = np.interp(law_statistic(law, cell.statistic), law.quantiles, law.densities)
+        height = float(np.interp(law_statistic(law, cell.statistic), law.quantiles, law.densities))
         spread = math.sqrt(cell.probability * (1 - cell.probability)) / height
     else:
         spread = law.sd if cell.statistic == "mean" else ((law.quantiles - law.mean) ** 2).std() / (2 * law.sd)

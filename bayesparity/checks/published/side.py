@@ -10,7 +10,7 @@ from bayesparity.checks.context import Context, Matching
 from bayesparity.checks.layout import Layout, layouts, repeats_itself
 from bayesparity.checks.names import listing
 from bayesparity.checks.outputs import pair_outputs
-from bayesparity.checks.portrait import laws_in
+from bayesparity.checks.portrait import laws_in, quantiles_of
 from bayesparity.checks.published.cells import Draws, Judged, Standard
 from bayesparity.checks.published.exact import exact_standing
 from bayesparity.checks.published.standing import CURVE, Rows, Standing
@@ -50,7 +50,7 @@ def stand(side: Side, rows: Rows, standard: Standard, budget: int | None, contex
 def _columns(layout: Layout, rows: Rows, matching: Matching) -> dict[str, int]:
     names = list(rows)
     table = Record(tuple(names), tuple(Array(np.array(float(row))) for row in range(len(names))))
-    columns = {}
+    columns: dict[str, int] = {}
     for pair in pair_outputs(table, layout.numbered(), matching, ("the table", layout.label)):
         if pair.port.data.size != pair.reference.data.size:
             raise SuiteError(
@@ -101,7 +101,7 @@ def _from_draws(
     described = dict.fromkeys(array.describe() for array in arrays)
     return dataclasses.replace(
         standing,
-        curves={name: one.ordered[np.round(CURVE * (len(one.ordered) - 1)).astype(int)] for name, one in draws.items()},
+        curves={name: quantiles_of(one.ordered, CURVE) for name, one in draws.items()},
         diagnoses=diagnoses,
         repaired=repaired,
         runs=stop,
@@ -144,7 +144,7 @@ class _CellComparison:
         cells: Mapping[str, Sequence[Judged]],
         standard: Standard,
     ) -> None:
-        self.labels, self.names = ("the table", label), list(draws)
+        self.labels = ("the table", label)
         self.rows, self.cells, self.standard = rows, cells, standard
         count = min((len(one.runs) for one in draws.values()), default=0)
         self.cases = [Case({name: one.runs[i] for name, one in draws.items()}, {}) for i in range(count)]

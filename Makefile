@@ -1,0 +1,41 @@
+# `make report` and `make test` do all set-up: a virtual environment, and R where there is none.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# An R on PATH comes first; one that set-up installed is found after it.
+export PATH := $(PATH):$(CURDIR)/.r-env/bin
+
+.PHONY: report test lint bench example recording setup test-setup
+
+report: setup
+	$(BIN)/bayesparity report --r-mode live --jobs 2
+
+test: test-setup
+	$(BIN)/pytest -n 2 --dist worksteal $(TESTS)
+
+lint: test-setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: test-setup
+	$(BIN)/python benchmarks/run.py
+
+example: setup
+	$(BIN)/bayesparity report --r-mode live --jobs 2 --out reports/example
+
+recording: setup
+	$(BIN)/bayesparity record bayesparity/builtin/suite.toml --jobs 2
+
+setup:
+	@bash .ci/provide r
+	@$(MAKE) --no-print-directory $(VENV)/installed-r
+
+test-setup:
+	@bash .ci/provide r r-packages chromium
+	@$(MAKE) --no-print-directory $(VENV)/installed-dev
+
+$(VENV)/installed-%: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	@touch $@
