@@ -1,4 +1,4 @@
-"""Explanations of a port that asks for other variates than R. Each is a change to try; the check keeps those that work."""
+"""Explanations of a port that asks for other variates than R. The check keeps those that work when tried."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

@@ -54,7 +54,7 @@ def test_a_bug_gets_its_diagnosis_and_no_other(check, name):
 def test_a_starting_value_does_not_hide_the_sampler(check):
     result = check(GIBBS_R, planted(("[], 2", "[], 50"), RATE))
     start, sampler = (finding.message for finding in result.findings[:2])
-    assert start.startswith("draw 1: ref.R:4") and "Only 1 of this site's 80 draws" in start
+    assert start.startswith("draw 1: ref.R:4") and "Only 1 of its 80 draws" in start
     assert sampler.startswith("draw 2: ref.R:5") and "port.py:5" in sampler
     assert [diagnosis.code for diagnosis in result.diagnoses] == ["rate-for-scale"]
     assert [excerpt.marked_line for excerpt in result.excerpts] == [5, 5]

@@ -87,7 +87,13 @@ def test_a_seed_that_is_reused_fails_although_the_tape_matches(check, draw):
 
 
 def test_a_generator_that_is_rewound_fails_without_the_tape(check):
-    python = "state, x = rng.bit_generator.state, []\nfor _ in range(50):\n    rng.bit_generator.state = state\n    x.append(rng.normal())\nreturn x"
+    python = """
+    state, x = rng.bit_generator.state, []
+    for _ in range(50):
+        rng.bit_generator.state = state
+        x.append(rng.normal())
+    return x
+    """
     result = check("rnorm(50)", python)
     assert (result.verdict, result.diagnoses[0].code) == ("fail", "not-mixing")
 
@@ -158,7 +164,8 @@ def test_a_tiny_constant_difference_fails_and_says_what_would_pass(check):
 
 def test_scripts_that_simulate_their_own_data_and_print(opened, tmp_path):
     (tmp_path / "a.R").write_text("set.seed(1)\ny <- rnorm(20, 2)\nmu <- rnorm(50, mean(y), 0.2)\nprint(mean(mu))\n")
-    script = "import numpy as np\nnp.random.seed(1)\ny = np.random.normal(2, 1, 20)\nmu = np.random.normal(y.mean(), {}, 50)\n"
+    script = "import numpy as np\nnp.random.seed(1)\ny = np.random.normal(2, 1, 20)\n"
+    script += "mu = np.random.normal(y.mean(), {}, 50)\n"
     script += "print(f'{{mu.mean():.4f}}')\n"
     for sd, verdict in ((0.2, "pass"), (0.04, "fail")):
         (tmp_path / "a.py").write_text(script.format(sd))

@@ -1,6 +1,11 @@
 """Faithful ports that use R's variates in another order."""
 
+import numpy as np
 import pytest
+
+from bayesparity.checks import lockstep
+from bayesparity.checks.context import Context
+from bayesparity.sides.base import Target
 
 WALK = "x <- numeric(60); for (i in 2:60) x[i] <- 0.5 * x[i - 1] + rnorm(1); x"
 LAZY_METROPOLIS = """
@@ -109,3 +114,19 @@ def test_a_search_that_is_cut_short_does_not_fail_the_port(check):
     assert short.verdict == "inconclusive"
     assert "orders" in short.next_step
     assert check(r, python).verdict == "pass"
+
+
+def test_drawing_group_by_group_is_matched_by_the_data_and_otherwise_not_failed(opened, tmp_path):
+    (tmp_path / "a.R").write_text(
+        "f <- function(y) t(replicate(25, {\n z <- y\n"
+        "z[y == 1] <- rnorm(sum(y), 1)\n z[y == 0] <- rnorm(sum(!y))\n z}))"
+    )
+    y = np.array([0.0, 1, 1, 0, 1, 1, 1])
+    for mean, verdict in (("y", "pass"), ("2 * y", "fail")):
+        code = f"[rng.normal({mean}) for _ in range(25)]"
+        targets = Target("r", tmp_path, tmp_path / "a.R", function="f"), Target("python", tmp_path, code=code)
+        with opened(*targets, {"y": y}) as sides:
+            assert lockstep.check(sides, lockstep.Options(), Context()).verdict == verdict
+    r = Target("r", tmp_path, tmp_path / "a.R", code=f"f(c({str(y.tolist())[1:-1]}))")
+    with opened(r, Target("python", tmp_path, code=f"[rng.normal({y.tolist()}) for _ in range(25)]")) as sides:
+        assert lockstep.check(sides, lockstep.Options(), Context()).verdict == "inconclusive"

@@ -33,6 +33,11 @@ class Explanation:
     """R's and the port's, for the excerpts."""
     inspected: Trial
 
+    @property
+    def settled(self) -> bool:
+        """Whether a diagnosis shows that the variates are in the right order. Misplaced outputs do not."""
+        return any(diagnosis.code not in ("swapped", "transposed") for diagnosis in self.diagnoses)
+
 
 def sites_of(trial: Trial, link: Link) -> tuple[Site, Site]:
     return trial.tape.sites[link.r_site], trial.log.sites[link.port_site].site
@@ -60,14 +65,16 @@ def explain(trial: Trial) -> Explanation:
         assert link.first is not None
         reference, port = sites_of(inspected, link)
         asked = wording.requests(link.first, reference, port)
-        text = f"draw {draw_number(inspected, link):,}: {reference.place or reference} asks for {asked[0]}; {port.place} asks for {asked[1]}."
+        text = f"draw {draw_number(inspected, link):,}: {reference.place or reference} asks for {asked[0]}; "
+        text += f"{port.place} asks for {asked[1]}."
         if only_at_first(link):
-            text += f" Only {link.differing:,} of this site's {link.draws:,} draws differ, the last being number {link.last:,}."
+            text += f" Only {link.differing:,} of its {link.draws:,} draws differ, none after number {link.last:,}."
         advice = [remedy.advice for cured, remedy in cures if cured is link]
         findings.append(Finding(_quantity(trial, link), " ".join([text, *advice])))
     for link, remedy in cures:
         port = sites_of(inspected, link)[1]
-        diagnoses.append(Diagnosis(remedy.code, _quantity(trial, link), f"{port}: {remedy.advice}"))
+        quantity = _quantity(trial, link)
+        diagnoses.append(Diagnosis(remedy.code, quantity, f"{quantity} depends on {port}. {remedy.advice}"))
     for output in trial.differing[:_MOST_OUTPUTS]:
         findings.append(Finding(output.name, wording.difference(output, trial.bench.labels)))
     findings += [Finding(output.name, f"{output.name} differs too.") for output in trial.differing[_MOST_OUTPUTS:]]

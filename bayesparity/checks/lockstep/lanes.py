@@ -9,6 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from bayesparity.checks.lockstep.groups import group_orders, labellings
+from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.sides.tape.plan import FILLER, UNUSED, Lane, PortSite
 from bayesparity.sides.tape.tape import Ints, Tape
 
@@ -56,13 +58,15 @@ def cheapest_first(choices: Sequence[Sequence[T]]) -> Iterator[tuple[T, ...]]:
 
 
 class Arranger:
-    """`most` bounds each list of choices. `hints` are lengths by which a flat run of variates may really be a matrix."""
+    """`most` bounds each list of choices. `hints` are lengths that a flat run of variates may be cut into."""
 
     def __init__(
-        self, tape: Tape, family: str, sites: Sequence[PortSite], most: int, hints: Sequence[int] = ()
+        self, trial: Trial, family: str, sites: Sequence[PortSite], most: int, hints: Sequence[int] = ()
     ) -> None:
-        self.tape, self.family, self.sites, self.most, self.hints = tape, family, list(sites), most, hints
-        self.sources = sources(tape, family)
+        self.family, self.sites, self.most, self.hints = family, list(sites), most, hints
+        self.tape, self.log = trial.tape, trial.log
+        self.labellings = labellings(trial.bench.player.setup.args)
+        self.sources = sources(self.tape, family)
 
     def layouts(self) -> Iterator[Layout]:
         """First with sites paired by how much they draw, then with the family as a whole."""
@@ -109,6 +113,7 @@ class Arranger:
                 for words, lanes in itertools.islice(self._unpaired(fewer_sites, fewer_sources), 4):
                     yield (f"some {self.family} variates are drawn and never used", *words), lanes
             yield from self._when_needed(sites, theirs, merged)
+        yield from self._by_group(sites, merged)
         if len(sites) == len(theirs):
             yield from itertools.islice(
                 self._joined([self._some(map_) for map_ in map(self._paired, sites, theirs)]), 8
@@ -121,6 +126,17 @@ class Arranger:
                 choices = [self._some(self._single(site, part, theirs)) for site, part in parts]
                 yield from ((words + more + last, lanes) for last, lanes in itertools.islice(self._joined(choices), 4))
             yield words, (Lane(keys, positions),)
+
+    def _by_group(self, sites: list[PortSite], merged: Ints) -> Iterator[Layout]:
+        queue, keys = self.tape.queues[self.family], tuple(site.key for site in sites)
+        their_sizes = queue.call_sizes[np.isin(queue.call_sizes.cumsum() - 1, merged)] if self.labellings else merged
+        own = [index for index, site in enumerate(self.log.sites) if site.key in keys]
+        for labels in (labels for labels in self.labellings if len(merged) % len(labels) == 0):
+            theirs = [order.argsort() for order in group_orders(labels, their_sizes)]
+            mine = list(group_orders(labels, self.log.request_sizes[np.isin(self.log.request_sites, own)]))
+            for way, order in enumerate([] if theirs and mine else theirs + mine):
+                words = f"one side draws its {self.family} variates group by group{', downwards' * way}"
+                yield (words,), (Lane(keys, merged.reshape(-1, len(labels))[:, order].ravel()),)
 
     def _when_needed(self, sites: list[PortSite], theirs: list[Source], merged: Ints) -> Iterator[Layout]:
         """An acceptance test may skip its uniform when the answer is already known."""
@@ -149,11 +165,13 @@ class Arranger:
         """R's variates in the order that its loop uses them, which is another where it draws them in advance."""
         if len(theirs) > 1 and any(source.calls == 1 for source in theirs):
             for steps in _step_counts([len(source.positions) for source in theirs], sites):
-                for way, order in (("column", "F"), ("row", "C")):
+                for way in ("column", "row"):
                     columns = [
-                        source.positions.reshape(steps, -1, order=order if source.calls == 1 else "C")
+                        source.positions.reshape(-1, steps).T
+                        if way == "column" and source.calls == 1
+                        else source.positions.reshape(steps, -1)
                         for source in theirs
-                    ]  # type: ignore[call-overload]
+                    ]
                     yield (
                         (f"R's {self.family} variates are read by {way} in {steps} steps",),
                         np.hstack(columns).ravel(),
@@ -217,7 +235,7 @@ class Arranger:
         if site.shape:
             blocks.append((total // size, *site.shape))
         for block in dict.fromkeys(tuple(length for length in block if length != 1) for block in blocks):
-            if 1 < len(block) < 5 and math.prod(block) and total % math.prod(block) == 0:
+            if 1 < len(block) < 5 and all(block) and total % math.prod(block) == 0:
                 orders = list(itertools.permutations(range(len(block))))[:0:-1]
                 yield from ((block, order) for order in orders)
 

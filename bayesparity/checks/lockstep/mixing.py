@@ -18,7 +18,8 @@ def not_mixing(trial: Trial, untaped: Value) -> CheckResult | Obstacle | None:
     frozen = _frozen(trial, untaped)
     if log.restart_count > tape.restart_count:
         where = listing([site.place for site in log.restarts])
-        fault = f"{port} reuses a seed {plural(log.restart_count, 'time')} within one run, at {where}, and {reference} does not"
+        times = plural(log.restart_count, "time")
+        fault = f"{port} reuses a seed {times} within one run, at {where}, and {reference} does not"
         fault += " as often" if tape.restart_count else ""
         message, advice = f"{fault}, so its random numbers repeat.", f"Seed once, before the loop, not at {where}."
     elif frozen:

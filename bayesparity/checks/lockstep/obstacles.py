@@ -1,5 +1,6 @@
 """Reasons why a replay can show neither agreement nor a difference."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -123,12 +124,13 @@ def without_diagnosis(found: Search) -> Obstacle | None:
         return _beyond_the_tape(trial, "and its outputs depend on them")
     if any(not output.aligned for output in trial.outputs) or trial.dies_out:
         return None
-    if family := _unmatched_family(trial) or _portioned_by_chance(trial):
+    if family := _unmatched_family(trial) or _split_on_one_side(trial) or _portioned_by_chance(trial):
         reference, port = _totals(trial)
         theirs, mine = _sites_of(trial, [family], [family])
+        labels, count = trial.bench.labels, plural(reference[family], f"{family} variate")
         return Obstacle(
-            f"The variates cannot be aligned: {trial.bench.labels[0]} draws {plural(reference[family], f'{family} variate')} "
-            f"with {_named(theirs)}, and {trial.bench.labels[1]} {port[family]:,} in other portions with {_named(mine)}.",
+            f"The variates cannot be aligned: {labels[0]} draws {count} with {_named(theirs)}, "
+            f"and {labels[1]} {port[family]:,} in other portions with {_named(mine)}.",
             sites=(theirs[0], mine[0]),
         )
     if not found.complete and _draws_in_advance(trial):
@@ -177,6 +179,18 @@ def _unmatched_family(trial: Trial) -> str | None:
         if family == "uniform" and reference[family] != port[family] and _draws_in_advance(trial):
             proportional = any(reference[f] != port[f] for f in reference if f != family)
             if not proportional and abs(reference[family] - port[family]) > 1 and not trial.order:
+                return family
+    return None
+
+
+def _split_on_one_side(trial: Trial) -> str | None:
+    """A family that one side draws in one array and the other in two, by a split of the data that was not found."""
+    for family in () if any("group by group" in words for words in trial.order) else trial.tape.queues:
+        theirs = [source.size for source in sources(trial.tape, family)]
+        mine = [math.prod(site.shape or ()) for site in trial.log.sites if site.site.family == family]
+        for whole, parts in ((theirs, mine), (mine, theirs)):
+            unpaired = [size for size in parts if size > 1 and size not in whole]
+            if any(sum(two) in whole and sum(two) not in parts for two in itertools.combinations(unpaired, 2)):
                 return family
     return None
 

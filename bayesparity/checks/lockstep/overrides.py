@@ -16,6 +16,8 @@ from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.checks.lockstep.verdict import KIND, Studio, passed
 from bayesparity.errors import BayesParityError, RecordingError
 from bayesparity.results import CheckResult, Finding
+from bayesparity.sides.base import Call
+from bayesparity.sides.values import Value
 
 _ORDERS = 4
 _BEYOND_ROUNDING = 1e-4
@@ -26,8 +28,8 @@ def departures(sides: Sides, options: Options, context: Context) -> CheckResult 
     """A fail where the port follows R draw for draw except in some outputs, a pass where it does so in all."""
     try:
         studio = Studio(sides, options, context)
-        if studio.exhaustive:
-            studio.record(1)
+        if studio.exhaustive and studio.record(0).evidence.queues:
+            _second_run(studio)
         first = studio.first_trial(0)
         if not isinstance(first, Trial) or first.log.restart_count != first.tape.restart_count:
             return None
@@ -42,6 +44,11 @@ def departures(sides: Sides, options: Options, context: Context) -> CheckResult 
         raise
     except BayesParityError:
         return None
+
+
+def _second_run(studio: Studio) -> Value | None:
+    (answer,) = studio.recorder.run([Call(1)])
+    return answer.value
 
 
 def _is_fault(output: Output, trial: Trial, studio: Studio) -> bool:
@@ -68,7 +75,7 @@ def _unset(values: np.ndarray) -> bool:
 
 
 def _first_row_unset(output: Output, column: int, trial: Trial, studio: Studio) -> bool:
-    """Rather than another starting value: R has a draw there, or the port's whole row is empty and yet leads to R's next."""
+    """It is no starting value if R has a draw there, or if the whole row is empty and yet leads to R's next."""
     if not _unset(output.rows(output.pair.port.data)[0, column]):
         return False
     alike = [other for other in trial.outputs if other.numeric and len(other.along) == len(output.along)]
@@ -76,7 +83,7 @@ def _first_row_unset(output: Output, column: int, trial: Trial, studio: Studio) 
         return False
     if all(_unset(other.rows(other.pair.port.data)[0]) for other in alike):
         return True
-    second = studio.record(1).value
+    second = _second_run(studio)
     if second is None or trial.value is None or int(trial.log.request_sizes.sum()) != len(trial.tape):
         return False
     again = next(other for other in trial.bench.compare(second, trial.value) if other.name == output.name)

@@ -16,8 +16,7 @@ from bayesparity.checks.lockstep.bridges import bridged
 from bayesparity.checks.lockstep.lanes import Arranger, Layout, cheapest_first
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.checks.trees import leaves
-from bayesparity.sides.tape.plan import Lane, Log, Plan, PortSite
-from bayesparity.sides.tape.tape import Tape
+from bayesparity.sides.tape.plan import Lane, Plan, PortSite
 
 Candidate = tuple[tuple[str, ...], Plan]
 _FEWEST_ORDERS, _MOST_ORDERS = 8, 120
@@ -29,6 +28,7 @@ _CLEARLY_CLOSER = 0.3
 
 @dataclass(frozen=True)
 class Search:
+    first: Trial
     best: Trial
     """One that is proven, or else the most plausible."""
     tried: int = 0
@@ -38,13 +38,13 @@ class Search:
 def search(first: Trial, most: int | None = None, preferred: tuple[str, ...] = ()) -> Search:
     """From a trial in R's own order. `preferred` names the order that worked on another tape."""
     if first.proven:
-        return Search(first)
+        return Search(first, first)
     if most is None:
         cost = len(first.log.request_sizes) + int(first.log.request_sizes.sum()) // _VARIATES_PER_REQUEST + 1
         most = int(np.clip(_REQUESTS_TO_SPEND // cost, _FEWEST_ORDERS, _MOST_ORDERS))
     for words, tape, plan in bridged(first.tape, first.log) if most else ():
         start = dataclasses.replace(first.again(tape=tape, plan=plan), order=(words,))
-        found = Search(start) if start.proven else _reordered(start, most, preferred)
+        found = Search(first, start) if start.proven else _reordered(start, most, preferred)
         if found.best.proven:
             return found
     return _reordered(first, most, preferred)
@@ -53,7 +53,7 @@ def search(first: Trial, most: int | None = None, preferred: tuple[str, ...] = (
 def _reordered(first: Trial, most: int, preferred: tuple[str, ...]) -> Search:
     hints = sorted({length for _, _, leaf in leaves(first.bench.reference) for length in leaf.data.shape if length > 1})
     hints += sorted({n for value in first.bench.player.setup.args.values() for n in _lengths(value)} - set(hints))
-    orders = _Orders(first.tape, first.log, first.playing.plan, most)
+    orders = _Orders(first, most)
     likely = list(itertools.islice(orders.likely(), most + 1))
     candidates = likely[:most] + list(itertools.islice(orders.unlikely(hints), max(0, most - len(likely))))
     best = first
@@ -61,10 +61,10 @@ def _reordered(first: Trial, most: int, preferred: tuple[str, ...]) -> Search:
         expected = index == 0 and orders.expects_reordering
         trial = dataclasses.replace(first.again(plan=plan, hasty=not expected), order=first.order + words)
         if trial.proven:
-            return Search(trial)
+            return Search(first, trial)
         if trial.value is not None and not trial.matches and _better(trial, best, expected and best is first):
             best = trial
-    return Search(best, len(candidates), len(likely) <= most)
+    return Search(first, best, len(candidates), len(likely) <= most)
 
 
 def _lengths(value: object) -> list[int]:
@@ -81,7 +81,8 @@ def _better(trial: Trial, best: Trial, wins_ties: bool) -> bool:
 
 
 class _Orders:
-    def __init__(self, tape: Tape, log: Log, base: Plan, most: int) -> None:
+    def __init__(self, first: Trial, most: int) -> None:
+        self._first, tape, log, base = first, first.tape, first.log, first.playing.plan
         self._tape, self._log, self._base, self._most = tape, log, base, most
         self._sites: dict[str, list[PortSite]] = {}
         for site in log.sites:
@@ -97,7 +98,7 @@ class _Orders:
         sites = self._sites[family]
         own = self._signature(family, [Lane(tuple(s.key for s in sites), np.arange(len(self._tape.queues[family])))])
         found: list[Layout | None] = []
-        layouts = Arranger(self._tape, family, sites, 2 * self._most + 2, hints).layouts()
+        layouts = Arranger(self._first, family, sites, 2 * self._most + 2, hints).layouts()
         for layout in itertools.islice(layouts, 4 * self._most + 4):
             if (
                 len(found) <= self._most + 1

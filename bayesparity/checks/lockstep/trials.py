@@ -17,6 +17,8 @@ from bayesparity.sides.tape.plan import Log, Playing
 from bayesparity.sides.tape.tape import Tape
 from bayesparity.sides.values import Value
 
+NEEDS_CODE = "Lockstep replays R's variates in Python, so it needs code in both languages, not saved draws."
+
 
 @dataclass(frozen=True, eq=False)
 class Bench:
@@ -29,13 +31,15 @@ class Bench:
     matching: Matching
     labels: tuple[str, str]
 
-    def play(self, plan_name: tuple[str, ...] = ()) -> "Trial":
-        return self.trial(Playing(self.tape, rtol=self.options.parameter_rtol), plan_name)
+    def play(self) -> "Trial":
+        return self.trial(Playing(self.tape, rtol=self.options.parameter_rtol), ())
 
     def trial(
         self, playing: Playing, order: tuple[str, ...], run: int = 0, args: Mapping[str, Any] | None = None
     ) -> "Trial":
         (answer,) = self.player.run([Call(run, args or {}, playing)])
+        if not isinstance(answer.evidence, Log):
+            raise SuiteError(NEEDS_CODE)
         return Trial(self, playing, order, answer.evidence, answer.value, answer.error or "")
 
     def compare(self, reference: Value, port: Value) -> list[Output]:

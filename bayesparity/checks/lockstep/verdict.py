@@ -15,7 +15,7 @@ from bayesparity.checks.lockstep.mixing import not_mixing
 from bayesparity.checks.lockstep.obstacles import Obstacle
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import Search, search
-from bayesparity.checks.lockstep.trials import Bench, Trial
+from bayesparity.checks.lockstep.trials import NEEDS_CODE, Bench, Trial
 from bayesparity.checks.names import plural
 from bayesparity.checks.trees import is_text, leaves
 from bayesparity.errors import SideError, SuiteError
@@ -39,7 +39,7 @@ class Studio:
     def __init__(self, sides: Sides, options: Options, context: Context) -> None:
         reference, port = sides.both()
         if (reference.setup.target.language, port.setup.target.language) != ("r", "python"):
-            raise SuiteError("Lockstep replays R's variates in Python, so it needs code in both languages.")
+            raise SuiteError(NEEDS_CODE)
         self.options, self.context, self.labels = options, context, (reference.label, port.label)
         self.recorder, self.player = reference.variant(instrument=Recorder()), port.variant(instrument=Player())
         self.exhaustive = reference.exhaustive
@@ -49,7 +49,7 @@ class Studio:
         if run not in self._answers:
             (answer,) = self.recorder.run([Call(run)])
             if not isinstance(answer.evidence, Tape):
-                raise SuiteError("Lockstep runs the code of both sides, so it cannot use saved draws.")
+                raise SuiteError(NEEDS_CODE)
             if answer.value is None and not answer.evidence.overflowed:
                 raise SideError(f"{self.labels[0]} raised: {answer.error}")
             self._answers = {key: kept for key, kept in self._answers.items() if key == 0} | {run: answer}
@@ -157,12 +157,16 @@ def _judge(found: Search) -> CheckResult | None:
         return inconclusive(obstacle, trial)
     if rounding.explains(trial):
         return None if trial.largest_gap <= rounding.HARMLESS else inconclusive(_amplified(trial), trial)
+    if trial.value is None and not trial.log.stopped:
+        # A wrong parameter can drive the port to an error, which R's own values will not.
+        forced = trial.again(detailed=True, forced=True)
+        trial = forced if any(link.first for link in forced.log.links) else trial
     if obstacle := obstacles.before_judging(trial):
         return inconclusive(obstacle, trial)
     explanation = explain(trial)
-    # Another order of the variates could also be what puts the outputs in another order.
-    explained = any(diagnosis.code not in ("swapped", "transposed") for diagnosis in explanation.diagnoses)
-    if not explained and (obstacle := obstacles.without_diagnosis(found)):
+    if not explanation.settled and found.first is not found.best and (plain := explain(found.first)).settled:
+        trial, explanation = found.first, plain
+    if not explanation.settled and (obstacle := obstacles.without_diagnosis(dataclasses.replace(found, best=trial))):
         return inconclusive(obstacle, trial)
     tried = (
         f" No other order of the variates fits ({found.tried:,} tried)."

@@ -95,7 +95,8 @@ def difference(output: Output, labels: tuple[str, str]) -> str:
     text += f" {len(rows):,} of {len(output.along):,} draws {'differs' if len(rows) == 1 else 'differ'}."
     before, largest = output.along[: rows[0]].max(initial=0.0), output.along.max()
     if output.dies_out and len(rows) > 1:
-        text += f" The difference dies out after draw {rows[-1] + 1 + output.first_row:,}, as that of a starting value does."
+        last = rows[-1] + 1 + output.first_row
+        text += f" The difference dies out after draw {last:,}, as that of a starting value does."
     elif rows[0] and output.along[rows[0]] > 1000 * before:
         text += f" It jumps there from {before:.1g} to {output.along[rows[0]]:.1g} (relative)."
     elif rows[0]:

@@ -61,7 +61,7 @@ class _Ragged:
             return self.flat[:1]
         if (self.lengths == sizes).all():
             return self.flat
-        return self.flat[np.repeat(self.starts, sizes) + within(sizes) % np.repeat(self.lengths, sizes)]
+        return self.flat.take(np.repeat(self.starts, sizes) + within(sizes) % np.repeat(self.lengths, sizes))
 
     def normalised(self) -> Floats:
         totals = np.bincount(np.repeat(np.arange(len(self.lengths)), self.lengths), self.flat, len(self.lengths))
@@ -160,7 +160,7 @@ def _filled(standard: Floats, form: str, shape: Any = 0.0) -> Floats:
 
 def _multinomial(values: _Ragged, trials: _Ragged, weights: _Ragged) -> tuple[Ints, Columns]:
     sizes = values.lengths // weights.lengths
-    width, start, shape = (np.repeat(column, sizes) for column in (weights.lengths, weights.starts, trials.flat))
+    width, start, shape = weights.lengths.repeat(sizes), weights.starts.repeat(sizes), trials.flat.repeat(sizes)
     pool = np.concatenate([weights.normalised(), values.flat])
     counts = np.cumsum(width) - width
     category = np.add.reduceat(values.flat * within(width), counts)

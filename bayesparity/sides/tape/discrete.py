@@ -24,14 +24,14 @@ def categories(deck: Deck, function: str, shape: tuple[int, ...], width: Any, ch
     if chances is None:
         return _equally_likely(deck, reader, positions, np.broadcast_to(width, shape).ravel()).reshape(shape)
     rows = np.broadcast_to(with_repairs(reader, [chances])[0], (*shape, width)).reshape(-1, width)
-    return _counted(deck, reader, positions, np.ones(len(rows)), rows).argmax(axis=1).reshape(shape)
+    return np.reshape(_counted(deck, reader, positions, np.ones(len(rows)), rows).argmax(axis=1), shape)
 
 
 def counts(deck: Deck, function: str, shape: tuple[int, ...], trials: Any, chances: Floats) -> Ints:
     """Multinomial counts along a last axis."""
     width = chances.shape[-1]
     if np.all(trials == 1):
-        return (categories(deck, function, shape, width, chances)[..., None] == np.arange(width)).astype(np.int64)
+        return np.asarray(categories(deck, function, shape, width, chances)[..., None] == np.arange(width), np.int64)
     if width == 2:
         second = draw(deck, function, "categorical", shape, (trials, chances[..., 1]))
         return np.stack([trials - second, second], axis=-1).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Serving normal vectors and Wishart matrices. They are matched by their parameters, since libraries factorise differently."""
+"""Serving normal vectors and Wishart matrices by their parameters, since libraries factorise differently."""
 
 from collections.abc import Callable
 from typing import Any

@@ -19,6 +19,9 @@ from bayesparity.sides.tape.generators import TapedGenerator, TapedLegacy, Taped
 from bayesparity.sides.tape.plan import Log, Playing
 from bayesparity.sides.tape.streams import Stage
 
+_PICKLED = "<dynamic-code>"
+"""The file name that cloudpickle gives to the code that it sends."""
+
 
 class Player:
     """Each call's payload is a Playing, and its answer's evidence a Log.
@@ -53,7 +56,7 @@ class Player:
         seen: set[int] = set()
         for name in runtime.files.modules():
             _retarget(sys.modules[name], seen, runtime.files.is_users)
-        _retarget(runtime.setup.target.callable, seen, runtime.files.is_users)
+        _retarget(runtime.setup.target.callable, seen, lambda file: file == _PICKLED or runtime.files.is_users(file))
 
     def start(self, runtime: Any, payload: Playing) -> None:
         Stage.begun.clear()

@@ -2,7 +2,8 @@
 # user's results do not change. It runs beside the helpers of sides/r.
 # The value of this file is the list of functions that the recorder calls.
 
-chunk_size <- 8192L
+# Calls are noted in lists, which the garbage collector scans again and again, so they are kept short.
+chunk_size <- 256L
 globals <- globalenv()
 
 recording <- FALSE
@@ -12,8 +13,7 @@ most_numbers <- Inf
 position <- 0
 seeded_at <- NULL
 kinds <- integer(chunk_size)
-places <- numeric(chunk_size)
-values <- firsts <- seconds <- vector("list", chunk_size)
+statements <- values <- firsts <- seconds <- vector("list", chunk_size)
 files <- character()
 chunks <- bypasses <- restarts <- list()
 streams <- NULL
@@ -21,7 +21,7 @@ streams <- NULL
 # A number that changes whenever R's generator is drawn from, whoever draws.
 generator_position <- function() {
   seed <- globals$.Random.seed
-  sum(0, seed[2L], seed[3L], na.rm = TRUE)
+  if (is.null(seed)) 0 else seed[2L] + seed[3L] * 1024
 }
 
 file_id <- function(path) {
@@ -29,27 +29,33 @@ file_id <- function(path) {
   match(path, files)
 }
 
-# The file, first line and length of a statement, packed into one number.
-pack <- function(srcref) {
-  file <- attr(srcref, "srcfile")
-  id <- .subset2(file, "tape_id")
-  if (is.null(id)) {
-    name <- file$filename
-    file$tape_id <- id <- file_id(if (grepl("^[/<]", name)) name else file.path(file$wd, name))
-  }
-  line <- .subset2(srcref, 1L)
-  (id * 1e7 + line) * 100 + min(.subset2(srcref, 3L) - line, 99)
-}
-
 # The innermost statement that has source, which passes over the insides of packages. `whereabouts` is too slow.
-current_place <- function() {
+current_statement <- function() {
   frame <- sys.nframe()
   while (frame > 0L) {
     srcref <- attr(sys.call(frame), "srcref")
-    if (!is.null(srcref)) return(pack(srcref))
+    if (!is.null(srcref)) return(srcref)
     frame <- frame - 1L
   }
-  if (nzchar(state$place$file)) (file_id(state$place$file) * 1e7 + state$place$line) * 100 else 0
+  structure(rep(as.integer(state$place$line), 8L), srcfile = list(filename = state$place$file))
+}
+
+# The file, first line and length of a statement, packed into one number.
+pack <- function(srcref) {
+  file <- attr(srcref, "srcfile")
+  if (!nzchar(file$filename)) return(0)
+  id <- file_id(if (grepl("^[/<]", file$filename)) file$filename else file.path(file$wd, file$filename))
+  (id * 1e7 + srcref[[1L]]) * 100 + min(srcref[[3L]] - srcref[[1L]], 99)
+}
+
+current_place <- function() pack(current_statement())
+
+# Statements that begin and end at the same lines and columns are taken to be one, and packed once.
+pack_all <- function(srcrefs) {
+  parts <- matrix(as.double(unlist(srcrefs)), 8L)
+  keys <- complex(real = parts[1L, ] * 1e7 + parts[2L, ], imaginary = parts[3L, ] * 1e7 + parts[4L, ])
+  firsts <- !duplicated(keys)
+  vapply(srcrefs[firsts], pack, 0)[match(keys, keys[firsts])]
 }
 
 note_bypass <- function(name) {
@@ -64,7 +70,7 @@ check_position <- function() {
 
 flush_chunk <- function() {
   kept <- seq_len(used)
-  chunk <- list(kinds = kinds[kept], places = places[kept])
+  chunk <- list(kinds = kinds[kept], places = pack_all(statements[kept]))
   columns <- list(values = values[kept], firsts = firsts[kept], seconds = seconds[kept])
   for (name in names(columns)) {
     chunk[[name]] <- as.double(unlist(columns[[name]], use.names = FALSE))
@@ -81,17 +87,18 @@ note_stream <- function() {
 }
 
 # `draw` is a promise. The parameters are forced first, since they may draw too.
+# This runs for every call, so it spells out `generator_position`.
 note <- function(kind, call, n, first, second, draw, extra = 0) {
   n
   first
   second
   if (!recording) return(draw)
   seed <- globals$.Random.seed
-  if (sum(0, seed[2L], seed[3L], na.rm = TRUE) != position) check_position()
+  if (is.null(seed) || seed[2L] + seed[3L] * 1024 != position) check_position()
   size <- length(draw)
   seed <- globals$.Random.seed
-  position <<- sum(0, seed[2L], seed[3L], na.rm = TRUE)
   if (size == 0L) return(draw)
+  position <<- seed[2L] + seed[3L] * 1024
   numbers <<- numbers + size + extra
   if (numbers > most_numbers) stop("the tape is full", call. = FALSE)
   if (!is.null(seeded_at)) note_stream()
@@ -99,7 +106,7 @@ note <- function(kind, call, n, first, second, draw, extra = 0) {
   i <- used + 1L
   used <<- i
   srcref <- attr(call, "srcref")
-  places[i] <<- if (is.null(srcref)) current_place() else pack(srcref)
+  statements[[i]] <<- if (is.null(srcref)) current_statement() else srcref
   kinds[i] <<- kind
   values[[i]] <<- draw
   firsts[[i]] <<- first
@@ -267,15 +274,13 @@ list(
     }
     flush_chunk()
     list(
-      chunks = length(chunks), overflowed = overflowed,
+      columns = names(chunks[[1L]]), overflowed = overflowed,
       bypass_names = as.character(names(bypasses)), bypass_places = as.double(unlist(bypasses)),
       restart_places = as.double(unlist(restarts)), files = files
     )
   },
-  take_chunk = function(i) {
-    on.exit(chunks[i] <<- list(NULL))
-    chunks[[i]]
-  },
+  column = function(name) unlist(lapply(chunks, `[[`, name)),
+  forget = function() chunks <<- list(),
   compiled_among = function(words) {
     own <- c("base", "compiler", "graphics", "grDevices", "grid", "methods", "splines", "stats", "tools", "utils")
     packages <- setdiff(intersect(loadedNamespaces(), names(getLoadedDLLs())), own)

@@ -38,8 +38,9 @@ class Recorder:
             return {name: item.data for name, item in zip(record.names, record.items, strict=True)}
 
         summary = ask("tape$stop()")
-        chunks = [ask("tape$take_chunk(i)", i=i + 1) for i in range(int(summary["chunks"][0]))]
-        noted = {name: np.concatenate([chunk.pop(name) for chunk in chunks]) for name in list(chunks[0])}
+        columns = summary["columns"].tolist()
+        noted = {name: ask("list(column = tape$column(name))", name=name)["column"] for name in columns}
+        runtime.evaluate("tape$forget()", tape=self._functions)
         noted["kinds"] = noted["kinds"].astype(np.int64)
         source = _Source(runtime.setup, summary["files"].tolist())
 

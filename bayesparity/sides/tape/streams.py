@@ -47,7 +47,7 @@ class Stream:
     seeded: Site | None = None
 
     def note_seeding(self, function: str) -> None:
-        self.playing, self.seeded = None, Stage.deck and Stage.deck.here(function)
+        self.playing, self.seeded = None, Stage.deck.here(function) if Stage.deck else None
 
     def note_reseeding(self) -> None:
         self.note_seeding("seed")

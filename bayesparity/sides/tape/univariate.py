@@ -82,7 +82,7 @@ def serve(deck: Deck, reader: Reader, positions: Ints, parameters: Sequence[Floa
         u = uniforms(deck, reader, positions)
         return (u < shapes[1]) * shapes[0] if family == "discrete" else location - scale * np.log(u)
     if not len(reader.queue):
-        return location + scale * _filler(deck, family, shapes, positions)
+        return np.asarray(location + scale * _filler(deck, family, shapes, positions))
     queue, missing = reader.queue, positions < 0
     standard, theirs = at(queue.standard, positions), [at(column, positions) for column in queue.shapes]
     wrong = swapped = np.zeros(len(positions), bool)
