@@ -11,7 +11,7 @@ from pydantic import Field
 from bayesparity.checks.context import KindOptions
 from bayesparity.checks.names import indexed, split_index
 from bayesparity.checks.outputs import Pair
-from bayesparity.checks.trees import is_text, labels_of
+from bayesparity.checks.trees import as_text, is_text, labels_of
 from bayesparity.sides.base import Arguments
 from bayesparity.sides.values import Array
 
@@ -61,21 +61,12 @@ def differs(reference: Array, port: Array, tolerance: Tolerance, noise: NDArray[
     gone, lacking = (np.zeros(a.shape, bool) if side.missing is None else side.missing for side in (reference, port))
     if is_text(reference) or is_text(port):
         gone, lacking = (m if is_text(s) else m | np.isnan(s.data) for m, s in ((gone, reference), (lacking, port)))
-        return np.asarray((gone != lacking) | (~gone & (_as_text(reference) != _as_text(port))))
+        return np.asarray((gone != lacking) | (~gone & (as_text(reference) != as_text(port))))
     with np.errstate(all="ignore"):
         # Below the normal range, doubles are too sparse to hold a relative tolerance.
         allowed = tolerance.rtol * np.abs(a) + tolerance.atol + noise + _SMALLEST_STEP * ((a != 0) & (b != 0))
         close = np.isfinite(a) & np.isfinite(b) & (np.abs(a - b) <= allowed)
     return np.asarray(~(close | (a == b) | (np.isnan(a) & np.isnan(b) & (gone | ~lacking))))
-
-
-def _as_text(array: Array) -> NDArray[Any]:
-    """Numbers as a factor would label them, so that factor(c(1, 2)) equals [1, 2]."""
-    return array.data.astype(str) if is_text(array) else np.char.mod("%.15g", array.data)
-
-
-def agree(pair: Pair, tolerance: Tolerance) -> bool:
-    return same_shape(pair) and not differs(pair.reference, pair.port, tolerance).any()
 
 
 def same_shape(pair: Pair) -> bool:
@@ -95,7 +86,7 @@ def describe_gap(pair: Pair, wrong: NDArray[Any] | None, labels: tuple[str, str]
             relative = np.where(wrong, gap / np.abs(pair.reference.data), 0.0)
         if np.isfinite(gap).all():
             worst = np.unravel_index(int(np.argmax(relative)), wrong.shape)
-            by_rtol = f"rtol = {_rounded_up(relative.max())} or " if np.isfinite(relative).all() else ""
+            by_rtol = f"rtol = {_rounded_up(relative.max())} or " if relative.max() < 1 else ""
             advice = f" It would pass at {by_rtol}atol = {_rounded_up(gap.max())}."
     where = [keys[i] if keys else int(i) + 1 for keys, i in zip(labels_of(pair.reference), worst, strict=True)]
     count = f" {int(wrong.sum()):,} of its {wrong.size:,} elements differ." if wrong.sum() > 1 else ""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
 _GREEK = re.compile("[Α-Ρσ-ωΣ-Ωα-ρ]")
+_SYNONYMS = {"std": "sd", "stddev": "sd", "stdev": "sd", "median": "0.5"}
 _INDEXED = re.compile(r"(.*?)\[(\d+(?:, ?\d+)*)\]")
 
 
@@ -34,7 +35,8 @@ def loose(name: str) -> str:
         spelled = _GREEK.sub(
             lambda letter: unicodedata.name(letter[0]).split()[-1], unicodedata.normalize("NFKC", name)
         )
-        return re.sub(r"[._ ^]", "", spelled.strip("() ").casefold().replace("lamda", "lambda"))
+        plain = re.sub(r"[._ ^]", "", spelled.strip("() ").casefold().replace("lamda", "lambda"))
+        return _SYNONYMS.get(plain, plain)
 
 
 def match_names(first: Sequence[str], second: Sequence[str], rename: Mapping[str, str]) -> dict[int, int]:

@@ -1,11 +1,13 @@
 """Pairing the outputs of two sides: by name, and by position only where a side has no names."""
 
+import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from bayesparity.checks.context import Matching
+from bayesparity.checks.frames import keyed_like
 from bayesparity.checks.names import indexed, listing, loose, match_names, split_index
 from bayesparity.checks.trees import child_name, is_list, labels_of, squeeze, stack, take, with_row_labels
 from bayesparity.errors import SuiteError
@@ -34,10 +36,17 @@ class _Item:
 
 
 def pair_outputs(
-    reference: Value, port: Value, matching: Matching, labels: tuple[str, str] = ("R", "Python")
+    reference: Value,
+    port: Value,
+    matching: Matching,
+    labels: tuple[str, str] = ("R", "Python"),
+    spare: list[str] | None = None,
 ) -> list[Pair]:
-    """Raises SuiteError for an output that is on one side only and that `ignore` does not name."""
-    return list(_Pairer(matching, labels).pair("", reference, port))
+    """Raises SuiteError for an output that is on one side only and that `ignore` does not name.
+
+    With `spare`, outputs that only the port has are listed there instead.
+    """
+    return list(_Pairer(matching, labels, spare).pair("", reference, port))
 
 
 def is_ignored(name: str, ignore: tuple[str, ...]) -> bool:
@@ -47,7 +56,8 @@ def is_ignored(name: str, ignore: tuple[str, ...]) -> bool:
 
 
 class _Pairer:
-    def __init__(self, matching: Matching, labels: tuple[str, str]) -> None:
+    def __init__(self, matching: Matching, labels: tuple[str, str], spare: list[str] | None) -> None:
+        self.spare = spare
         self.rename, self.ignore, self.labels = matching.rename, matching.ignore, labels
 
     def pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
@@ -56,6 +66,8 @@ class _Pairer:
 
     def _pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
         reference, port = self._plain(name, reference, 0), self._plain(name, port, 1)
+        reference, port = keyed_like(reference, port), keyed_like(port, reference)
+        reference, port = (with_row_labels(one) if isinstance(one, Record) else one for one in (reference, port))
         if port is _EMPTY and isinstance(reference, Array) and reference.data.size == 1:
             port = _NONE
         reference, port = self._by_columns(reference, port), self._by_columns(port, reference)
@@ -74,7 +86,7 @@ class _Pairer:
             fix = f'Add ignore = ["{name}"].' if name else "Pick out the numbers with `r_code` or `python_code`."
             raise SuiteError(f"{self.labels[side]}'s {name or RESULT} is {what}, which cannot be compared. {fix}")
         if isinstance(value, Record):
-            return with_row_labels(value) if value.items else _EMPTY
+            return value if value.items else _EMPTY
         return value
 
     def _by_columns(self, value: Array | Record, other: Array | Record) -> Array | Record:
@@ -178,6 +190,8 @@ class _Pairer:
         if not found and name and len(mine) == len(theirs) == 1 and all(len(side) == 1 for side in everything):
             # R leaves names on lone numbers by accident, as in quantile(x, 0.25).
             yield from self.pair(name, mine[0].value, theirs[0].value)
+        elif self.spare is not None and not mine:
+            self.spare += [item.name for item in theirs]
         elif mine or theirs:
             raise SuiteError(self._unmatched([item.name for item in mine], [item.name for item in theirs]))
 
@@ -254,8 +268,11 @@ class _Pairer:
             if names
         ]
         ignoring = "ignore = [" + ", ".join(f'"{name}"' for name in (mine + theirs)[:6]) + "]"
-        renaming = f'Pair them, as in rename = {{ "{mine[0]}" = "{theirs[0]}" }}, or leave' if mine and theirs else ""
-        return f"The outputs do not match: {', and '.join(lists)}. {renaming or 'Leave'} them out with {ignoring}."
+        advice = "Leave"
+        if mine and theirs:
+            near = difflib.get_close_matches(mine[0], theirs, 1, cutoff=0)[0]
+            advice = f'If they are the same, pair them as in rename = {{ "{mine[0]}" = "{near}" }}; or leave'
+        return f"The outputs do not match: {', and '.join(lists)}. {advice} them out with {ignoring}."
 
 
 def _elements(item: _Item, base: str, depth: int) -> list[_Item]:

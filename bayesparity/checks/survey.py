@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesparity.checks.frames import by_chain
 from bayesparity.checks.printed import has_printed, printing_error, with_printed_numbers
 from bayesparity.checks.trees import Path, is_list, is_text, labels_of, leaf_at, leaves, only_count, same, stack
 from bayesparity.errors import SideError
@@ -127,6 +128,7 @@ def tidy(value: Value) -> Value:
         return dataclasses.replace(value, labels=labels)
     if not isinstance(value, Record):
         return value
+    value = by_chain(value)
     if is_list(value) and len(value.items) > 1 and (stacked := stack(value)) is not None:
         return tidy(stacked)
     return Record(value.names, tuple(map(tidy, value.items)), value.rows)

@@ -2,8 +2,10 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesparity.sides.values import Array, Record, Value
 
@@ -16,6 +18,11 @@ def labels_of(array: Array) -> tuple[tuple[str, ...] | None, ...]:
 
 def is_text(array: Array) -> bool:
     return array.data.dtype.kind in "UTSO"
+
+
+def as_text(array: Array) -> NDArray[Any]:
+    """Numbers as a factor would label them, so that factor(c(1, 2)) equals [1, 2]."""
+    return array.data.astype(str) if is_text(array) else np.char.mod("%.15g", array.data)
 
 
 def take(array: Array, axis: int, which: int | Sequence[int]) -> Array:

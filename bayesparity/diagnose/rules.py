@@ -15,6 +15,7 @@ FITTED = ("constant-factor", "constant-offset")
 """Codes that are observations rather than causes."""
 _MOST_QUANTITIES = 50
 _MOST_PARTNERS = 4
+_FEWEST_FLAGS = 8
 
 
 @dataclass(frozen=True)
@@ -94,13 +95,22 @@ def _said(comparison: Comparison, code: str, name: str, predicate: str) -> Diagn
 
 def _transformed(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
     for code, undo in UNDO.items():
-        if code == "complement" and not np.all(np.abs(comparison.aligned(name)[0] - 0.5) <= 0.5):
+        if code == "complement" and not _could_be_probabilities(comparison.aligned(name)[0]):
             continue
         if comparison.agrees(name, _applied(undo, name)):
             yield _said(comparison, code, name, _WORDING[code].format(reference=comparison.labels[0], name=name))
 
 
+def _could_be_probabilities(values: Floats) -> bool:
+    """A few zeros and ones are no evidence: any difference between them is a complement."""
+    return bool(np.all(np.abs(values - 0.5) <= 0.5) and (np.any(values % 1) or values.size >= _FEWEST_FLAGS))
+
+
 def _ddof(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
+    reference, port = comparison.aligned(name)
+    # Counts that are 1 or 2 apart fit by chance.
+    if not np.any(reference % 1) and not np.any(port % 1):
+        return
     for size in comparison.sizes:
         for theirs, ours in ((1, 0), (0, 1), (2, 0), (2, 1), (1, 2), (0, 2)):
             for power in (0.5, 1.0):
@@ -166,7 +176,8 @@ def _misplaced(comparison: Comparison, name: str, differing: Sequence[str]) -> I
         if mutual and base == other_base and "," in index and index.split(",")[::-1] == other_index.split(","):
             yield _said(comparison, "transposed", name, f"is {comparison.labels[0]}'s {other}: transpose {base}")
         elif mutual:
-            yield _said(comparison, "swapped", name, f"and {other} have changed places: swap them")
+            both = " and ".join(sorted((name, other)))
+            yield Diagnosis("swapped", name, f"{comparison.labels[1]}'s {both} have changed places: swap them.")
         elif len(places) == 2 and abs(int(places[0]) - int(places[1])) == 1:
             yield _said(comparison, "shifted-index", name, f"is found at {other}: R counts from 1 and Python from 0")
         else:

@@ -1,5 +1,6 @@
 """A suite of one check, from the command line's words."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,8 +36,9 @@ def _assignment(option: str, text: str) -> tuple[str, Any]:
     try:
         return name, tomllib.loads(f"value = {_R_SPELLINGS.get(value, value)}")["value"]
     except tomllib.TOMLDecodeError as error:
-        if value.startswith(("[", "{", "c(")):
-            raise SuiteError(f"{option} {name}: write a list as [1, 2.5] and a table as {{ key = 1 }}.") from error
+        if value.startswith(("[", "{", "c(")) or re.fullmatch(r"[-+\d.]+([,;:] ?[-+\d.]+)+", value):
+            advice = 'write a number as 2.5, a list as [1, 2.5], text as "1,2" and a table as { key = 1 }'
+            raise SuiteError(f"{option} {name}={value}: {advice}.") from error
     try:
         return name, float(value)
     except ValueError:

@@ -101,7 +101,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
             store_recording(settings.recordings, entry.name, opened)
     notes = [note for key, one in descriptions.items() for note in _notes(opened[key], one)]
     if spec.common.ignore:
-        notes.insert(0, Note("info", f"Left out by `ignore`: {listing(spec.common.ignore, 50)}."))
+        notes.insert(0, Note("info", f"Any output named {listing(spec.common.ignore, 50)} is left out, by `ignore`."))
     data = hash_files(spec.data_files, entry.folder)
     return dataclasses.replace(
         apply_known(result, known),

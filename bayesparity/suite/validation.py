@@ -22,7 +22,7 @@ def validated(model: type[Model], keys: Mapping[str, Any], where: str = "", also
             key = ".".join(path)
             if problem["type"] == "extra_forbidden":
                 known = [*model.model_fields, *also_known] if len(path) == 1 else _NESTED_KEYS
-                sentence = f"`{key}` is not a key here.{did_you_mean(path[-1], known)}"
+                sentence = f"`{key}` is not a key here.{_HINTS.get(key) or did_you_mean(path[-1], known)}"
             elif problem["type"] == "missing":
                 sentence = f"`{key}` is required.{_HINTS.get(key, '')}"
             else:
@@ -34,7 +34,11 @@ def validated(model: type[Model], keys: Mapping[str, Any], where: str = "", also
 
 
 _NESTED_KEYS = ("int", "float", "choice", "length", "log", "quantity", "reason", "code", "title", "caption", "plots")
-_HINTS = {"table_draws": ' Give the effective number of draws behind the table, or "exact".'}
+_HINTS = {
+    **dict.fromkeys(("tol", "tolerance"), " Use `rtol` or `atol` for values, and `tolerate` for draws."),
+    "seed": " Give the seed with --seed, or a side's own in `args`.",
+    "table_draws": ' Give the effective number of draws behind the table, or "exact".',
+}
 
 
 def _is_key(part: object, keys: Any) -> bool:

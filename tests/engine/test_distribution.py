@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import signal
 
@@ -9,6 +10,10 @@ TWO = "cbind(mu = rnorm(4000), s2 = 1 / rgamma(4000, 10, 10))"
 
 def two(rng, n=4000):
     return {"mu": rng.normal(size=n), "s2": 10 / rng.gamma(10, size=n)}
+
+
+def by_chain(rng):
+    return pd.DataFrame(two(rng), pd.MultiIndex.from_product([range(4), range(1000)], names=["chain", "draw"]))
 
 
 def changed(**changes):
@@ -93,6 +98,8 @@ RIGHT = {
     "chains by name": (TWO, lambda rng: two(rng, (4, 1000))),
     "chains last in R": (f"replicate(3, {TWO})", two),
     "mcmc.list": (f"coda::mcmc.list(coda::mcmc({TWO}), coda::mcmc({TWO}))", two),
+    "chain and draw columns": (TWO, lambda rng: by_chain(rng).reset_index()),
+    "chain and draw index": (TWO, lambda rng: by_chain(rng)),
     "posterior": (f"posterior::as_draws_df({TWO})", two),
     "frame less burn-in": (f"as.data.frame({TWO})[-(1:100), ]", two),
     "grid beside draws": (

@@ -36,6 +36,11 @@ ALIKE = {
         lambda k: pd.DataFrame({"m": [2, k]}, index=["v", "u"]),
     ),
     "filtered rows": ("data.frame(a = 0:2, b = 3)[-1, ]", lambda k: pd.DataFrame({"a": [0, k, 2], "b": 3}).iloc[1:]),
+    "grouped summary": (
+        'data.frame(group = c("v", "u"), mean = 2:1, sd = 3)',
+        lambda k: pd.DataFrame({"mean": [k, 2], "std": 3}, index=pd.Index(["u", "v"], name="group")),
+    ),
+    "grouped series": ("data.frame(g = c(5, 7), m = 1:2)", lambda k: pd.Series([2, k], pd.Index([7, 5], name="g"))),
     "list of rows": ("list(c(1, 2), c(3, 4))", lambda k: np.array([[k, 2], [3, 4]])),
     "nesting": ("list(fit = list(a = 1, b = 2), n = 3)", lambda k: {"a": k, "b": 2, "n": 3}),
     "spelling": ("c(post.mean = 1, `(Intercept)` = 2)", lambda k: {"Intercept": 2, "post_mean": k}),

@@ -112,3 +112,9 @@ def test_a_row_renamed_to_another_output_survives_ignoring_its_namesake(against)
 def test_a_script_that_simulates_its_own_data_is_not_failed(against, write):
     write("sim.R", "set.seed(1)\ny <- rnorm(1, 3)\nmu <- rnorm(5000, y, 0.5)\ns2 <- 12 / rgamma(5000, 8)")
     assert against(r="sim.R", outputs=["mu", "s2"]).verdict == "inconclusive"
+
+
+def test_an_output_that_the_table_lacks_is_named_and_a_row_that_the_port_lacks_is_an_error(against):
+    result = against(lambda rng: posterior(rng) | {"tau": rng.random(5000)})
+    assert (result.verdict, "no row for tau" in result.summary) == ("pass", True)
+    assert against(lambda rng: {"mu": posterior(rng)["mu"]}).verdict == "error"

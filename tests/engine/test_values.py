@@ -83,8 +83,16 @@ def test_diagnosis(compare, r_code, port, code):
     assert (result.verdict, result.diagnoses[0].code) == ("fail", code)
 
 
-def test_a_lone_number_gets_no_fitted_constant(compare):
-    result = compare("mean(x)", lambda x: np.median(x), args=X)
+@pytest.mark.parametrize(
+    ("r_code", "port"),
+    [
+        ("mean(x)", lambda x: np.median(x)),
+        ("sum(x > 1.5)", lambda x: len(x)),
+        ("min(x) >= 1.5", lambda x: x.min() > 1.5),
+    ],
+)
+def test_a_lone_number_gets_no_diagnosis_that_fits_by_chance(compare, r_code, port):
+    result = compare(r_code, port, args=X)
     assert (result.verdict, result.diagnoses) == ("fail", ())
 
 

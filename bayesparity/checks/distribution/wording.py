@@ -52,9 +52,9 @@ def undecided(evidence: Evidence, rules: Rules) -> tuple[str, str]:
             if not np.ptp(side[place].quantiles)
         ]:
             return (
-                f"{spread[0]} differs, but it is the same in every run of {listing(still)}, where it could be an "
-                "estimate from a seed that cannot be reached.",
-                f'Return the draws behind it. If it is meant to be exact, set roles = {{ "{spread[0]}" = "fixed" }}.',
+                f"{spread[0]} is the same in every run of {listing(still)}, so it is exact or comes from a seed that cannot "
+                "be reached. Any gap between the sides is no more than Monte Carlo error could explain.",
+                f'Return the draws behind it, or accept a gap with roles = {{ "{spread[0]}" = "fixed" }} and an `atol`.',
             )
         return (
             f"{listing(spread)} has the same centre on both sides, but varies differently from run to run.",

@@ -66,11 +66,10 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         if verdict != "pass" and one.disagreeing and simulated.seeds_itself(side):
             verdict, findings, diagnoses = "inconclusive", (), ()
             summary, next_step = simulated.explanation(one.label, one.disagreeing[0]), simulated.NEXT_STEP
-    unused = (
-        [Note("info", f"The table's {listing(table.unused_columns)} cannot be compared.")]
-        if table.unused_columns
-        else []
-    )
+    if spare := list(dict.fromkeys(name for one in standings for name in one.spare)):
+        summary += f" The table has no row for {listing(spare)}."
+    if table.unused_columns:
+        summary += f" Not compared: its {listing(table.unused_columns)}."
     return CheckResult(
         "published",
         verdict,
@@ -79,7 +78,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         next_step=next_step,
         findings=findings,
         diagnoses=diagnoses,
-        notes=(*(note for one in standings for note in one.notes), *unused, *_heavy_notes(rows, standings[0])),
+        notes=(*(note for one in standings for note in one.notes), *_heavy_notes(rows, standings[0])),
         tables=(*display.corrected_rows(rows, shown, diagnoses), display.cells_table(rows, shown)),
         figures=tuple(display.quantile_figure(rows, shown, roles, diagnoses)),
         estimates=tuple(display.estimates(rows, standings)),
@@ -98,12 +97,12 @@ def _findings(rows: Rows, standings: Sequence[Standing]) -> Iterator[Finding]:
             (cell, judged) for cell, judged in zip(rows[name], failing[0].cells[name], strict=True) if judged.fails
         ]
         distances = sorted(abs(judged.distance) for _, judged in wrong)
-        span = " to ".join(dict.fromkeys(f"{distance:.0f}" for distance in (distances[0], distances[-1])))
-        by = f", by {span} Monte Carlo errors" if math.isfinite(distances[-1]) else ""
+        by = f", by {_span(distances, '.0f')} Monte Carlo errors" if math.isfinite(distances[-1]) else ""
+        miss = "misses" if len(wrong) == 1 else "miss"
         (cell, judged), who = wrong[0], listing([one.label for one in failing])
         yield Finding(
             name,
-            f"{len(wrong)} of the {plural(len(rows[name]), 'cell')} of {name} miss {who}{by}: "
+            f"{len(wrong)} of the {plural(len(rows[name]), 'cell')} of {name} {miss} {who}{by}: "
             f"its {cell.statistic} is printed as {cell.text}, and {failing[0].label} gives {judged.value:.5g}.",
         )
 
@@ -150,7 +149,7 @@ def _verdict(
 def _resolution(rows: Rows, standing: Standing, draws: float) -> str:
     basis = "its printed digits" + (f" and its {draws:,.0f} effective draws" if math.isfinite(draws) else "")
     reaches = [
-        f"{min(cell.reach for cell in row):.2g} to {max(cell.reach for cell in row if not cell.heavy):.2g} in {name}"
+        f"{_span([cell.reach for cell in row if not cell.heavy], '.2g')} in {name}"
         for name, row in standing.cells.items()
         if not all(cell.heavy for cell in row)
     ]
@@ -164,3 +163,7 @@ def _heavy_notes(rows: Rows, standing: Standing) -> Iterator[Note]:
             yield Note(
                 "info", f"The tails of {name} are so heavy that one draw could move its {listing(heavy)} a long way."
             )
+
+
+def _span(numbers: Sequence[float], style: str) -> str:
+    return " to ".join(dict.fromkeys(format(number, style) for number in (min(numbers), max(numbers))))

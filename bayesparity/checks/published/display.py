@@ -57,7 +57,7 @@ def corrected_rows(rows: Rows, standings: Sequence[Standing], diagnoses: Sequenc
                 f"The row printed as {name} matches {_REPAIRS[code].format(name)}",
                 ("", *(cell.statistic for cell in rows[name])),
                 tuple(lines),
-                f"The first two rows agree to within {worst:.1f} Monte Carlo errors. Below them is {name} itself.",
+                f"The first two rows agree to within {worst:.1f} Monte Carlo errors. Below them is the corrected row: {name} itself.",
                 headline=True,
             )
 

@@ -39,19 +39,20 @@ def stand(side: Side, rows: Rows, standard: Standard, budget: int | None, contex
     problems = []
     for layout in readings:
         try:
-            columns = _columns(layout, rows, context.matching)
+            columns, spare = _columns(layout, rows, context.matching)
         except SuiteError as error:
             problems.append(error)
         else:
-            return _from_draws(runs, layout, columns, rows, standard, budget, context)
+            return dataclasses.replace(_from_draws(runs, layout, columns, rows, standard, budget, context), spare=spare)
     raise problems[0]
 
 
-def _columns(layout: Layout, rows: Rows, matching: Matching) -> dict[str, int]:
+def _columns(layout: Layout, rows: Rows, matching: Matching) -> tuple[dict[str, int], list[str]]:
     names = list(rows)
     table = Record(tuple(names), tuple(Array(np.array(float(row))) for row in range(len(names))))
     columns: dict[str, int] = {}
-    for pair in pair_outputs(table, layout.numbered(), matching, ("the table", layout.label)):
+    spare: list[str] = []
+    for pair in pair_outputs(table, layout.numbered(), matching, ("the table", layout.label), spare):
         if pair.port.data.size != pair.reference.data.size:
             raise SuiteError(
                 f"{pair.name} is one row of the table but {pair.port.data.size} quantities in {layout.label}."
@@ -59,7 +60,7 @@ def _columns(layout: Layout, rows: Rows, matching: Matching) -> dict[str, int]:
         columns |= {
             names[int(a)]: int(b) for a, b in zip(pair.reference.data.ravel(), pair.port.data.ravel(), strict=True)
         }
-    return {name: columns[name] for name in names if name in columns}
+    return {name: columns[name] for name in names if name in columns}, spare
 
 
 def _from_draws(

@@ -31,6 +31,8 @@ class Standing:
     draws: int = 0
     can_rerun: bool = True
     notes: Sequence[Note] = ()
+    spare: Sequence[str] = ()
+    """Outputs that the table has no row for."""
     disagreeing: Sequence[str] = ()
     """Rows on which the side's runs differ from each other by more than their mixing explains."""
 

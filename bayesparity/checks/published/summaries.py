@@ -64,7 +64,6 @@ def _summary_finder(layout: Layout, matching: Matching) -> Callable[[PrintedCell
         parameters = {loose(cell.parameter), loose(other_name.get(cell.parameter, cell.parameter))}
         spellings = {
             loose(cell.statistic),
-            *_SPELLINGS.get(cell.statistic, ()),
             f"q{loose(cell.statistic.rstrip('%') + '_')}",
         }
         for name, column in names.items():
@@ -81,9 +80,6 @@ def _summary_finder(layout: Layout, matching: Matching) -> Callable[[PrintedCell
         )
 
     return find
-
-
-_SPELLINGS = {"sd": ("std", "stddev", "stdev"), "50%": ("median",)}
 
 
 def _table_error(cell: PrintedCell, row: Sequence[PrintedCell], standard: Standard) -> float:
