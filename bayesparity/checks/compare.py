@@ -69,6 +69,10 @@ def differs(reference: Array, port: Array, tolerance: Tolerance, noise: NDArray[
     return np.asarray(~(close | (a == b) | (np.isnan(a) & np.isnan(b) & (gone | ~lacking))))
 
 
+def agree(pair: Pair, tolerance: Tolerance) -> bool:
+    return same_shape(pair) and not differs(pair.reference, pair.port, tolerance).any()
+
+
 def same_shape(pair: Pair) -> bool:
     return pair.reference.data.shape == pair.port.data.shape
 
@@ -102,6 +106,8 @@ def element_text(array: Array, index: tuple[Any, ...]) -> str:
 
 def _shape_text(array: Array) -> str:
     shape = array.data.shape
+    if shape == (0,) or (not shape and array.missing is not None and array.missing.all()):
+        return "empty (None, NULL or of length 0)"
     if len(shape) < 2:
         return f"a vector of length {shape[0]:,}" if shape else "a single value"
     return "an array of " + " × ".join(map(str, shape))

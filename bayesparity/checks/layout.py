@@ -35,6 +35,7 @@ class LeafLayout:
     burn_in: int
     shares_randomness: bool = False
     """Whether its draws follow the same course in every run without being identical."""
+    is_sorted: bool = False
 
     @property
     def sample_axes(self) -> tuple[int, ...]:
@@ -67,7 +68,8 @@ class LeafLayout:
         columns = np.asarray(self.columns(numbers(array)), float)
         if not columns.shape[2]:
             raise SideError(f"A run of {label} left no draws of {self.name or RESULT}.")
-        return columns
+        # Sorted draws would look like one long drift.
+        return np.random.default_rng(0).permutation(columns, axis=2) if self.is_sorted else columns
 
     def describe(self) -> str:
         if self.draw_axis is None:
@@ -198,7 +200,9 @@ class _Inference:
         burn_in = self._setting(self.matching.burn_in, name) or 0
         if burn_in >= shape[draw]:
             raise SuiteError(f"burn_in = {burn_in} leaves none of the {shape[draw]:,} draws of {self.label}.")
-        return LeafLayout(leaf.path, name, shape, draw, chain, burn_in, draw in leaf.positional)
+        shared = draw in leaf.positional
+        is_sorted = shared and _has_sorted_lane(numbers(array), leaf.varies, draw)
+        return LeafLayout(leaf.path, name, shape, draw, chain, burn_in, shared and not is_sorted, is_sorted)
 
     def _draw_axis(self, leaf: LeafSurvey) -> int | None:
         name, array = self.arrays[leaf.path]
@@ -268,6 +272,11 @@ class _Inference:
                 f"{self.label}'s {name or RESULT} has no axis {axis}: axes count from 0 to {dimensions - 1}."
             )
         return None if axis is None else axis % dimensions
+
+
+def _has_sorted_lane(data: Floats, varies: NDArray[np.bool_], axis: int) -> bool:
+    steps = np.diff(data, axis=axis)
+    return bool(((steps >= 0).all(axis=axis) & varies.any(axis=axis)).any())
 
 
 def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -74,6 +74,8 @@ UNDO: Mapping[str, Callable[[Floats], Floats]] = {
     "square-root": lambda x: np.where(x < 0, np.nan, x**2),
     "square": np.sqrt,
     "complement": lambda x: 1 - x,
+    "logarithm": np.exp,
+    "exponential": np.log,
 }
 """By code, what turns the port's output into the reference's."""
 
@@ -82,6 +84,8 @@ _WORDING = {
     "square-root": "is the square root of {reference}'s, as an sd is of a variance: use {name} ** 2",
     "square": "is the square of {reference}'s, as a variance is of an sd: use sqrt({name})",
     "complement": "is the complement of {reference}'s, as one tail is of the other: use 1 - {name}",
+    "logarithm": "is the logarithm of {reference}'s: use exp({name})",
+    "exponential": "is the exponential of {reference}'s: use log({name})",
 }
 
 
@@ -94,16 +98,15 @@ def _said(comparison: Comparison, code: str, name: str, predicate: str) -> Diagn
 
 
 def _transformed(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
+    reference = comparison.aligned(name)[0]
+    # A few zeros and ones are no evidence: 1 against 0 is a complement, a logarithm and an index all at once.
+    if 0 < reference.size < _FEWEST_FLAGS and np.isin(reference, (0, 1)).all():
+        return
     for code, undo in UNDO.items():
-        if code == "complement" and not _could_be_probabilities(comparison.aligned(name)[0]):
+        if code == "complement" and not np.all(np.abs(reference - 0.5) <= 0.5):
             continue
         if comparison.agrees(name, _applied(undo, name)):
             yield _said(comparison, code, name, _WORDING[code].format(reference=comparison.labels[0], name=name))
-
-
-def _could_be_probabilities(values: Floats) -> bool:
-    """A few zeros and ones are no evidence: any difference between them is a complement."""
-    return bool(np.all(np.abs(values - 0.5) <= 0.5) and (np.any(values % 1) or values.size >= _FEWEST_FLAGS))
 
 
 def _ddof(comparison: Comparison, name: str) -> Iterator[Diagnosis]:

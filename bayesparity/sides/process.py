@@ -2,6 +2,8 @@
 
 import atexit
 import contextlib
+import importlib
+import io
 import os
 import signal
 import socket
@@ -10,6 +12,7 @@ import sys
 import threading
 from collections.abc import Iterable
 from multiprocessing.connection import Connection
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -20,6 +23,19 @@ from bayesparity.sides.r.locate import r_environment
 
 # Sides run side by side, and a thread count that depended on the machine would change the rounding.
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, obj: object) -> Any:
+        # cloudpickle sends plain modules by name, but not those with a class of their own, such as mpmath.
+        if isinstance(obj, ModuleType) and type(obj) is not ModuleType:
+            return importlib.import_module, (obj.__name__,)
+        return super().reducer_override(obj)
+
+    @classmethod
+    def dumps(cls, message: object) -> bytes:
+        cls(buffer := io.BytesIO()).dump(message)
+        return buffer.getvalue()
 
 
 class Host:
@@ -124,7 +140,7 @@ class Worker:
 
     def send(self, message: object) -> None:
         try:
-            data = cloudpickle.dumps(message)
+            data = _Pickler.dumps(message)
         except Exception as error:
             raise SuiteError(
                 f"{self._setup.label}'s function or arguments cannot be sent to a worker process ({error}). "

@@ -35,6 +35,7 @@ def judge(compare):
     ("port", "expected"),
     [
         (changed(s2=lambda d: d["s2"] ** 2), [("square", "s2")]),
+        (changed(s2=lambda d: np.log(d["s2"])), [("logarithm", "s2")]),
         (changed(s2=lambda d: d["s2"] * 3), [("constant-factor", "s2")]),
         (changed(mu=lambda d: d["mu"] + 2), [("constant-offset", "mu")]),
         (changed(mu=lambda d: d["s2"], s2=lambda d: d["mu"]), [("swapped", "mu"), ("swapped", "s2")]),
@@ -90,6 +91,7 @@ RIGHT = {
         "1 / rgamma(4000, 0.5) * ifelse(runif(4000) < 0.1, Inf, 1)",
         lambda rng: np.where(rng.random(4000) < 0.1, np.inf, 1 / rng.gamma(0.5, size=4000)),
     ),
+    "sorted": ("rnorm(4000)", lambda rng: np.sort(rng.normal(size=4000))),
     "slower mixing": ("rnorm(4000)", lambda rng: autoregressive(rng, 0.9, 8000)),
     "accepted draws only": ("{x <- rnorm(8000); x[x > 0]}", lambda rng: np.abs(rng.normal(size=4000))),
     "draws last": (TWO, lambda rng: np.array(list(two(rng).values()))),

@@ -2,6 +2,7 @@ import math
 import subprocess
 import sys
 
+import mpmath
 import numpy as np
 import pytest
 from hypothesis import strategies as st
@@ -182,3 +183,7 @@ def test_only_the_port_can_be_held_to_the_truth(compare):
     assert result.verdict == "pass"
     assert any("R misses the truth" in note.text for note in result.notes)
     assert compare("expm1(x)", lambda x: math.exp(x) - 1, **keys).verdict == "fail"
+
+
+def test_truth_can_be_a_lambda_over_mpmath(compare):
+    assert compare("lgamma(x)", lambda x: math.lgamma(x), args={"x": 7.5}, truth=lambda x: mpmath.loggamma(x))

@@ -33,7 +33,7 @@ class Options(ToleranceOptions):
     helper_keys: ClassVar[tuple[str, ...]] = ("truth",)
 
     resolution: Resolution = 0.02
-    statistic_resolution: Resolution = 0.25
+    statistic_resolution: Resolution | None = None
     tolerate: Tolerated | dict[str, Tolerated] = 0.0
     runs: int | None = Field(None, ge=FIRST_RUNS, le=MOST_RUNS)
     figure_titles: dict[str, str] = Field(default_factory=dict)
@@ -78,7 +78,8 @@ def _compare_draws(
     def sampler(side: int) -> Sampler:
         def progress(count: int) -> None:
             done[side] = count
-            context.progress(", ".join(f"{one.side.label} run {n}" for one, n in zip(runs, done, strict=True)))
+            both = zip((reference, port), done, strict=True)
+            context.progress(", ".join(f"{one.label} run {n} of at most {one.looks[-1]}" for one, n in both))
 
         return Sampler(runs[side], plan, side, options.runs, progress)
 
@@ -106,6 +107,7 @@ def _compare_draws(
     elif findings:
         differing = [one.quantity if one.quantity in plan.names else f"the pair ({one.quantity})" for one in findings]
         summary = f"{port.label} differs from {reference.label} in the distribution of {listing(differing)}."
+        summary += f" It agrees in {listing(agreeing)}." if (agreeing := evidence.agreeing()) else ""
     else:
         summary = f"{port.label} has the same distribution as {reference.label} for {listing(plan.names)}"
         summary += f", over {wording.effort(evidence)}."
@@ -131,12 +133,14 @@ def _compare_draws(
 
 def _rules(plan: Plan, options: Options, context: Context) -> Rules:
     statistic = np.array([block.statistic for block in plan.blocks for _ in block.names])
+    # Beside draws a statistic is a by-product, such as an acceptance rate, and should not cost four times the runs.
+    coarse = 0.25 if statistic.all() else 0.5
     for key in options.tolerate if isinstance(options.tolerate, dict) else ():
         if not any(for_output({key: True}, name, False) for name in plan.names):
             raise SuiteError(f"`tolerate` names {key!r}, but the random quantities are {listing(plan.names)}.")
     return Rules(
         context.false_fail_rate,
-        np.where(statistic, options.statistic_resolution, options.resolution),
+        np.where(statistic, options.statistic_resolution or coarse, options.resolution),
         np.array([for_output(options.tolerate, name, 0.0) for name in plan.names]),
         statistic,
         np.array([for_output(dict.fromkeys(context.known, True), name, False) for name in plan.names]),

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesparity.checks import simulated
 from bayesparity.checks.distribution.sampling import Sampler
+from bayesparity.checks.names import listing
 from bayesparity.checks.portrait import Portrait
 from bayesparity.diagnose.rules import Case, Repair, diagnose
 from bayesparity.results import Diagnosis, Finding
@@ -39,6 +40,10 @@ class Evidence:
 
     def failed(self) -> list[int]:
         return sorted(np.flatnonzero(self.decision.failed).tolist(), key=lambda quantity: -self.largest_gap(quantity))
+
+    def agreeing(self) -> list[str]:
+        doubtful = set(np.unique(self.grid.owners[:, self.decision.open | self.decision.failed_pairs]).tolist())
+        return [name for q, name in enumerate(self.names) if not self.decision.failed[q] and q not in doubtful]
 
     def worst_pairs(self, among: Flags) -> dict[tuple[int, int], int]:
         """For each pair with a feature `among` those flagged, its worst one, from the worst pair down."""
@@ -74,7 +79,7 @@ def _formatter(cuts: Floats) -> Callable[[float], str]:
     """Enough digits to tell the quantity's values apart."""
     centre, spread = abs(cuts[POINTS // 2]), cuts[-15] - cuts[14]
     digits = int(np.clip(4 + np.log10(centre / spread), 4, 15)) if centre > 0 and 0 < spread < np.inf else 4
-    return lambda value: f"{value:.{digits}g}"
+    return lambda value: f"{0 if abs(value) < 1e-11 * (cuts[-5] - cuts[3]) else value:.{digits}g}"
 
 
 def simulating(evidence: Evidence, sides: tuple[Side, Side]) -> str | None:
@@ -138,12 +143,12 @@ def diagnoses(evidence: Evidence) -> Iterator[Diagnosis]:
     yield from diagnose(_DrawComparison(evidence), [names[q] for q in evidence.failed() if q not in frozen])
     marginal = slice(evidence.grid.marginal_features)
     doubtful = set(evidence.grid.owners[0, marginal][assessment.suspicious[marginal]].tolist())
-    for pair in evidence.worst_pairs(evidence.decision.failed_pairs):
-        if not doubtful.intersection(pair):
-            first, second = (names[quantity] for quantity in pair)
-            advice = "draw them jointly, and keep each draw's values together"
-            message = f"{first} and {second} each agree alone, but depend on each other differently: {advice}."
-            yield Diagnosis("dependence", f"{first}, {second}", message)
+    pairs = [pair for pair in evidence.worst_pairs(evidence.decision.failed_pairs) if not doubtful.intersection(pair)]
+    involved = listing([names[quantity] for quantity in sorted({quantity for pair in pairs for quantity in pair})])
+    advice = "draw them jointly, and keep each draw's values together"
+    for first, second in pairs:
+        message = f"{involved} each agree alone, but depend on each other differently: {advice}."
+        yield Diagnosis("dependence", f"{names[first]}, {names[second]}", message)
 
 
 class _DrawComparison:

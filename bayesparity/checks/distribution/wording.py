@@ -52,9 +52,9 @@ def undecided(evidence: Evidence, rules: Rules) -> tuple[str, str]:
             if not np.ptp(side[place].quantiles)
         ]:
             return (
-                f"{spread[0]} is the same in every run of {listing(still)}, so it is exact or comes from a seed that cannot "
-                "be reached. Any gap between the sides is no more than Monte Carlo error could explain.",
-                f'Return the draws behind it, or accept a gap with roles = {{ "{spread[0]}" = "fixed" }} and an `atol`.',
+                f"{spread[0]} is the same in every run of {listing(still)}, so it is exact or comes from a seed "
+                "that cannot be reached. Any gap between the sides is no more than Monte Carlo error could explain.",
+                f'Return the draws behind it, or set roles = {{ "{spread[0]}" = "fixed" }} and an `atol`.',
             )
         return (
             f"{listing(spread)} has the same centre on both sides, but varies differently from run to run.",
@@ -94,7 +94,7 @@ def _round_up(number: float) -> int:
 def notes(evidence: Evidence) -> Iterator[Note]:
     for sampler in evidence.samplers:
         if sampler.single:
-            text = "Its runs repeat each other whatever the seed, so one was used, with the error within its chain."
+            text = "Its runs take the same course whatever the seed, so one was used, with the error within its chain."
             yield Note("info", text, sampler.label)
     for quantity in np.flatnonzero(np.minimum(*(tally.broken_runs for tally in evidence.decision.tallies)))[:5]:
         yield Note("warning", f"Both sides have draws of {evidence.names[quantity]} that are not finite.")

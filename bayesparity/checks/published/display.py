@@ -11,7 +11,14 @@ from bayesparity.diagnose.rules import UNDO
 from bayesparity.results import Cell, Diagnosis, Estimate, Figure, Plot, Role, Table
 
 _MOST_PLOTS = 9
-_REPAIRS = {"reciprocal": "1 / {}", "square-root": "{} squared", "square": "sqrt({})", "complement": "1 − {}"}
+_REPAIRS = {
+    "reciprocal": "1 / {}",
+    "square-root": "{} squared",
+    "square": "sqrt({})",
+    "complement": "1 − {}",
+    "logarithm": "exp({})",
+    "exponential": "log({})",
+}
 
 
 def _distance(value: float) -> Cell:
@@ -57,7 +64,8 @@ def corrected_rows(rows: Rows, standings: Sequence[Standing], diagnoses: Sequenc
                 f"The row printed as {name} matches {_REPAIRS[code].format(name)}",
                 ("", *(cell.statistic for cell in rows[name])),
                 tuple(lines),
-                f"The first two rows agree to within {worst:.1f} Monte Carlo errors. Below them is the corrected row: {name} itself.",
+                f"The first two rows agree to within {worst:.1f} Monte Carlo errors. "
+                f"Below them is the corrected row: {name} itself.",
                 headline=True,
             )
 
