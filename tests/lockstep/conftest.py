@@ -17,6 +17,8 @@ def _opened(r, python, args=None):
         LiveSide(Setup("Python", python, args or {}, timeout=120)) as port,
     ):
         yield Sides(reference, port)
+        # As in a suite, this has the host import SciPy once for the workers to come.
+        port.describe()
 
 
 @pytest.fixture

@@ -29,6 +29,8 @@ CHANGES = {
     "faithful": ("", "", "pass"),
     "first row left at zero": ("return out", "out[0] = 0\nreturn out", "fail"),
     "one first element left at zero": ("return out", "out[0, 2] = 0\nreturn out", "fail"),
+    "a loop from 1": ("range(200)", "range(1, 200)", "fail"),
+    "the start stored first": ("return out", "return np.r_[[[0, 0, 2]], out[:-1]]", None),
     "last row left at zero": ("range(200)", "range(199)", "fail"),
     "one output slightly too large": ("return out", "return out * [1, 1, 1.001]", "fail"),
     "clipped": ("return out", "return out.clip(-3, None)", "fail"),
@@ -56,4 +58,15 @@ def test_only_a_wrong_output_overrides(check, name):
 def test_a_start_of_zero_that_is_stored_and_has_no_effect_is_a_start(check):
     r = "cbind(c(1, rnorm(50)), c(2, rgamma(50, 3)))"
     python = "return np.c_[np.r_[0, rng.normal(size=50)], np.r_[2, rng.gamma(3, size=50)]]"
+    assert check(r, python, how=departures) is None
+
+
+@pytest.mark.parametrize(
+    ("r", "python"),
+    [
+        ("cumsum(rgamma(60, 50))", "return np.roll(rng.gamma(50, size=60), 1).cumsum()"),
+        ("(1:60 * 37) %% 61 + mean(rnorm(60))", "return np.arange(1, 61) * 37 % 61 - rng.normal(size=60).mean()"),
+    ],
+)
+def test_outputs_that_keep_their_order_under_any_sampler_do_not_override(check, r, python):
     assert check(r, python, how=departures) is None

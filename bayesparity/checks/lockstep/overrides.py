@@ -22,6 +22,7 @@ from bayesparity.sides.values import Value
 _ORDERS = 4
 _BEYOND_ROUNDING = 1e-4
 _FEW = 0.2
+_EMPTY_ROW = "{} has a first draw that was never filled in, and the others one place late."
 
 
 def departures(sides: Sides, options: Options, context: Context) -> CheckResult | None:
@@ -36,10 +37,14 @@ def departures(sides: Sides, options: Options, context: Context) -> CheckResult 
         trial = search(first, _ORDERS if options.orders is None else options.orders).best
         if trial.proven:
             return passed([trial])
+        for candidate in (trial, first):
+            if padded := _after_an_empty_row(candidate):
+                return _failed(candidate, [Finding(output.name, _EMPTY_ROW.format(output.name)) for output in padded])
         if trial.log.mismatches or trial.log.fillers or not all(output.aligned for output in trial.outputs):
             return None
         faulty = [output for output in trial.differing if _is_fault(output, trial, studio)]
-        return _failed(trial, faulty) if faulty else None
+        findings = [Finding(output.name, wording.difference(output, studio.labels)) for output in faulty]
+        return _failed(trial, findings) if faulty else None
     except RecordingError:
         raise
     except BayesParityError:
@@ -51,11 +56,37 @@ def _second_run(studio: Studio) -> Value | None:
     return answer.value
 
 
+def _decides(trial: Trial) -> bool:
+    return any(site.form in ("uniform", "exponential-rate") for site in trial.tape.sites)
+
+
+def _after_an_empty_row(trial: Trial) -> list[Output]:
+    """The chains, if they are R's after a row of zeros, as a loop from 1 leaves them.
+
+    Zeros could be a start that only the port stores, but not for a quantity that is always positive.
+    """
+    chains = [
+        output for output in trial.outputs if output.numeric and max(output.pair.port.data.shape, default=0) >= CHAIN
+    ]
+    positive, columns = False, 0
+    for output in chains:
+        if output.pair.reference.data.ndim != output.pair.port.data.ndim:
+            return []
+        reference, port = output.rows(output.pair.reference.data), output.rows(output.pair.port.data)
+        count = min(len(reference), len(port) - 1)
+        if reference.shape[1] != port.shape[1] or count < CHAIN or not _unset(port[0]):
+            return []
+        if not np.allclose(port[1 : count + 1], reference[:count], 1e-7, 1e-9 * np.median(np.abs(reference), axis=0)):
+            return []
+        positive, columns = positive or bool((reference > 0).all(axis=0).any()), columns + port.shape[1]
+    return chains if positive and columns > 1 and not (_decides(trial) or trial.log.mismatches) else []
+
+
 def _is_fault(output: Output, trial: Trial, studio: Studio) -> bool:
     if not output.numeric or len(output.along) < CHAIN:
         return False
     reference, port, wrong = (output.rows(x) for x in (output.pair.reference.data, output.pair.port.data, output.wrong))
-    decides = any(site.form in ("uniform", "exponential-rate") for site in trial.tape.sites)
+    decides = _decides(trial)
     for column in np.flatnonzero(wrong.any(axis=0)):
         theirs, mine, rows = reference[:, column], port[:, column], np.flatnonzero(wrong[:, column])
         if len(np.unique(theirs)) < CHAIN:
@@ -63,7 +94,10 @@ def _is_fault(output: Output, trial: Trial, studio: Studio) -> bool:
         if rows.tolist() == [0]:
             found = _first_row_unset(output, int(column), trial, studio)
         else:
-            found = _overwritten(theirs, mine, rows, decides) or _distorted(theirs, mine, rows, decides)
+            found = _overwritten(theirs, mine, rows, decides) or (
+                _distorted(theirs, mine, rows, decides)
+                and _are_draws(theirs, _rerun(output, int(column), trial, studio))
+            )
         if found:
             return True
     return False
@@ -83,12 +117,25 @@ def _first_row_unset(output: Output, column: int, trial: Trial, studio: Studio) 
         return False
     if all(_unset(other.rows(other.pair.port.data)[0]) for other in alike):
         return True
-    second = _second_run(studio)
-    if second is None or trial.value is None or int(trial.log.request_sizes.sum()) != len(trial.tape):
+    if (
+        int(trial.log.request_sizes.sum()) != len(trial.tape)
+        or (again := _rerun(output, column, trial, studio)) is None
+    ):
         return False
-    again = next(other for other in trial.bench.compare(second, trial.value) if other.name == output.name)
-    firsts = [each.rows(each.pair.reference.data)[0, column] for each in (output, again) if each.aligned]
-    return len(set(firsts)) == 2
+    return bool(again[0] != output.rows(output.pair.reference.data)[0, column])
+
+
+def _rerun(output: Output, column: int, trial: Trial, studio: Studio) -> np.ndarray | None:
+    """A column of R's output in another run."""
+    if (second := _second_run(studio)) is None or trial.value is None:
+        return None
+    again = next((other for other in trial.bench.compare(second, trial.value) if other.name == output.name), None)
+    return again.rows(again.pair.reference.data)[:, column] if again and again.aligned else None
+
+
+def _are_draws(theirs: np.ndarray, again: np.ndarray | None) -> bool:
+    """Sorted draws, running totals and a vector of estimates keep their order under any sampler."""
+    return again is not None and bool(np.corrcoef(theirs.argsort().argsort(), again.argsort().argsort())[0, 1] < 0.5)
 
 
 def _overwritten(theirs: np.ndarray, mine: np.ndarray, rows: np.ndarray, decides: bool) -> bool:
@@ -112,18 +159,20 @@ def _distorted(theirs: np.ndarray, mine: np.ndarray, rows: np.ndarray, decides: 
     # The trace of a starting value fades, and may by then be too small to disturb the order.
     if late < max(_BEYOND_ROUNDING * size, 0.1 * early):
         return False
-    return bool((np.diff(mine[np.lexsort((mine, theirs))]) >= -1e-12 * size).all())
+    order = np.lexsort((mine, theirs))
+    # Differences that are only too small to disturb the order change sign at random.
+    signs = np.sign((mine - theirs)[order][np.isin(order, rows)])
+    return bool((np.diff(mine[order]) >= -1e-12 * size).all() and np.count_nonzero(np.diff(signs)) <= 2)
 
 
-def _failed(trial: Trial, faulty: list[Output]) -> CheckResult:
+def _failed(trial: Trial, findings: list[Finding]) -> CheckResult:
     reference, port = trial.bench.labels
-    findings = tuple(Finding(output.name, wording.difference(output, trial.bench.labels)) for output in faulty)
-    names = {output.name for output in faulty}
+    names = {finding.quantity for finding in findings}
     return CheckResult(
         KIND,
         "fail",
         f"{port} follows {reference} draw for draw, except that {findings[0].message}",
-        findings=findings,
+        findings=tuple(findings),
         diagnoses=tuple(diagnosis for diagnosis in output_diagnoses(trial) if diagnosis.quantity in names),
         notes=evidence.notes(trial),
         tables=(evidence.output_table(trial),),
