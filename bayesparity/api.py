@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from bayesparity.errors import ParityError
 from bayesparity.report import check_folder, check_html, check_text, write_reports
@@ -30,8 +30,8 @@ class Result(CheckResult):
 
 
 def check(
-    r: Written | None = None,
-    python: Written | None = None,
+    r: Any = None,
+    python: Any = None,
     *,
     args: Mapping[str, Any] | None = None,
     kind: str | None = None,
@@ -41,11 +41,12 @@ def check(
     out: str | os.PathLike[str] | None = None,
     **keys: Any,
 ) -> Result:
-    """Compare two sides. Any key of a suite file is a keyword, and `python` may be a callable.
+    """Compare two sides, each named as in a suite file, a callable, or draws in memory. Any suite key is a keyword.
 
     Whatever goes wrong in a side or in the call is a result with the verdict "error". With `out`, the reports are
     written to that folder.
     """
+    r, python = _as_side(r), _as_side(python)
     given = {"reference" if callable(r) else "r": r, "python": python, "args": args, "kind": kind}
     keys = {key: value for key, value in given.items() if value is not None} | keys
     entry = Entry(name or default_name(r, python), keys, Path.cwd())
@@ -54,7 +55,7 @@ def check(
     return Result(**{field.name: getattr(result, field.name) for field in dataclasses.fields(result)})
 
 
-def assert_parity(r: Written | None = None, python: Written | None = None, **keys: Any) -> Result:
+def assert_parity(r: Any = None, python: Any = None, **keys: Any) -> Result:
     """As `check`, but raises ParityError, an AssertionError, unless the verdict is "pass" or "known"."""
     __tracebackhide__ = True
     result = check(r, python, **keys)
@@ -75,6 +76,16 @@ def check_suite(
     """Run a suite file, or those of its checks whose names contain `select`."""
     settings = Settings(seed, r_mode=r_mode, recordings=recording_folder(Path(path)))
     return _finish(read_suite(Path(path)), select, settings, jobs, out)
+
+
+def _as_side(side: Any) -> Written | None:
+    if side is None or callable(side) or isinstance(side, str | Path):
+        return cast(Written | None, side)
+
+    def given_result() -> Any:
+        return side
+
+    return given_result
 
 
 def _finish(

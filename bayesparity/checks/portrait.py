@@ -15,7 +15,7 @@ from bayesparity.stats.tally import Floats
 
 STATISTICS = ("mean", "sd", "2.5%", "25%", "50%", "75%", "97.5%")
 _PROBABILITIES = (0.025, 0.25, 0.5, 0.75, 0.975)
-_CURVE = np.arange(1, 20) / 20
+CURVE = np.arange(1, 20) / 20
 _GROUPS = 12
 _TRACE_POINTS = 300
 _MOST_DRAWS = 100_000
@@ -63,7 +63,7 @@ def portrait(runs: Sequence[Floats]) -> Portrait:
     return Portrait(
         statistics,
         errors,
-        quantiles_of(ordered, _CURVE),
+        quantiles_of(ordered, CURVE),
         density(thinned),
         is_discrete(thinned),
         trace,

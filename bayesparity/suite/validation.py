@@ -21,8 +21,9 @@ def validated(model: type[Model], keys: Mapping[str, Any], where: str = "", also
             path = [str(part) for part in problem["loc"] if _is_key(part, keys) or problem["type"] == "missing"]
             key = ".".join(path)
             if problem["type"] == "extra_forbidden":
+                elsewhere = " A side's own arguments go in `args`." if also_known and len(path) == 1 else ""
                 known = [*model.model_fields, *also_known] if len(path) == 1 else _NESTED_KEYS
-                sentence = f"`{key}` is not a key here.{_HINTS.get(key) or did_you_mean(path[-1], known)}"
+                sentence = f"`{key}` is not a key here.{_HINTS.get(key) or did_you_mean(path[-1], known) or elsewhere}"
             elif problem["type"] == "missing":
                 sentence = f"`{key}` is required.{_HINTS.get(key, '')}"
             else:

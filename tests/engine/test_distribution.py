@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import signal
+from scipy import signal, stats
 
 import bayesparity as bp
 
@@ -220,3 +220,9 @@ def test_a_script_that_simulates_its_own_data_is_not_failed_against_one_data_set
     unsettled = bp.check("sim.R", port, outputs=[result])
     assert (unsettled.verdict, "same data" in unsettled.next_step) == ("inconclusive", True)
     assert bp.check("sim.R", port, outputs=[result], args={"y": np.linspace(0, 1, 20)}).verdict == "pass"
+
+
+def test_draws_in_memory_are_a_side_and_truth_says_which_side_is_off(compare):
+    draws = np.random.default_rng(2).normal(0.5, 1, 20_000)
+    result = compare("rnorm(4000)", draws, truth=lambda: stats.norm(0.5))
+    assert (result.verdict, "R is off the exact CDF by 0.2," in result.findings[0].message) == ("fail", True)

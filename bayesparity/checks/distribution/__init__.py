@@ -97,7 +97,7 @@ def _compare_draws(
     if not any(np.isfinite(portrait.quantiles).any() for side in portraits for portrait in side):
         raise SuiteError("Nothing was compared: neither side's draws are finite.")
     evidence = explain.Evidence(plan.names, grid, decision, (reference, port), portraits)
-    findings = tuple(explain.findings(evidence))
+    findings = tuple(explain.findings(evidence, exact))
     next_step = ""
     verdict = decision.verdict
     if verdict != "pass" and (simulating := explain.simulating(evidence, (runs[0].side, runs[1].side))):
@@ -109,7 +109,8 @@ def _compare_draws(
         summary = f"{port.label} differs from {reference.label} in the distribution of {listing(differing)}."
         summary += f" It agrees in {listing(agreeing)}." if (agreeing := evidence.agreeing()) else ""
     else:
-        summary = f"{port.label} has the same distribution as {reference.label} for {listing(plan.names)}"
+        relation = "is within the tolerated difference of" if rules.tolerate.any() else "has the same distribution as"
+        summary = f"{port.label} {relation} {reference.label} for {listing(plan.names)}"
         summary += f", over {wording.effort(evidence)}."
     return CheckResult(
         "distribution",

@@ -1,6 +1,6 @@
 """Findings and diagnoses for a distribution check."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,11 @@ import numpy as np
 from bayesparity.checks import simulated
 from bayesparity.checks.distribution.sampling import Sampler
 from bayesparity.checks.names import listing
-from bayesparity.checks.portrait import Portrait
+from bayesparity.checks.portrait import CURVE, Portrait
 from bayesparity.diagnose.rules import Case, Repair, diagnose
 from bayesparity.results import Diagnosis, Finding
 from bayesparity.sides.base import Side
+from bayesparity.sides.values import LAW_PROBABILITIES, Law
 from bayesparity.stats.staged import Decision
 from bayesparity.stats.tally import POINTS, Floats, Grid
 from bayesparity.stats.twosample import Flags, assess
@@ -102,7 +103,7 @@ def _wanders_around(mine: Portrait, theirs: Portrait) -> bool:
     return mine.runs_disagree and not theirs.runs_disagree
 
 
-def findings(evidence: Evidence) -> Iterator[Finding]:
+def findings(evidence: Evidence, exact: Mapping[str, Law]) -> Iterator[Finding]:
     assessment, grid = evidence.decision.assessment, evidence.grid
     for quantity in evidence.failed():
         name = evidence.names[quantity]
@@ -116,7 +117,12 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
             cdf = np.arange(grid.thresholds.size)[evidence.cdf_features(quantity)]
             features = cdf if assessment.established[cdf].any() else cdf + grid.thresholds.size
             worst = features[np.argmax(np.abs(assessment.gap[features]) * assessment.established[features])]
-            yield Finding(name, evidence.probability(int(worst)) + _moments(evidence, quantity))
+            yield Finding(
+                name,
+                evidence.probability(int(worst))
+                + _moments(evidence, quantity)
+                + _blame(evidence, quantity, exact.get(name)),
+            )
     for (first, second), feature in evidence.worst_pairs(evidence.decision.failed_pairs).items():
         yield Finding(f"{evidence.names[first]}, {evidence.names[second]}", evidence.probability(feature) + ".")
 
@@ -126,6 +132,16 @@ def _moments(evidence: Evidence, quantity: int) -> str:
     number = _formatter(evidence.grid.thresholds[quantity])
     means = f"the mean is {number(mine[0])} against {number(theirs[0])}"
     return f"; {means}, and the sd {mine[1]:.3g} against {theirs[1]:.3g}."
+
+
+def _blame(evidence: Evidence, quantity: int, law: Law | None) -> str:
+    if law is None:
+        return ""
+    gaps = [
+        float(np.abs(np.interp(side[quantity].quantiles, law.quantiles, LAW_PROBABILITIES) - CURVE).max())
+        for side in evidence.portraits
+    ]
+    return f" {evidence.labels[0]} is off the exact CDF by {gaps[0]:.2g}, and {evidence.labels[1]} by {gaps[1]:.2g}."
 
 
 def _stuck(evidence: Evidence, quantity: int) -> str:

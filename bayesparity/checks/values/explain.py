@@ -19,6 +19,7 @@ from bayesparity.sides.base import Arguments, Call
 from bayesparity.sides.values import Array
 
 _MOST_ARGUMENTS = 8
+_ENOUGH_INPUTS = 10
 
 
 def explain(matchup: Matchup) -> list[Diagnosis]:
@@ -90,7 +91,8 @@ def _input_diagnoses(matchup: Matchup, inputs: Sequence[Arguments]) -> Iterator[
     for code, text, repair in _input_repairs(names[:_MOST_ARGUMENTS]) if differing else ():
         mended = _mended(matchup, inputs, repair, [matchup.failing[name][-1] for name in differing[:3]], differing)
         mended = mended and _mended(matchup, inputs, repair, range(len(inputs)), mended)
-        for name in mended:
+        # On few inputs, a repair that mends some outputs and not others has more likely met them by chance.
+        for name in mended if len(mended) == len(differing) or len(inputs) >= _ENOUGH_INPUTS else ():
             labels = matchup.judge.labels
             yield Diagnosis(code, name, f"{labels[1]}'s {name} equals {labels[0]}'s when {text}.")
 

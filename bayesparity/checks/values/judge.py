@@ -1,5 +1,6 @@
 """Judging two answers to the same inputs."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,7 @@ from bayesparity.checks.compare import ToleranceOptions, describe_gap, differs, 
 from bayesparity.checks.context import Matching
 from bayesparity.checks.outputs import Pair, pair_outputs
 from bayesparity.checks.printed import has_printed, printing_error, with_printed_numbers
-from bayesparity.checks.trees import leaf_at, map_leaves
+from bayesparity.checks.trees import Path, is_text, leaf_at, map_leaves
 from bayesparity.sides.base import Answer, Arguments, Call, Side
 from bayesparity.sides.values import Array, Value
 
@@ -39,6 +40,18 @@ def noise_of(side: Side, args: Arguments, centre: Value) -> Value:
     )
 
 
+def _plus(value: Value, noise: Value) -> Value:
+    def add(path: Path, leaf: Array) -> Array:
+        extra = leaf_at(noise, path)
+        if extra is None or is_text(leaf):
+            return leaf
+        with np.errstate(invalid="ignore"):
+            is_key = (leaf.data % 1 == 0) & (extra.data < 1e-13 * np.abs(leaf.data))
+        return dataclasses.replace(leaf, data=np.asarray(leaf.data + np.where(is_key, 0.0, extra.data)))
+
+    return map_leaves(value, add)
+
+
 @dataclass(frozen=True)
 class Judge:
     labels: tuple[str, str]
@@ -61,8 +74,14 @@ class Judge:
             rounding = self._pairs(printing_error(reference.value), printing_error(port.value))
             slack = {i: rounding[i].reference.data + rounding[i].port.data for i in gaps if same_shape(pairs[i])}
         else:
-            moved = self._pairs(noise(), theirs)
-            slack = {i: moved[i].reference.data for i in gaps}
+            # Pairing may go by the values in a column, so the noise travels on top of the values.
+            moved = self._pairs(_plus(mine, noise()), theirs)
+            with np.errstate(invalid="ignore"):
+                slack = {
+                    i: np.nan_to_num(moved[i].reference.data - pairs[i].reference.data)
+                    for i in gaps
+                    if not is_text(pairs[i].reference)
+                }
         problems, noisy = {}, []
         for i in gaps:
             wrong = self._wrong(pairs[i], slack.get(i, 0.0))
