@@ -6,6 +6,7 @@ Each case is compared with a right port, and with one whose CDF is off by exactl
 false-fail rate of a suite with one check, which is the most lenient, and its default budget.
 """
 
+import operator
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -20,7 +21,9 @@ from bayesparity.stats.tally import Grid, Tally, thresholds_for
 
 RESOLUTION = 0.02
 SHIFT = 2 * special.ndtri(0.5 + RESOLUTION / 2)
-POOLS = 5
+POOLS = 4
+GROUP = 4
+"""Pooled runs are drawn in fours, which every stage is a multiple of."""
 
 
 def chain(rho=0.0, draws=5000, start=0.0, quantities=1):
@@ -81,23 +84,26 @@ class Case:
         return run
 
 
+def alike(name, sampler, *shape, **settings):
+    return Case(name, sampler, sampler, *shape, **settings)
+
+
 CASES = [
-    Case("independent draws", chain(), chain()),
-    Case("autocorrelation 0.9", chain(0.9), chain(0.9), pool=8000),
-    Case("autocorrelation 0.99", chain(0.99), chain(0.99), pool=16000),
-    Case("independent against 0.99", chain(), chain(0.99), pool=16000),
-    Case("0.99 against independent", chain(0.99), chain(), pool=16000),
-    Case("Cauchy tails", chain(), chain(), lambda z: np.tan(np.pi * (special.ndtr(z) - 0.5)), pool=4000),
-    Case("discrete", chain(), chain(), np.floor),
-    Case("constant", chain(), chain(), np.ones_like, wrong=lambda z: 1.0 + (z > special.ndtri(1 - RESOLUTION))),
-    Case("bimodal", chain(0.5), chain(), hopping, pool=4000),
+    alike("independent draws", chain()),
+    alike("autocorrelation 0.9", chain(0.9), pool=8000),
+    alike("autocorrelation 0.99", chain(0.99), pool=12000),
+    Case("independent against 0.99", chain(), chain(0.99), pool=12000),
+    alike("Cauchy tails", chain(), lambda z: np.tan(np.pi * (special.ndtr(z) - 0.5)), pool=2000),
+    alike("discrete", chain(), np.floor, pool=2000),
+    alike("constant", chain(), np.ones_like, pool=2000, wrong=lambda z: 1.0 + (z > special.ndtri(1 - RESOLUTION))),
+    Case("bimodal", chain(0.5), chain(), hopping, pool=2000),
     Case("sticky tails", chain(), sticky, pool=4000),
-    Case("200 quantities", chain(quantities=200), chain(quantities=200), pool=400),
-    Case("unequal lengths (20,000 and 2,000)", chain(draws=20000), chain(draws=2000), pool=4000),
-    Case("start-up bias (10 sd, autocorrelation 0.9)", chain(), chain(0.9, start=10), pool=8000),
-    Case("start-up bias (3 sd, autocorrelation 0.999)", chain(), chain(0.999, start=3), pool=16000),
-    Case("saved chains (60,000 draws)", chain(draws=60_000), chain(draws=60_000), saved=True),
-    Case("saved chains (10,000 at 0.9)", chain(0.9, 10_000), chain(0.9, 10_000), saved=True),
+    Case("unequal lengths (20,000 and 2,000)", chain(draws=20000), chain(draws=2000), pool=2000),
+    Case("start-up bias (10 sd, autocorrelation 0.9)", chain(), chain(0.9, start=10), pool=4000),
+    Case("start-up bias (3 sd, autocorrelation 0.999)", chain(), chain(0.999, start=3), pool=4000),
+    alike("saved chains (60,000 draws)", chain(draws=60_000), saved=True, pool=400),
+    alike("saved chains (10,000 at 0.9)", chain(0.9, 10_000), saved=True, pool=1000),
+    alike("200 quantities", chain(quantities=200), pool=400),
 ]
 
 
@@ -140,19 +146,31 @@ def fresh(case, rng, off):
 
 def pooled(case, rng, off, comparisons):
     samplers = [case.sampler(side, rng, off) for side in (0, 1)]
-    draws = [sampler()[0].shape[2] for sampler in samplers]
-    looks = [stages(count, False) for count in draws]
+    looks = [[1] if case.saved else stages(sampler()[0].shape[2], False) for sampler in samplers]
     grid = grid_of([samplers[0]() for _ in range(looks[0][0])])
-    pools = [[grid.features(sampler()) for _ in range(case.pool)] for sampler in samplers]
-    # A finite pool is a little off its own distribution, which a right port is not, so right ports share one.
-    shared = not off and case.pool <= looks[0][-1]
+    group = 1 if case.saved else GROUP
+
+    def tally_of(sampler):
+        if case.saved:
+            return tally_of_one_run(grid, sampler())
+        tally = Tally.empty(grid)
+        for _ in range(group):
+            tally.add(grid, sampler())
+        return tally
+
+    # A finite pool is a little off its own distribution, which a right port is not, so like sides share one.
+    shared = not off and case.reference is case.port
+    pools = [[tally_of(sampler) for _ in range(case.pool // group)] for sampler in samplers[: 2 - shared]]
     for _ in range(comparisons):
-        order = [rng.permutation(case.pool), rng.permutation(case.pool)]
-        order[1] = order[0][::-1] if shared else order[1]
+        order = rng.permutation(len(pools[0]))
 
         def grow(side, tally, runs, order=order):
-            for chosen in order[side][tally.runs : runs]:
-                tally.add_features(*pools[0 if shared else side][chosen], draws[side])
+            chosen = [pools[-side][i] for i in order[:: 1 - 2 * side][tally.runs // group : runs // group]]
+            if case.saved:
+                return chosen[0] if chosen else tally
+            for one in chosen:
+                for field in ("runs", "sums", "trait_sums", "draws"):
+                    setattr(tally, field, operator.iadd(getattr(tally, field), getattr(one, field)))
             return tally
 
         yield verdict(grid, looks, grow)
@@ -172,8 +190,7 @@ def main(comparisons=10_000, text=""):
         rng, counts = np.random.default_rng(number), []
         for off in (False, True):
             if case.pool:
-                pools = POOLS if case.pool > 1000 else 2
-                counts.append(Counter(v for _ in range(pools) for v in pooled(case, rng, off, comparisons // pools)))
+                counts.append(Counter(v for _ in range(POOLS) for v in pooled(case, rng, off, comparisons // POOLS)))
             else:
                 counts.append(Counter(fresh(case, rng, off) for _ in range(comparisons)))
         right, wrong = counts
