@@ -65,6 +65,7 @@ def regress(
         update="block" if update is UpdateName.BLOCK else "single",
         rng=seed,
     )
+    regress_input.refuse_lookalike_levels(data, fit)
     predictions = fit.predict(regress_input.read_for_prediction(predict, fit), level) if predict else None
     heading = f"{fit.describe()} Seed {seed}."
     tables = regress_output.tables(fit, predictions, level)

@@ -1,5 +1,6 @@
 """The prior and the tables that `regress` is given."""
 
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ import pandas as pd
 from bayesparity.errors import InputError
 from bayesparity.models.regression import ConjugatePrior, IndependentPrior, RegressionFit
 from bayesparity.models.regression.formula.evaluate import CONSTANTS
-from bayesparity.models.regression.formula.syntax import names_in, parse
+from bayesparity.models.regression.formula.syntax import Name, names_in, parse
 from bayesparity.models.regression.priors import Prior
 from bayesparity.tables import find_column, read_data
 
@@ -34,6 +35,20 @@ def read_for_formula(path: Path, formula: str) -> pd.DataFrame:
 def read_for_prediction(path: Path, fit: RegressionFit) -> pd.DataFrame:
     assert fit.design is not None
     return _read(path, fit.design.predictors)
+
+
+def refuse_lookalike_levels(path: Path, fit: RegressionFit) -> None:
+    """In a typed file, "wild" and "Wild." are likelier one group than two. `factor(x)` says that they are two."""
+    assert fit.design is not None
+    for label, levels in fit.design.levels.items():
+        first: dict[str, str] = {}
+        for level in levels if isinstance(fit.design.terms.variables[label], Name) else ():
+            other = first.setdefault(unicodedata.normalize("NFKC", level).casefold().strip(" ."), level)
+            if other != level:
+                raise InputError(
+                    f"{path}: {label} has both {other!r} and {level!r}. Spell them alike, or write factor({label}) "
+                    "if they are different groups."
+                )
 
 
 def _read(path: Path, names: Iterable[str]) -> pd.DataFrame:

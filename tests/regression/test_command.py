@@ -53,6 +53,13 @@ def test_a_file_as_people_save_it_gives_the_same_result(run, table1):
     assert (result["rows"], result["dropped"]) == (30, 1)
 
 
+def test_levels_that_differ_only_in_case_need_factor(run, table1):
+    table1.assign(type=["AA", "Aa", "BB"] * 10).to_csv("a.csv", index=False)
+    with pytest.raises(InputError, match="both 'Aa' and 'AA'"):
+        run("a.csv", "y ~ x + type")
+    assert "factor(type)AA" in run("a.csv", "y ~ x + factor(type)", "--json")["summary"]
+
+
 def test_a_proper_prior_and_predictions(run, tmp_path):
     (tmp_path / "new.csv").write_text("x\n10\n")
     prior = ["--prior-mean", "5 -1", "--prior-precision", "1e12", "--sigma2-shape", "1", "--sigma2-scale", "1"]
