@@ -29,3 +29,6 @@ class Outline:
     """Those of `variables` that look like what the file is for."""
     constants: Mapping[str, Any] = field(default_factory=dict)
     """The values of `inputs`."""
+    collects: bool = False
+    """Whether a top-level loop fills `results`."""
+    prints: bool = False

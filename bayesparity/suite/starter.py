@@ -105,7 +105,8 @@ class _Writer:
         as_scripts = not complete and bool(variables or not functions)
         for pair in complete if as_scripts else functions:
             self._function_check(*pair)
-        if as_scripts:
+        # A right log density says nothing about the sampler that a top-level loop builds around it.
+        if as_scripts or (python.collects and not set(python.results).isdisjoint(variables.values())):
             self._script_check(r, python, variables)
         for side, outline, position in (("R", r, 0), ("Python", python, 1)):
             checked = [] if as_scripts else [pair[position] for pair in functions]
@@ -117,6 +118,7 @@ class _Writer:
         self._starter.lines += lines
 
     def _begin(self, name: str, r: str, python: str) -> None:
+        name = f"{name} script" if name in self._starter.names else name
         self._starter.names.append(name)
         self._add("", "[[check]]", f"name = {_toml(name)}", f"r = {_toml(r)}", f"python = {_toml(python)}")
 
@@ -183,7 +185,10 @@ class _Writer:
     def _script_check(self, r: Outline, python: Outline, variables: dict[str, str]) -> None:
         self._begin(self._files[0].stem, self._r, self._python)
         results = {name: other for name, other in variables.items() if other in python.results}
-        if not results and python.results:
+        if not results and python.prints and not python.collects:
+            self._add("# No result has the same name in both, so the printed numbers are compared.")
+            self._add('outputs = ["stdout"]')
+        elif not results and python.results:
             self._gap(
                 "which variables hold the results. No name for them is shared, so choose from these",
                 f"r_outputs = {_toml([name for name in r.variables if name not in variables])}",

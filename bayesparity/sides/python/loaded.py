@@ -22,7 +22,7 @@ from bayesparity.sides.python.arguments import match_names
 from bayesparity.sides.python.scratch import Scratch
 from bayesparity.sides.python.seeds import Randomness
 from bayesparity.sides.python.toplevel import TopLevel, package_of
-from bayesparity.sides.python.userfiles import UserFiles
+from bayesparity.sides.python.userfiles import UserFiles, changed_again, quote
 
 STDOUT = "stdout"
 
@@ -81,7 +81,9 @@ class Loaded(ABC):
         note = self.around.files.note
         return self.notes + [
             note(
-                "skipped", f"Skipped {{code}}, which is not needed and raised {why}.", (self.program.filename, s.lineno)
+                "skipped",
+                f"Skipped {quote(ast.unparse(s))}, which is not needed and raised {why}.",
+                (self.program.filename, s.lineno),
             )
             for s, why in failed.items()
         ]
@@ -116,12 +118,19 @@ class Loaded(ABC):
             # A neighbour called `statistics` must not lose to a module that the host happens to have imported.
             if (real.parent / f"{name}.py").is_file() and name != real.stem:
                 sys.modules.pop(name, None)
-        for line in sorted({s.lineno for s in statements if s not in selection.required | selection.optional}):
+        chosen = selection.required | selection.optional
+        lines_run = {statement.lineno for statement in chosen}
+        for line in sorted({statement.lineno for statement in statements} - lines_run):
             self.note("skipped", "Skipped {code}.", line)
+        for part in (s for s in statements if s not in chosen and s.lineno in lines_run):
+            self.note("skipped", f"Skipped {quote(ast.unparse(part))}.", part.lineno)
         for name, own in match_names(self.offered, replaced).items():
             if replaced[own] in selection.required:
                 self.names[name] = own
                 self.note("replaced", f"Replaced {{code}} with the argument `{name}`.", replaced[own].lineno)
+                later = (s for s in statements[statements.index(replaced[own]) + 1 :] if s in selection.required)
+                if again := next((s for s in later if own in programs.changed_names(s)), None):
+                    self.note("info", changed_again(name), again.lineno)
         self.top = TopLevel(self.program, statements, selection, self.around.scratch.own(real), main)
         return self.top
 

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ def outline(path: Path) -> Outline:
     statements = programs.with_main_inlined(statements)
     nodes = list(scopes.walk_scope(statements))
     counters = scopes.bound_names(node.target for node in nodes if isinstance(node, ast.For))
-    changes = [name for node in nodes if (name := _changed_name(node)) and name not in counters]
+    changes = [name for node in nodes if (name := programs.changed_name(node)) and name not in counters]
     counts = Counter(changes)
     constants = {
         name: value
@@ -32,21 +33,37 @@ def outline(path: Path) -> Outline:
     }
     variables = [name for name in list(dict.fromkeys(reversed(changes)))[::-1] if name not in constants]
     functions = [s for s in definitions.values() if isinstance(s, ast.FunctionDef)]
+    collected = _collected(statements, variables)
     return Outline(
         tuple(_function(node, definitions, _examples(node, nodes, constants)) for node in functions),
         tuple(constants),
         tuple(variables),
-        _results(statements, variables),
+        collected or _final(statements, variables),
         constants,
+        collects=bool(collected),
+        prints=any(isinstance(node, ast.Call) and ast.unparse(node.func) == "print" for node in nodes),
     )
 
 
-def _results(statements: list[ast.stmt], variables: list[str]) -> tuple[str, ...]:
-    """What loops collect. Failing that, the variables from which no other is computed."""
+def _collected(statements: list[ast.stmt], variables: list[str]) -> tuple[str, ...]:
+    """What loops fill. A variable that they set only at fixed places, as in `state[0] = ...`, is their workspace."""
     loops = [node for node in scopes.walk_scope(statements) if isinstance(node, ast.For | ast.While)]
-    collected = {_changed_name(node) for node in scopes.walk_scope(loops) if not isinstance(node, ast.Name)}
-    if found := tuple(name for name in variables if name in collected):
-        return found
+    filled = {
+        programs.changed_name(node)
+        for node in scopes.walk_scope(loops)
+        if isinstance(node, ast.Expr) or any(isinstance(part, ast.Name) for part in _index_parts(node))
+    }
+    return tuple(name for name in variables if name in filled)
+
+
+def _index_parts(node: ast.AST) -> Iterator[ast.AST]:
+    while isinstance(node, ast.Subscript):
+        yield from ast.walk(node.slice)
+        node = node.value
+
+
+def _final(statements: list[ast.stmt], variables: list[str]) -> tuple[str, ...]:
+    """The variables from which no other is computed."""
     aside: set[str] = set()
     left_out: set[str] = set()
     for statement in statements:
@@ -57,17 +74,6 @@ def _results(statements: list[ast.stmt], variables: list[str]) -> tuple[str, ...
             made_by = getattr(getattr(statement, "value", None), "func", None)
             left_out |= bound if made_by and ast.unparse(made_by).endswith(_GENERATORS) else read - bound
     return tuple(name for name in variables if name not in aside | left_out)
-
-
-def _changed_name(node: ast.AST) -> str | None:
-    match node:
-        case ast.Expr(ast.Call(ast.Attribute(holder, "append" | "extend"))) | ast.Subscript(holder, ctx=ast.Store()):
-            while isinstance(holder, ast.Subscript | ast.Attribute):
-                holder = holder.value
-            return holder.id if isinstance(holder, ast.Name) else None
-        case ast.Name(name, ast.Store()):
-            return name
-    return None
 
 
 def _assignments(statement: ast.stmt) -> list[tuple[str, ast.expr]]:

@@ -45,6 +45,9 @@ def read_program(path: Path, shown: str) -> Program:
         for statement in statements:
             if isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("get_ipython()."):
                 program.suppressed.append(statement.lineno)
+            elif isinstance(statement, ast.Import):
+                # In `import numpy, seaborn`, one may be needed and the other missing.
+                program.statements += [ast.copy_location(ast.Import([alias]), statement) for alias in statement.names]
             elif not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)):
                 program.statements.append(statement)
         if path.suffix.lower() in DOCUMENT_SUFFIXES and not chunk.text.rstrip().endswith(";"):
@@ -115,6 +118,22 @@ def with_main_inlined(statements: list[ast.stmt]) -> list[ast.stmt]:
 def assigned_names(statement: ast.stmt) -> set[str]:
     is_assignment = isinstance(statement, ast.Assign) or (isinstance(statement, ast.AnnAssign) and statement.value)
     return scopes.bound_names([statement]) if is_assignment else set()
+
+
+def changed_name(node: ast.AST) -> str | None:
+    """The variable that this very node assigns, assigns into or appends to."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(holder, "append" | "extend"))) | ast.Subscript(holder, ctx=ast.Store()):
+            while isinstance(holder, ast.Subscript | ast.Attribute):
+                holder = holder.value
+            return holder.id if isinstance(holder, ast.Name) else None
+        case ast.Name(name, ast.Store()):
+            return name
+    return None
+
+
+def changed_names(statement: ast.stmt) -> set[str]:
+    return {name for node in scopes.walk_scope([statement]) if (name := changed_name(node))}
 
 
 def replace_assignments(statements: list[ast.stmt], names: set[str]) -> tuple[list[ast.stmt], dict[str, ast.stmt]]:

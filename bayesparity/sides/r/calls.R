@@ -59,7 +59,7 @@ run_code <- function(job, arguments) {
   if (!length(job$outputs)) return(eval_compiling(job$code, scope))
   read_outputs(
     job,
-    if ((result <- withVisible(eval_compiling(job$code, scope)))$visible && sink.number()) print(result$value),
+    if ((result <- withVisible(eval_compiling(job$code, scope)))$visible && is_heard()) print(result$value),
     c(if (is.list(result$value)) result$value, as.list(scope), global_values())
   )
 }

@@ -166,11 +166,6 @@ pose_as_rscript <- function() {
   })
 }
 
-end_sinks <- function() {
-  while (sink.number() > 0L) sink()
-  if (sink.number("message") != 2L) sink(type = "message")
-}
-
 undo_effects <- function() {
   grDevices::graphics.off()
   end_sinks()

@@ -22,7 +22,8 @@ DISPLAY_OPTIONS <- c("digits", "scipen", "width", "warn", "max.print", "repr.plo
 DISPLAY_PACKAGES <- c(
   "ggplot2", "lattice", "bayesplot", "ggmcmc", "mcmcplots", "gridExtra", "cowplot", "patchwork", "ggpubr", "ggthemes",
   "ggridges", "GGally", "RColorBrewer", "viridis", "latex2exp", "corrplot", "plotly", "rgl", "knitr", "rmarkdown",
-  "kableExtra", "xtable", "pander", "IRdisplay", "repr", "rstudioapi"
+  "kableExtra", "xtable", "pander", "IRdisplay", "repr", "rstudioapi", "ggdist", "ggrepel", "ggsci", "plot3D",
+  "scatterplot3d", "tikzDevice", "extrafont", "showtext", "DT", "gt", "flextable", "stargazer", "beepr"
 )
 # The position of the file among a writer's arguments, where it is not named.
 WRITERS <- c(

@@ -7,6 +7,7 @@ from typing import Any
 from bayesparity.sides.base import Call
 from bayesparity.sides.documents import read_code
 from bayesparity.sides.outline import Function, Outline
+from bayesparity.sides.params import PREFIX
 from bayesparity.sides.r.locate import side_for
 
 
@@ -32,12 +33,12 @@ class _Reader:
 
     def stop(self, runtime: Any) -> Outline:
         from bayesparity.sides.r.embed import helpers
-        from bayesparity.sides.r.statements import parse
+        from bayesparity.sides.r.statements import parse, with_main_inlined
 
         functions: dict[str, Function] = {}
         constant: dict[str, bool] = {}
         counters: set[str] = set()
-        for statement in parse(read_code(self.path, "r"), self.path, self.path.name):
+        for statement in with_main_inlined(parse(read_code(self.path, "r"), self.path, self.path.name)):
             if statement.is_definition:
                 parts = helpers["outline_function"](statement.handle)
                 parameters, required, outputs = (tuple(name for name in part if name != "...") for part in parts)
@@ -47,6 +48,6 @@ class _Reader:
                 for name in sorted(statement.facts[0].changes, key=statement.text.find):
                     constant[name] = constant.pop(name, True) and literal
                 counters.update(helpers["loop_counters"](statement.handle))
-        inputs = tuple(name for name in constant if constant[name])
+        inputs = tuple(name.removeprefix(PREFIX) for name in constant if constant[name])
         variables = tuple(name for name in constant if not constant[name] and name not in counters)
         return Outline(tuple(functions.values()), inputs, variables)

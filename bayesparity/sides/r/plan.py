@@ -72,6 +72,26 @@ class Plan:
                 return index
         return None
 
+    def plots(self, end: int, outputs: Collection[str]) -> set[int]:
+        """Of the first `end` statements, those that build or show a plot object which nothing else depends on."""
+        made: set[str] = set()
+        found = set()
+        for index, does in enumerate(self.does[:end]):
+            statement = self._statements[index]
+            is_plot = statement.builds_a_plot or not made.isdisjoint(does.reads)
+            if is_plot and does.changes <= set(statement.assigns) and not (does.marks or statement.is_definition):
+                found.add(index)
+                made.update(statement.assigns)
+            else:
+                made.difference_update(statement.assigns)
+        live = set(outputs)
+        for index in reversed(range(end)):
+            if not live.isdisjoint(self.does[index].changes):
+                found.discard(index)
+            if index not in found:
+                live |= self.does[index].reads
+        return found
+
     def with_calls(self, code: Facts) -> Facts:
         """All that code may do after the last statement, through the functions that it may call too."""
         return self._with_functions(code, self._closure(self._held_in(code.reads)))

@@ -4,9 +4,13 @@ parse_statements <- function(text, path) {
   lines <- strsplit(text, "\n", fixed = TRUE)[[1L]]
   code <- tryCatch(parse(text = lines, srcfile = srcfilecopy(path, lines)), error = conditionMessage)
   if (is.character(code)) return(code)
+  as_statements(code, attr(code, "srcref"), path)
+}
+
+as_statements <- function(code, references, path) {
   Map(
     function(code, reference) list(code = code, place = list(file = path, line = reference[[1L]]), source = reference),
-    as.list(code), attr(code, "srcref")
+    as.list(code), references
   )
 }
 
@@ -22,44 +26,80 @@ summarise_statements <- function(statements) {
     chain <- assignment_chain(statement$code)
     list(
       as.character(statement$place$line), as.character(statement$source), chain$names, callee(statement$code),
-      callee(chain$value), as.character(file_sourced_by(statement$code))
+      callee(chain$value), as.character(file_sourced_by(statement$code)), entry_point(statement$code)
     )
   })
 }
 
-argument_or <- function(name, own, assigns) {
-  given <- name %in% names(state$arguments)
-  if (assigns || !given) force(own)
-  if (given) state$arguments[[name]] else own
-}
+argument_or <- function(name, own) if (name %in% names(state$arguments)) state$arguments[[name]] else own
 
 with_arguments <- function(x, names) {
-  if (!callee(x) %in% ASSIGNMENTS || !is_name(x[[2L]])) return(x)
-  value <- with_arguments(x[[3L]], names)
-  name <- as.character(x[[2L]])
-  x[3L] <- list(if (name %in% names) as.call(list(argument_or, name, value, callee(value) %in% ASSIGNMENTS)) else value)
-  x
+  chain <- assignment_chain(x)
+  replace <- function(name, own) call("<-", as.name(name), as.call(list(argument_or, name, own)))
+  if (length(chain$names) == 1L) return(replace(names, chain$value))
+  # In `a <- b <- 1` the names that no argument replaces keep the value.
+  as.call(c(as.name("{"), x, lapply(names, function(name) replace(name, as.name(name)))))
+}
+
+# `x` with `value` in place of each call to one of `names`.
+swap_calls <- function(x, names, value) {
+  if (!any(names %in% all.names(x))) return(x)
+  if (callee(x) %in% names) value else if (is.call(x)) as.call(lapply(x, swap_calls, names, value)) else x
 }
 
 # `if (sys.nframe() == 0)` is how a script asks whether Rscript is running it.
 as_main <- function(x) {
-  swap <- function(x) if (callee(x) == "sys.nframe") 0L else if (is.call(x)) as.call(lapply(x, swap)) else x
-  if (callee(x) == "if" && "sys.nframe" %in% all.names(x[[2L]])) x[[2L]] <- swap(x[[2L]])
+  if (callee(x) == "if") x[[2L]] <- swap_calls(x[[2L]], "sys.nframe", 0L)
   x
+}
+
+# These are how a script asks RStudio for its own path.
+without_rstudio <- function(x) {
+  swap_calls(x, c("getActiveDocumentContext", "getSourceEditorContext"), as.call(list(editor_context)))
+}
+
+editor_context <- function() {
+  note("effect", "Gave the script's path in place of RStudio in {code}.")
+  list(path = state$script)
+}
+
+# The function that a statement calls with no arguments, perhaps under a test of whether it runs as a script, or "".
+entry_point <- function(x) {
+  guards <- c("sys.nframe() == 0", "sys.nframe() == 0L", "!interactive()")
+  if (callee(x) == "if" && length(x) == 3L && deparse(x[[2L]], nlines = 1L) %in% guards) x <- x[[3L]]
+  if (callee(x) == "{" && length(x) == 2L) x <- x[[2L]]
+  if (length(x) == 1L) callee(x) else ""
+}
+
+# The statements of a function without parameters, where running them at top level means the same as calling it.
+body_statements <- function(statement) {
+  definition <- assignment_chain(statement$code)$value
+  body <- definition[[3L]]
+  if (length(definition[[2L]]) || callee(body) != "{" || length(body) < 2L) return(list())
+  steps <- as.list(body)[-1L]
+  last <- steps[[length(steps)]]
+  if (callee(last) == "return") steps[length(steps)] <- list(if (length(last) > 1L) last[[2L]])
+  own_frame <- c("return", "on.exit", "<<-", "environment", "parent.frame", "sys.call", "sys.function")
+  if (any(own_frame %in% unlist(lapply(steps, all.names)))) return(list())
+  statements <- as_statements(steps, attr(body, "srcref")[-1L], statement$place$file)
+  # Inside a function, only the last value can be printed.
+  for (i in seq_len(length(steps) - 1L)) statements[[i]]$quiet <- TRUE
+  statements
 }
 
 prepare_statement <- function(statement, replaced, main, role) {
   if (role == "omitted") statement$code <- quote(invisible())
   if (length(replaced)) statement$code <- with_arguments(statement$code, replaced)
   if (main) statement$code <- as_main(statement$code)
+  if (is.call(statement$code)) statement$code <- without_rstudio(statement$code)
   # Without a source reference here, R compiles a top-level loop with no lines inside it.
   statement$code <- structure(as.expression(list(statement$code)), srcref = list(statement$source))
-  c(statement, main = main, dispensable = role == "dispensable")
+  c(statement, main = main, dispensable = role %in% c("dispensable", "plot"), plot = role == "plot")
 }
 
 run_statement <- function(statement) {
   result <- withVisible(eval_compiling(statement$code, globalenv()))
-  if (result$visible && statement$main && sink.number() > 0L) print(result$value)
+  if (result$visible && statement$main && is.null(statement$quiet) && is_heard()) print(result$value)
 }
 
 # A statement that only displays something does not stop the run for want of a package that only displays things.
@@ -68,16 +108,30 @@ run_if_possible <- function(statement) {
     withCallingHandlers(run_statement(statement), error = function(condition) {
       package <- if (inherits(condition, "packageNotFoundError")) {
         intersect(condition$package, DISPLAY_PACKAGES)
-      } else if (grepl("could not find function", conditionMessage(condition), fixed = TRUE)) {
+      } else if (statement$plot || grepl("could not find function", conditionMessage(condition), fixed = TRUE)) {
         state$absent
       }
       if (length(package) && identical(whereabouts(), statement$place)) invokeRestart("go_on", package)
     }),
-    go_on = function(package) {
-      state$absent <- union(state$absent, package)
-      note("skipped", paste0("Skipped {code}: ", toString(package), " is not installed."))
-    }
+    go_on = function(package) go_without(package, "Skipped {code}: ")
   )
+}
+
+go_without <- function(package, lead) {
+  state$absent <- union(state$absent, package)
+  note("skipped", paste0(lead, toString(package), " is not installed."))
+}
+
+# In `lapply(packages, library, character.only = TRUE)`, those after a missing one must still be attached.
+excuse_display_packages <- function() {
+  excused <- function(package) {
+    absent <- isTRUE(package %in% DISPLAY_PACKAGES) && !nzchar(system.file(package = package))
+    if (absent) go_without(package, "Skipped a package in {code}: ")
+    absent
+  }
+  precede("base", "library", bquote(
+    if (character.only && !logical.return && !missing(package) && .(excused)(package)) return(invisible())
+  ))
 }
 
 # Leaves in `state$drawing` the positions of the statements that drew random numbers.
@@ -130,19 +184,6 @@ pick <- function(holder, outputs) {
     }
     holder
   })
-}
-
-printed_by <- function(action) {
-  connection <- rawConnection(raw(), "w")
-  on.exit({
-    end_sinks()
-    close(connection)
-  })
-  # A wide table must not wrap.
-  options(width = 10000L)
-  sink(connection)
-  force(action)
-  rawToChar(rawConnectionValue(connection))
 }
 
 read_saved <- function(path, workspace, outputs) guarded({

@@ -17,6 +17,8 @@ prepare_session <- function() {
   intercept_installers()
   intercept_quit()
   intercept_files()
+  hide_capture()
+  excuse_display_packages()
   state$bundled <- c(loadedNamespaces(), "grid", "parallel", "splines", "stats4", "tcltk", "tools")
 }
 

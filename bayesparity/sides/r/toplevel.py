@@ -1,20 +1,22 @@
 """A file's top-level statements: running those that are needed, and saying what was skipped and replaced."""
 
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from bayesparity.errors import SuiteError
 from bayesparity.results import Note
 from bayesparity.sides.base import Setup
-from bayesparity.sides.python.userfiles import quote
+from bayesparity.sides.params import PREFIX
+from bayesparity.sides.python.userfiles import changed_again, quote
 from bayesparity.sides.r.arguments import match_names, plain, suggestion
 from bayesparity.sides.r.convert import strings, to_r
 from bayesparity.sides.r.embed import base, helpers
 from bayesparity.sides.r.news import Outcome, Reporter
 from bayesparity.sides.r.plan import Plan
 from bayesparity.sides.r.scratch import Scratch
-from bayesparity.sides.r.statements import Facts, Statement, read_program
+from bayesparity.sides.r.statements import Facts, Statement, read_program, with_main_inlined
 
 
 class TopLevel:
@@ -30,8 +32,11 @@ class TopLevel:
         self.replaced: dict[str, str] = {}
         """For each argument that replaces an assignment, the variable."""
         self.notes: list[Note] = []
-        self._first = {name: statement for statement in reversed(self.statements) for name in statement.assigns}
         self._replaceable: dict[str, str] = {}
+
+    @cached_property
+    def _first(self) -> dict[str, Statement]:
+        return {name: statement for statement in reversed(self.statements) for name in statement.assigns}
 
     def spellings(self, output: str) -> set[str]:
         """The variables that an output could be read from."""
@@ -41,7 +46,11 @@ class TopLevel:
 
     def prepare_script(self, path: Path, offered: Collection[str]) -> None:
         """Each call is to run all up to the last statement that can change the outputs."""
-        target, plan = self._setup.target, self._plan(self.statements, offered)
+        target = self._setup.target
+        changed = {name for statement in self.statements for facts in statement.facts for name in facts.changes}
+        if any(self.spellings(output).isdisjoint(changed) for output in target.outputs):
+            self.statements = with_main_inlined(self.statements)
+        plan = self._plan(self.statements, offered)
         by_reference = any("data.table" in statement.text for statement in self.statements)
         end = len(self.statements) if "stdout" in target.outputs or target.load == "whole" else 0
         for output in (output for output in target.outputs if output != "stdout"):
@@ -52,8 +61,9 @@ class TopLevel:
                 raise SuiteError(f"{self._reporter.shown(path)} never assigns `{output}` at top level.{hint}")
             end = max(end, last + 1)
         helpers["pose_as_rscript"]()
-        self.prepared, self.repeats = self._prepare(range(end), plan, main=path), True
-        self._report(range(end), range(end))
+        plots = plan.plots(end, {name for output in target.outputs for name in self.spellings(output)})
+        self.prepared, self.repeats = self._prepare(range(end), plan, path, plots), True
+        self._report(range(end), range(end), plan)
 
     def run_for(self, wanted: Facts, offered: Collection[str]) -> None:
         """Run what is needed by code that does `wanted`."""
@@ -68,7 +78,8 @@ class TopLevel:
         if "sees" in does.marks:
             wanted |= Facts(frozenset(self._replaceable.values()))
         chosen, seen, drawing = self._run_needed(plan, wanted)
-        self._report(chosen, seen)
+        self._report(chosen, seen, plan)
+        self._report_late_changes(wanted.reads, seen, plan)
         for index in sorted(drawing):
             text = "Ran {code} again in each run, since it draws. To hold simulated data fixed, give it in `args`."
             self._note("seed", text, self.statements[index])
@@ -110,7 +121,9 @@ class TopLevel:
         return chosen, seen, drawing & seen
 
     def _plan(self, statements: list[Statement], offered: Collection[str]) -> Plan:
+        params = [name.removeprefix(PREFIX) for name in self._first if name.startswith(PREFIX)]
         self._replaceable = match_names(offered, self._first)
+        self._replaceable |= {name: PREFIX + own for name, own in match_names(offered, params).items()}
         fixed = [self._first[own] for name, own in self._replaceable.items() if name in self._setup.args]
         return Plan(statements, [statement for statement in fixed if len(statement.assigns) == 1])
 
@@ -123,7 +136,9 @@ class TopLevel:
         given = {own: self._setup.args[name] for name, own in self._replaceable.items() if name in self._setup.args}
         return self._reporter.read(helpers["run_trial"](base["list"](*prepared), to_r(given), self._setup.seed_of(-1)))
 
-    def _prepare(self, chosen: Iterable[int], plan: Plan, main: Path | None = None) -> list[Any]:
+    def _prepare(
+        self, chosen: Iterable[int], plan: Plan, main: Path | None = None, plots: Collection[int] = ()
+    ) -> list[Any]:
         """`main` is the script, if its statements are to run as Rscript runs them rather than as source() does."""
         prepared = []
         for index in chosen:
@@ -131,10 +146,14 @@ class TopLevel:
             replaced = strings([own for own in self._replaceable.values() if self._first[own] is statement])
             dispensable = not (does.changes or does.files or "defines" in does.marks)
             role = "omitted" if statement.installs else "dispensable" if dispensable else "required"
+            if "stdout" in self._setup.target.outputs and statement.prints_a_table:
+                role = "required"
+            elif index in plots:
+                role = "plot"
             prepared.append(helpers["prepare_statement"](statement.handle, replaced, statement.path == main, role))
         return prepared
 
-    def _report(self, chosen: Collection[int], seen: Collection[int]) -> None:
+    def _report(self, chosen: Collection[int], seen: Collection[int], plan: Plan) -> None:
         ran = set(chosen)
         for index, statement in enumerate(self.statements):
             if index not in ran:
@@ -147,6 +166,23 @@ class TopLevel:
                 self._note("replaced", f"Replaced {{code}} with the argument `{name}`.", self._first[own])
             if index in seen:
                 self.replaced[name] = own
+                later = (at for at in sorted(seen) if at > index and own in plan.does[at].changes)
+                if (again := next(later, None)) is not None:
+                    self._note("info", changed_again(name), self.statements[again])
+
+    def _report_late_changes(self, wanted: Collection[str], seen: Collection[int], plan: Plan) -> None:
+        """A file that goes on to another analysis leaves a function seeing other values than at its own first call."""
+        functions = {name for s in self.statements if s.is_definition for name in s.assigns if name in wanted}
+        calls = (at for at, s in enumerate(self.statements) if at not in seen and s.facts[0].reads & functions)
+        first_call = next(calls, len(self.statements))
+        earlier = {name for does in plan.does[:first_call] for name in does.changes}
+        for index in sorted(seen):
+            if index > first_call and (names := plan.does[index].changes & earlier):
+                text = (
+                    f"Ran {{code}}, as source() would, so `{min(names)}` is no longer what it was at the file's own "
+                    f"call on line {self.statements[first_call].line}."
+                )
+                self._note("info", text, self.statements[index])
 
     def _note(self, kind: str, text: str, statement: Statement) -> None:
         text = text.replace("{code}", quote(statement.text), 1)

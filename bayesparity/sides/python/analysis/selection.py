@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from bayesparity.sides.python.analysis import scopes
+from bayesparity.sides.python.analysis.display import displays
 from bayesparity.sides.python.analysis.flow import Flow, Neighbours
 from bayesparity.sides.python.analysis.heap import ANY_FILE, Effect, Things
 from bayesparity.sides.python.analysis.libraries import PLOTTING, QUIET_SETTINGS
@@ -68,7 +69,17 @@ def select_for_outputs(
         if _is_import(statement) and not (dynamic or effect.configures or effect.binds & read)
     }
     optional = {statement for statement in unused if not _only_imports(statement, PLOTTING)}
-    return Selection(frozenset(statements[:count]) - unused, frozenset(optional))
+    # A plot that nothing later depends on may fail, as it does for a missing package or an outdated keyword.
+    only_shown, names, seen = displays(statements[:count]) - unused, set(outputs), set(things)
+    for statement, effect in reversed(list(zip(statements[:count], effects, strict=False))):
+        depended_on = dynamic or effect.configures or effect.binds & names or _overlap(effect.changes, seen)
+        printed = printing is not None and (effect.prints or statement in printing)
+        if statement in only_shown and not (depended_on or printed):
+            optional.add(statement)
+        elif statement not in unused:
+            names |= effect.reads
+            seen |= effect.sees
+    return Selection(frozenset(statements[:count]) - unused - optional, frozenset(optional))
 
 
 def _overlap(changed: Things, seen: Things) -> bool:
