@@ -1,5 +1,6 @@
 """What lockstep cannot show, and what the tape could hide."""
 
+import numpy as np
 import pytest
 
 from bayesparity.checks import lockstep
@@ -151,9 +152,17 @@ def test_rounding_that_grows_is_told_from_a_jump(check):
     assert jumped.verdict == "fail" and "result[6]" in jumped.summary and "jumps" in jumped.summary
 
 
-def test_rounding_that_stays_small_passes_at_its_own_resolution(check):
-    result = check("(1e7 + rgamma(50, 90) / 90 * 3) - 1e7", "return (1e7 + rng.gamma(90, 1 / 90, 50)) * 3 - 3e7")
+def test_rounding_from_ill_conditioned_data_passes_at_its_own_resolution(opened, tmp_path):
+    x = 3000 + np.random.default_rng(1).normal(size=20)
+    r = Target("r", tmp_path, code="rnorm(30, 0, sqrt(solve(crossprod(cbind(1, x)), tol = 0)[2, 2]))")
+    python = Target("python", tmp_path, code="rng.normal(0, (x @ x - x.sum() ** 2 / 20) ** -0.5, 30)")
+    with opened(r, python, {"x": x}) as sides:
+        result = lockstep.check(sides, lockstep.Options(rtol=1e-12), Context())
     assert result.verdict == "pass" and "rounding" in result.resolution, result.summary
+
+
+def test_single_precision_does_not_pass_as_rounding(check):
+    assert check("rnorm(30)", "return rng.standard_normal(30, dtype=np.float32)").verdict == "inconclusive"
 
 
 def test_a_tiny_constant_difference_fails_and_says_what_would_pass(check):

@@ -58,6 +58,16 @@ FAITHFUL = {
         "cbind(rnorm(30), rgamma(30, 2))",
         "return np.array([rng.normal(size=30), rng.gamma(2, size=30)])",
     ),
+    "popped from the end": ("rnorm(30)", "z = list(rng.normal(size=30))\nreturn [z.pop() for _ in range(30)]"),
+    "calls that draw nothing": (
+        "c(rnorm(0), matrix(rnorm(60), 30))",
+        "rng.normal(size=0)\nreturn rng.normal(size=(30, 2)).T.ravel()",
+    ),
+    "uniform proposals, and the port skips uniforms": (
+        "x <- numeric(80); now <- 0.3\nfor (i in 1:80) { new <- now + runif(1, -1, 1); "
+        "if (runif(1) < exp((now^2 - new^2) / 2)) now <- new; x[i] <- now }\nx",
+        METROPOLIS_LOOP.format(step="rng.uniform(-1, 1)", uniform="new**2 < now**2 or rng.random()", twice_variance=2),
+    ),
     "R skips uniforms": (
         LAZY_METROPOLIS,
         METROPOLIS_LOOP.format(step="rng.normal()", uniform="rng.random()", twice_variance=2),

@@ -21,6 +21,7 @@ from bayesparity.sides.values import Array
 
 _MOST_REPAIRS = 16
 _MOST_OUTPUTS = 50
+_ALL_BUT_ROUNDING = 1e-6
 _FEW_DRAWS = 0.5
 """A site that differs in under this share of its draws, and only at first, has only inherited a starting value."""
 
@@ -130,7 +131,7 @@ def _repaired(trial: Trial, cures: Sequence[tuple[Link, Remedy]]) -> Trial:
 def _is_cured(trial: Trial, repaired: Trial, cures: Sequence[tuple[Link, Remedy]]) -> bool:
     if repaired.value is None or repaired.log.mismatches:
         return False
-    if not repaired.differing or repaired.dies_out:
+    if not repaired.differing or repaired.dies_out or repaired.largest_gap < _ALL_BUT_ROUNDING * trial.largest_gap:
         return True
     # What is left may be a second fault, in an output. A fitted constant could stand for anything.
     explained = {d.quantity for d in output_diagnoses(repaired) if not d.code.startswith("constant-")}

@@ -212,6 +212,8 @@ class Arranger:
         elif spare < 0 and all(source.calls == 1 for source in theirs):
             fitted.append(((f"{theirs[0].place} leaves its first variates unused",), positions[-spare:]))
         yield from ((words, (Lane((site.key,), lane),)) for words, lane in fitted)
+        if self.hints and site.requests == 1 and not spare:
+            yield (f"{site.site.place} is used from its end",), (Lane((site.key,), positions[::-1]),)
         for words, lane in fitted:
             for block, order in self._fills(site, len(lane), theirs[0].size if len(theirs) == 1 else 0):
                 refilled = lane.reshape(-1, *(block[axis] for axis in order)).transpose(0, *(np.argsort(order) + 1))

@@ -168,15 +168,15 @@ def _unmatched_family(trial: Trial) -> str | None:
     for family in reference:
         theirs = sources(trial.tape, family)
         for site in trial.log.sites if reference[family] != port[family] else ():
-            row = max(site.variates // max(site.shape or (1,)), 1) if site.requests == 1 else 0
+            row = max(site.variates // max((1, *(site.shape or ()))), 1) if site.requests == 1 else 0
             alike = (
                 abs(site.variates - len(source.positions)) <= row
                 or (site.requests > 1 and site.shape is not None and math.prod(site.shape) == source.size)
                 for source in theirs
             )
-            if site.site.family == family and not any(alike):
+            if site.site.family == family and site.variates and not any(alike):
                 return family
-        if family == "uniform" and reference[family] != port[family] and _draws_in_advance(trial):
+        if family == "uniform" and reference[family] != port[family]:
             proportional = any(reference[f] != port[f] for f in reference if f != family)
             if not proportional and abs(reference[family] - port[family]) > 1 and not trial.order:
                 return family

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesparity.checks.compare import nudged
+from bayesparity.checks.lockstep.gaps import CHAIN
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.sides.tape.parameters import gap
 
-HARMLESS = 1e-6
+_DOUBLES = 1e-12
+_HARMLESS = 1e-6
 """Rounding up to this relative size still leaves the two chains close enough to compare."""
 _SLACK = 100
 _NUDGE = 1e-8
@@ -27,13 +29,21 @@ def explains(trial: Trial) -> bool:
         return False
     if trial.log.worst_mismatch > 10 * _SLACK * trial.largest_gap:
         return False
-    if _moves_as_far(trial, [trial.again(nudge=_NUDGE), trial.again(nudge=-_NUDGE)]):
-        return True
+    return _moves_as_far(trial, [trial.again(nudge=_NUDGE), trial.again(nudge=-_NUDGE)]) or _inputs_explain(trial)
+
+
+def _inputs_explain(trial: Trial) -> bool:
     # An input can also be a label, and moving that would change everything.
     return trial.largest_gap <= _LARGEST_FROM_INPUTS and any(
         _moves_as_far(trial, [trial.again(args=args)], _LARGEST_FROM_INPUTS)
         for args in nudged(trial.bench.player.setup.args, 2)
     )
+
+
+def is_harmless(trial: Trial) -> bool:
+    """Of rounding: it stays small, and it began as that of doubles or comes from the data. float32 does not."""
+    starts = [np.median(output.along[output.along > 0][:CHAIN]) for output in trial.differing]
+    return trial.largest_gap <= _HARMLESS and (max(starts) <= _DOUBLES or _inputs_explain(trial))
 
 
 def _moves_as_far(trial: Trial, others: Sequence[Trial], limit: float = 1.0) -> bool:

@@ -87,7 +87,7 @@ class _Orders:
         self._sites: dict[str, list[PortSite]] = {}
         for site in log.sites:
             family = "uniform" if site.site.form in base.from_uniform else site.site.family
-            if family in tape.queues:
+            if family in tape.queues and site.variates:
                 self._sites.setdefault(family, []).append(site)
         self._seen: dict[str, set[bytes]] = {family: set() for family in self._sites}
         self._layouts = {family: self._distinct(family, ()) for family in self._sites}

@@ -156,7 +156,7 @@ def _judge(found: Search) -> CheckResult | None:
     if obstacle := obstacles.unrepeatable(trial):
         return inconclusive(obstacle, trial)
     if rounding.explains(trial):
-        return None if trial.largest_gap <= rounding.HARMLESS else inconclusive(_amplified(trial), trial)
+        return None if rounding.is_harmless(trial) else inconclusive(_amplified(trial), trial)
     if trial.value is None and not trial.log.stopped:
         # A wrong parameter can drive the port to an error, which R's own values will not.
         forced = trial.again(detailed=True, forced=True)
@@ -198,9 +198,9 @@ def _amplified(trial: Trial) -> Obstacle:
     equal = int(output.wrong_rows[0])
     agreement = f"The first {plural(equal, 'draw')} of {output.name} agree. Then the" if equal else "The"
     return Obstacle(
-        f"{agreement} difference reaches {trial.largest_gap:.1g}, but it is rounding that the computation amplifies: "
+        f"{agreement} difference reaches {trial.largest_gap:.1g}, but it is rounding: "
         f"{trial.bench.labels[1]}'s own rounding error is as large.",
-        f"Run fewer iterations and keep them all, or raise `rtol`. {obstacles.DISTRIBUTION}",
+        f"Use double precision, run fewer iterations and keep them all, or raise `rtol`. {obstacles.DISTRIBUTION}",
     )
 
 

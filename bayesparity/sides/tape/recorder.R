@@ -40,12 +40,12 @@ current_statement <- function() {
   structure(rep(as.integer(state$place$line), 8L), srcfile = list(filename = state$place$file))
 }
 
-# The file, first line and length of a statement, packed into one number.
+# The file, first line, column and length of a statement, packed into one number.
 pack <- function(srcref) {
   file <- attr(srcref, "srcfile")
   if (!nzchar(file$filename)) return(0)
   id <- file_id(if (grepl("^[/<]", file$filename)) file$filename else file.path(file$wd, file$filename))
-  (id * 1e7 + srcref[[1L]]) * 100 + min(srcref[[3L]] - srcref[[1L]], 99)
+  ((id * 1e6 + srcref[[1L]]) * 1000 + srcref[[2L]] %% 1000) * 100 + min(srcref[[3L]] - srcref[[1L]], 99)
 }
 
 current_place <- function() pack(current_statement())

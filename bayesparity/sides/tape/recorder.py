@@ -78,7 +78,7 @@ class _Source:
     def site(self, packed: float, function: str, form: str = "") -> Site:
         """From a place as recorder.R packs it."""
         rest, length = divmod(int(packed), 100)
-        file_id, first = divmod(rest, 10**7)
+        file_id, first = divmod(rest // 1000, 10**6)
         if not file_id:
             return Site(function, form)
         file = self._files[file_id - 1]
