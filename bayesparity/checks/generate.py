@@ -69,12 +69,14 @@ def arguments_strategy(entries: Mapping[str, Any], fixed: Mapping[str, Any]) -> 
     except graphlib.CycleError as error:
         raise SuiteError(f"The limits in `generate` refer to each other: {' → '.join(error.args[1])}.") from None
 
+    ranges = {name: entry for name, entry in entries.items() if isinstance(entry, Range)}
+    ready = dict(entries) | {name: range_strategy(name, ranges[name], fixed) for name in ranges if not needs[name]}
+
     @st.composite
     def arguments(draw: st.DrawFn) -> dict[str, Any]:
         known = dict(fixed)
         for name in order:
-            entry = entries[name]
-            known[name] = _plain(draw(range_strategy(name, entry, known) if isinstance(entry, Range) else entry))
+            known[name] = _plain(draw(range_strategy(name, ranges[name], known) if needs[name] else ready[name]))
         return {name: known[name] for name in entries}
 
     return arguments()
@@ -103,7 +105,7 @@ def range_strategy(name: str, entry: Range, known: Mapping[str, Any]) -> "Search
         return st.nothing()
     dtype = None if entry.choice else int if entry.whole else float
     low, high = _limits(entry, known)
-    if np.ndim(low) or np.ndim(high):
+    if isinstance(low, np.ndarray) or isinstance(high, np.ndarray):
         # A vector as a limit bounds each element by its own: successes by trials.
         limits = zip(*(side.tolist() for side in np.broadcast_arrays(low, high)), strict=True)
         return st.tuples(*(_element(name, entry, a, b) for a, b in limits)).map(lambda row: np.array(row, dtype))
@@ -121,7 +123,7 @@ def _element(name: str, entry: Range, low: Any, high: Any) -> "SearchStrategy[An
 
     if entry.choice:
         return st.sampled_from(entry.choice)
-    if np.ndim(low) or np.ndim(high):
+    if isinstance(low, np.ndarray) or isinstance(high, np.ndarray):
         raise SuiteError(f"generate.{name} has a vector as a limit, so it needs that vector as its `length` too.")
     if not (math.isfinite(low) and math.isfinite(high)) or (low > high and not entry.references()):
         raise SuiteError(f"generate.{name}: the limits must be finite, with the lower first; got [{low}, {high}].")
