@@ -20,6 +20,7 @@ NUDGES = 12
 _NUDGE_ULPS = 4
 FAR = 1024
 _SMALLEST_FLIP = 1e-6
+_SPECK = 1e-13
 _SMALLEST_STEP = float(np.nextafter(0, 1))
 
 Bound = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -118,36 +119,43 @@ def _rounded_up(number: float) -> str:
 
 
 def nudged(args: Arguments, count: int = NUDGES) -> list[dict[str, Any]]:
-    """Inputs for `rounding_noise`: `count` pairs of copies, each moved by a few ulps and then much further that way.
-
-    Whole numbers could be counts or indices, which code may refuse to have moved, so half of the pairs leave them.
-    """
+    """Inputs for `rounding_noise`: `count` pairs of copies, each moved by a few ulps and then much further that way."""
     return [
-        _nudge(dict(args), np.random.default_rng(probe), reach, whole=probe % 2 == 1)
-        for probe in range(count)
-        for reach in (1, FAR)
+        _nudge(dict(args), np.random.default_rng(probe), probe, reach) for probe in range(count) for reach in (1, FAR)
     ]
 
 
-def _nudge(value: Any, rng: np.random.Generator, reach: int, whole: bool) -> Any:
+def _moves_whole_numbers(probe: int) -> bool:
+    """They could be counts or indices, which code may refuse to have moved, so half of the probes leave them."""
+    return probe % 2 == 1
+
+
+def _moves_zeros(probe: int) -> bool:
+    """Those in an array move by ulps of its largest element."""
+    return probe % 4 > 1
+
+
+def _nudge(value: Any, rng: np.random.Generator, probe: int, reach: int) -> Any:
     if isinstance(value, dict):
-        return {key: _nudge(item, rng, reach, whole) for key, item in value.items()}
+        return {key: _nudge(item, rng, probe, reach) for key, item in value.items()}
     if isinstance(value, list):
-        return [_nudge(item, rng, reach, whole) for item in value]
+        return [_nudge(item, rng, probe, reach) for item in value]
     if hasattr(value, "columns"):
         frame = value.copy()
         for column in value.select_dtypes("number"):
-            frame[column] = _nudge(value[column].to_numpy(), rng, reach, whole)
+            frame[column] = _nudge(value[column].to_numpy(), rng, probe, reach)
         return frame
     if not isinstance(value, int | float | np.ndarray) or np.asarray(value).dtype.kind not in "iuf":
         return value
     array = np.asarray(value, float)
-    movable = np.isfinite(array) & (array != 0)
-    if not whole and np.all(array[movable] % 1 == 0):
+    finite = np.isfinite(array)
+    has_zeros = array.ndim and np.asarray(value).dtype.kind == "f" and _moves_zeros(probe) and not array.all()
+    if not (_moves_whole_numbers(probe) or has_zeros) and np.all(array[finite] % 1 == 0):
         return value
     steps = reach * rng.integers(-_NUDGE_ULPS, _NUDGE_ULPS + 1, array.shape)
+    for_zeros = np.spacing(np.abs(array[finite]).max() or 1.0) if has_zeros else 0.0
     with np.errstate(all="ignore"):
-        moved = np.where(movable, array + steps * np.spacing(array), array)
+        moved = np.where(finite, array + steps * np.where(array == 0, for_zeros, np.spacing(array)), array)
     return moved if isinstance(value, np.ndarray) else float(moved)
 
 
@@ -161,15 +169,20 @@ def rounding_noise(centre: Array, moved: Sequence[Array | None]) -> NDArray[Any]
     def usable(one: Array | None) -> bool:
         return one is not None and one.data.shape == centre.data.shape and not is_text(one)
 
-    probes = [
-        (a.data, b.data) for a, b in zip(moved[::2], moved[1::2], strict=False) if a and b and usable(a) and usable(b)
-    ]
+    pairs = enumerate(zip(moved[::2], moved[1::2], strict=False))
+    probes = {probe: (a.data, b.data) for probe, (a, b) in pairs if a and b and usable(a) and usable(b)}
     if not probes or is_text(centre):
         return np.zeros(centre.data.shape)
     with np.errstate(all="ignore"):
-        shifts = np.array(probes) - centre.data
+        shifts = np.array(list(probes.values())) - centre.data
         near, far = np.abs(shifts[:, 0]), np.abs(shifts[:, 1] - shifts[:, 0])
-        noise = np.where(np.isfinite(near) & (far >= near / 100), near, 0.0).max(axis=0)
+        steps = np.where(np.isfinite(near) & (far >= near / 100), near, 0.0)
+        # A function can be as steep as it likes at 0, so a moved zero excuses no more than a speck.
+        zeros = [_moves_zeros(probe) for probe in probes]
+        steps[zeros] = np.minimum(
+            steps[zeros], np.maximum(2 * steps[np.logical_not(zeros)].max(axis=0, initial=0), _SPECK)
+        )
+        noise = steps.max(axis=0)
         # Nor is flipping between two far-apart values, as a failing root finder does.
         sizes = np.nan_to_num(np.abs(shifts) / noise)
         flips = ((sizes < 1e-6) | (np.abs(sizes - 1) < 1e-6)).all(axis=(0, 1)) & (noise > _SMALLEST_FLIP)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Limit = int | float | str
 MOST_ELEMENTS = 1000
+_SMALLEST_SHARE = 1e-5
 
 _hypothesis_lock = threading.Lock()
 
@@ -132,6 +133,10 @@ def _element(name: str, entry: Range, low: Any, high: Any) -> "SearchStrategy[An
     if low > high:
         return st.nothing()
     plain = st.integers(low, high) if entry.whole else st.floats(float(low), float(high), allow_subnormal=False)
+    if not entry.log and entry.real and low <= 0 <= high:
+        # Hypothesis favours numbers like 1e-59, at which any two right formulas underflow differently.
+        least = _SMALLEST_SHARE * max(-low, high)
+        return plain.map(lambda value: value if abs(value) >= least else 0.0)
     if not entry.log:
         return plain
     if low < 0 or (entry.real and low == 0):

@@ -200,8 +200,7 @@ class _Inference:
         burn_in = self._setting(self.matching.burn_in, name) or 0
         if burn_in >= shape[draw]:
             raise SuiteError(f"burn_in = {burn_in} leaves none of the {shape[draw]:,} draws of {self.label}.")
-        shared = draw in leaf.positional
-        is_sorted = shared and _has_sorted_lane(numbers(array), leaf.varies, draw)
+        shared, is_sorted = draw in leaf.positional, draw in leaf.ordered
         return LeafLayout(leaf.path, name, shape, draw, chain, burn_in, shared and not is_sorted, is_sorted)
 
     def _draw_axis(self, leaf: LeafSurvey) -> int | None:
@@ -272,11 +271,6 @@ class _Inference:
                 f"{self.label}'s {name or RESULT} has no axis {axis}: axes count from 0 to {dimensions - 1}."
             )
         return None if axis is None else axis % dimensions
-
-
-def _has_sorted_lane(data: Floats, varies: NDArray[np.bool_], axis: int) -> bool:
-    steps = np.diff(data, axis=axis)
-    return bool(((steps >= 0).all(axis=axis) & varies.any(axis=axis)).any())
 
 
 def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -35,7 +35,7 @@ def loose(name: str) -> str:
         spelled = _GREEK.sub(
             lambda letter: unicodedata.name(letter[0]).split()[-1], unicodedata.normalize("NFKC", name)
         )
-        plain = re.sub(r"[._ ^]", "", spelled.strip("() ").casefold().replace("lamda", "lambda"))
+        plain = re.sub(r"[._ ^$\\{}]", "", spelled.strip("() ").casefold().replace("lamda", "lambda"))
         return _SYNONYMS.get(plain, plain)
 
 

@@ -1,6 +1,7 @@
 """Pairing the outputs of two sides: by name, and by position only where a side has no names."""
 
 import difflib
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -267,12 +268,18 @@ class _Pairer:
             for label, names in zip(self.labels, (mine, theirs), strict=True)
             if names
         ]
-        ignoring = "ignore = [" + ", ".join(f'"{name}"' for name in (mine + theirs)[:6]) + "]"
+        ignoring = "ignore = [" + ", ".join(_quoted(name) for name in (mine + theirs)[:6]) + "]"
         advice = "Leave"
         if mine and theirs:
             near = difflib.get_close_matches(mine[0], theirs, 1, cutoff=0)[0]
-            advice = f'If they are the same, pair them as in rename = {{ "{mine[0]}" = "{near}" }}; or leave'
+            advice = (
+                f"If they are the same, pair them as in rename = {{ {_quoted(mine[0])} = {_quoted(near)} }}; or leave"
+            )
         return f"The outputs do not match: {', and '.join(lists)}. {advice} them out with {ignoring}."
+
+
+def _quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)
 
 
 def _elements(item: _Item, base: str, depth: int) -> list[_Item]:

@@ -10,7 +10,18 @@ from numpy.typing import NDArray
 
 from bayesparity.checks.frames import by_chain
 from bayesparity.checks.printed import has_printed, printing_error, with_printed_numbers
-from bayesparity.checks.trees import Path, is_list, is_text, labels_of, leaf_at, leaves, only_count, same, stack
+from bayesparity.checks.trees import (
+    Path,
+    is_list,
+    is_text,
+    labels_of,
+    leaf_at,
+    leaves,
+    map_leaves,
+    only_count,
+    same,
+    stack,
+)
 from bayesparity.errors import SideError
 from bayesparity.sides.base import Call, Side
 from bayesparity.sides.values import Array, Record, Value
@@ -30,11 +41,14 @@ class LeafSurvey:
     """Axes whose length changes between runs."""
     positional: tuple[int, ...]
     """Axes along which the place of an element tells something about its value, as it does not among draws."""
+    ordered: tuple[int, ...] = ()
+    """Those of them along which some random values are sorted."""
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
     first: Value
+    """The first run, with zeros in place of whatever varies in a long array, to keep recordings small."""
     leaves: tuple[LeafSurvey, ...]
     drew: bool
     repeats: bool
@@ -87,7 +101,14 @@ class Runs:
         found = tuple(self._leaf(path, name) for path, name, _ in leaves(first))
         repeats = not any(leaf.varies.any() for leaf in found)
         self._constant = repeats and not self._drew
-        return Survey(first, found, self._drew, repeats, self._printing)
+        varies = {leaf.path: leaf.varies for leaf in found}
+        return Survey(
+            map_leaves(first, lambda path, leaf: _without(leaf, varies[path])),
+            found,
+            self._drew,
+            repeats,
+            self._printing,
+        )
 
     def _leaf(self, path: Path, name: str) -> LeafSurvey:
         arrays = [leaf_at(value, path) for value in self._kept]
@@ -101,7 +122,20 @@ class Runs:
         for run in runs[1:]:
             varies |= (run != runs[0]) & ~(np.isnan(run) & np.isnan(runs[0]))
         positional = tuple(axis for axis in range(varies.ndim) if varies.any() and _is_positional(runs, varies, axis))
-        return LeafSurvey(path, np.asarray(varies), (), positional)
+        return LeafSurvey(
+            path, np.asarray(varies), (), positional, tuple(a for a in positional if _is_sorted(runs[0], varies, a))
+        )
+
+
+def _without(leaf: Array, varies: NDArray[np.bool_]) -> Array:
+    if leaf.data.size < _SAMPLED or is_text(leaf):
+        return leaf
+    return dataclasses.replace(leaf, data=np.where(varies, 0.0, leaf.data))
+
+
+def _is_sorted(run: NDArray[np.float64], varies: NDArray[np.bool_], axis: int) -> bool:
+    with np.errstate(invalid="ignore"):
+        return bool(((np.diff(run, axis=axis) >= 0).all(axis=axis) & varies.any(axis=axis)).any())
 
 
 def numbers(array: Array) -> NDArray[np.float64]:

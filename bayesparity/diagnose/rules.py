@@ -89,6 +89,11 @@ _WORDING = {
 }
 
 
+def not_mixing(label: str, name: str) -> Diagnosis:
+    advice = "update it in every iteration, store a copy of it, and set the seed once, outside the loop"
+    return Diagnosis("not-mixing", name, f"{label}'s {name} does not move: {advice}.")
+
+
 def _applied(change: Callable[[Floats], Floats], name: str) -> Repair:
     return lambda case: change(case.outputs[name])
 

@@ -187,3 +187,27 @@ def test_only_the_port_can_be_held_to_the_truth(compare):
 
 def test_truth_can_be_a_lambda_over_mpmath(compare):
     assert compare("lgamma(x)", lambda x: math.lgamma(x), args={"x": 7.5}, truth=lambda x: mpmath.loggamma(x))
+
+
+@pytest.mark.parametrize(
+    ("r_code", "port", "generate"),
+    [
+        (
+            "sum(dnorm(y, m, log = TRUE)) - sum(dnorm(y, log = TRUE))",
+            lambda y, m: m * y.sum() - len(y) * m**2 / 2,
+            {"y": {"float": [-5, 5], "length": [1, 8]}, "m": {"float": [-2, 2]}},
+        ),
+        (
+            "var(dnorm(1.3, mu, log = TRUE))",
+            lambda mu: np.var(-0.5 * (1.3 - mu) ** 2 - 0.5 * np.log(2 * np.pi), ddof=1),
+            {"mu": {"float": [-3, 3], "length": [3, 8]}},
+        ),
+    ],
+    ids=["likelihood ratio", "variance of a constant"],
+)
+def test_another_right_formula_passes_on_generated_inputs_near_zero(compare, r_code, port, generate):
+    assert compare(r_code, port, generate=generate).verdict == "pass"
+
+
+def test_steepness_at_zero_excuses_nothing(compare):
+    assert compare("q^0.1", lambda q: np.maximum(q**0.1, 0.001), args={"q": [0.0, 0.5]}).verdict == "fail"

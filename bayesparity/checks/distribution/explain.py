@@ -9,7 +9,7 @@ from bayesparity.checks import simulated
 from bayesparity.checks.distribution.sampling import Sampler
 from bayesparity.checks.names import listing
 from bayesparity.checks.portrait import CURVE, Portrait
-from bayesparity.diagnose.rules import Case, Repair, diagnose
+from bayesparity.diagnose.rules import Case, Repair, diagnose, not_mixing
 from bayesparity.results import Diagnosis, Finding
 from bayesparity.sides.base import Side
 from bayesparity.sides.values import LAW_PROBABILITIES, Law
@@ -151,11 +151,7 @@ def _stuck(evidence: Evidence, quantity: int) -> str:
 def diagnoses(evidence: Evidence) -> Iterator[Diagnosis]:
     assessment, names = evidence.decision.assessment, evidence.names
     frozen = [quantity for quantity in evidence.failed() if assessment.frozen[quantity]]
-    for quantity in frozen:
-        advice = "update it in every iteration, and make the generator and set the seed once, outside the loop"
-        yield Diagnosis(
-            "not-mixing", names[quantity], f"{_stuck(evidence, quantity)}'s {names[quantity]} does not move: {advice}."
-        )
+    yield from (not_mixing(_stuck(evidence, quantity), names[quantity]) for quantity in frozen)
     yield from diagnose(_DrawComparison(evidence), [names[q] for q in evidence.failed() if q not in frozen])
     marginal = slice(evidence.grid.marginal_features)
     doubtful = set(evidence.grid.owners[0, marginal][assessment.suspicious[marginal]].tolist())

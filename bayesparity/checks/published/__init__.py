@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
@@ -68,8 +69,9 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
             summary, next_step = simulated.explanation(one.label, one.disagreeing[0]), simulated.NEXT_STEP
     if spare := list(dict.fromkeys(name for one in standings for name in one.spare)):
         summary += f" The table has no row for {listing(spare)}."
-    if table.unused_columns:
-        summary += f" Not compared: its {listing(table.unused_columns)}."
+    unused = [Note("info", f"Not compared: the table's {listing(table.unused_columns)}.")] * bool(table.unused_columns)
+    if limits := [column for column in table.unused_columns if re.search("hpd|hdi", column, re.IGNORECASE)]:
+        summary += f" Its {listing(limits)} are not quantiles, and were not compared."
     return CheckResult(
         "published",
         verdict,
@@ -78,7 +80,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         next_step=next_step,
         findings=findings,
         diagnoses=diagnoses,
-        notes=(*(note for one in standings for note in one.notes), *_heavy_notes(rows, standings[0])),
+        notes=(*(note for one in standings for note in one.notes), *unused, *_heavy_notes(rows, standings[0])),
         tables=(*display.corrected_rows(rows, shown, diagnoses), display.cells_table(rows, shown)),
         figures=tuple(display.quantile_figure(rows, shown, roles, diagnoses)),
         estimates=tuple(display.estimates(rows, standings)),

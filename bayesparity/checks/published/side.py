@@ -17,7 +17,7 @@ from bayesparity.checks.published.standing import CURVE, Rows, Standing
 from bayesparity.checks.published.summaries import summary_standing
 from bayesparity.checks.simulated import runs_disagree
 from bayesparity.checks.survey import Runs
-from bayesparity.diagnose.rules import UNDO, Case, Repair, diagnose
+from bayesparity.diagnose.rules import UNDO, Case, Repair, diagnose, not_mixing
 from bayesparity.errors import SuiteError
 from bayesparity.results import Note
 from bayesparity.sides.base import Side
@@ -92,6 +92,9 @@ def _from_draws(
         if standing.shortfall <= 0.5 or set(standing.failing()) - set(context.known):
             break
     diagnoses = diagnose(_CellComparison(layout.label, draws, rows, cells, standard), standing.failing())
+    diagnoses += [
+        not_mixing(layout.label, name) for name in standing.failing() if _stands_still(kept[name], rows[name])
+    ]
     repaired = {
         one.quantity: [
             Draws([UNDO[one.code](run) for run in kept[one.quantity]]).judge(c, standard) for c in rows[one.quantity]
@@ -111,6 +114,11 @@ def _from_draws(
         disagreeing=[] if single else [name for name, one in kept.items() if runs_disagree(one)],
         notes=[Note("layout", f"{listing(list(columns))}: {'; '.join(described)} a run.", layout.label)],
     )
+
+
+def _stands_still(runs: Sequence[Floats], row: Sequence[PrintedCell]) -> bool:
+    has_spread = len({cell.value for cell in row if cell.statistic != "sd"}) > 1
+    return has_spread and all(run.size > 1 and np.ptp(run[:, run.shape[1] // 2 :]) == 0 for run in runs)
 
 
 def _in_pieces(name: str, run: Floats, label: str) -> list[Floats]:
@@ -157,7 +165,9 @@ class _CellComparison:
             judged.append(draws.judge(cell, self.standard))
             if judged[-1].fails or judged[-1].drifting:
                 return False
-        return not all(one.heavy for one in judged)
+        # With an error as wide as the posterior itself, every repair would fit.
+        low, high = quantiles_of(draws.ordered, np.array([0.05, 0.95]))
+        return any(not one.heavy and one.error <= (high - low) / 50 for one in judged)
 
     def aligned(self, name: str) -> tuple[Floats, Floats]:
         both = [

@@ -29,7 +29,7 @@ _UNKNOWN_SHAPE = 1.5
 
 def summary_standing(runs: Runs, layout: Layout, rows: Rows, standard: Standard, matching: Matching) -> Standing:
     """For a side that returns or prints a table of its own."""
-    find = _summary_finder(layout, matching)
+    find = _summary_finder(layout, matching, all(len(row) == 1 for row in rows.values()))
     wanted = {name: [find(cell) for cell in row] for name, row in rows.items() if not is_ignored(name, matching.ignore)}
     reader = layout.reader(np.array([column for row in wanted.values() for column in row], np.intp))
     values = np.array([reader(value).ravel() for value in runs.values(0, 1 if runs.survey.repeats else 24)])
@@ -51,7 +51,7 @@ def summary_standing(runs: Runs, layout: Layout, rows: Rows, standard: Standard,
     return Standing(layout.label, cells, shortfall, runs=len(values), can_rerun=False, notes=[note])
 
 
-def _summary_finder(layout: Layout, matching: Matching) -> Callable[[PrintedCell], int]:
+def _summary_finder(layout: Layout, matching: Matching, lone_statistic: bool) -> Callable[[PrintedCell], int]:
     numbered = leaves(with_row_labels(tree) if isinstance(tree := layout.numbered(), Record) else tree)
     names = {
         element: int(column)
@@ -68,6 +68,8 @@ def _summary_finder(layout: Layout, matching: Matching) -> Callable[[PrintedCell
         }
         for name, column in names.items():
             name = name.removeprefix("stdout.")
+            if lone_statistic and loose(name) in parameters:
+                return column
             for cut in re.finditer(r"[\[,/.]", name):
                 parts = [
                     {loose(p), loose(p.removesuffix("]"))} for p in (name[: cut.start()].lstrip("["), name[cut.end() :])

@@ -86,6 +86,12 @@ def _exchanged(first: str, second: str, args: Arguments) -> Mapping[str, Any]:
 
 def _input_diagnoses(matchup: Matchup, inputs: Sequence[Arguments]) -> Iterator[Diagnosis]:
     port, differing = matchup.port.side, [name for name in matchup.failing if name != RAISED]
+    # On few inputs a whole number is met by chance, by almost any change.
+    if len(inputs) < _ENOUGH_INPUTS:
+        pairs = [pair for outcome in matchup.outcomes for pair in outcome.pairs if not is_text(pair.reference)]
+        differing = [
+            name for name in differing if any(p.name == name and np.any(p.reference.data % 1 > 0) for p in pairs)
+        ]
     used = port.describe().used
     names = [name for name, value in inputs[0].items() if name in used and type(value) in (int, float)]
     for code, text, repair in _input_repairs(names[:_MOST_ARGUMENTS]) if differing else ():
