@@ -43,6 +43,8 @@ class LeafSurvey:
     """Axes along which the place of an element tells something about its value, as it does not among draws."""
     ordered: tuple[int, ...] = ()
     """Those of them along which some random values are sorted."""
+    copied: tuple[int, ...] = ()
+    """Axes whose first two slices are random, yet equal in every run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,9 +124,13 @@ class Runs:
         for run in runs[1:]:
             varies |= (run != runs[0]) & ~(np.isnan(run) & np.isnan(runs[0]))
         positional = tuple(axis for axis in range(varies.ndim) if varies.any() and _is_positional(runs, varies, axis))
-        return LeafSurvey(
-            path, np.asarray(varies), (), positional, tuple(a for a in positional if _is_sorted(runs[0], varies, a))
-        )
+        ordered = tuple(axis for axis in positional if _is_sorted(runs[0], varies, axis))
+        copied = tuple(axis for axis in range(varies.ndim) if varies.all() and _is_copied(runs, axis))
+        return LeafSurvey(path, np.asarray(varies), (), positional, ordered, copied)
+
+
+def _is_copied(runs: list[NDArray[np.float64]], axis: int) -> bool:
+    return runs[0].shape[axis] > 1 and all(np.array_equal(run.take(0, axis), run.take(1, axis)) for run in runs)
 
 
 def _without(leaf: Array, varies: NDArray[np.bool_]) -> Array:

@@ -226,3 +226,8 @@ def test_draws_in_memory_are_a_side_and_truth_says_which_side_is_off(compare):
     draws = np.random.default_rng(2).normal(0.5, 1, 20_000)
     result = compare("rnorm(4000)", draws, truth=lambda: stats.norm(0.5))
     assert (result.verdict, "R is off the exact CDF by 0.2," in result.findings[0].message) == ("fail", True)
+
+
+def test_chains_that_are_copies_of_each_other_fail(judge, codes):
+    result = judge("rnorm(4000)", lambda rng: np.tile(rng.normal(size=4000), (4, 1)))
+    assert (result.verdict, codes(result)) == ("fail", [("not-mixing", "result")])

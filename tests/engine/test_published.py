@@ -42,7 +42,7 @@ def test_right_sides_pass_and_the_resolution_is_stated(against):
         (lambda d: {"mu": d["mu"] - 1}, [("constant-offset", "mu")]),
         (lambda d: {"mu": d["s2"], "s2": d["mu"]}, [("swapped", "mu"), ("swapped", "s2")]),
         (lambda d: {"s2": d["s2"] * 8 / 7.5}, []),
-        (lambda d: {"mu": np.full(5000, 2.0)}, [("not-mixing", "mu")]),
+        (lambda d: {"mu": np.full(5000, d["mu"][0])}, [("not-mixing", "mu")]),
         (lambda d: {"mu": np.r_[np.nan, d["mu"][1:]]}, []),
     ],
 )

@@ -55,7 +55,7 @@ def check_runs(runs: tuple[Runs, Runs], sides: Sides, options: Options, context:
     fixed = compare_fixed(plan, runs[0], options)
     notes = (*plan.notes(), *fixed.notes)
     if not plan.blocks or (fixed.findings and not context.known and not runs[0].side.exhaustive):
-        if not (plan.fixed or plan.misshapen):
+        if not (plan.fixed or fixed.findings):
             raise SuiteError("Nothing was compared: the sides returned no values in common.")
         return dataclasses.replace(fixed, notes=notes)
     drawn = _compare_draws(plan, runs, exact_laws(sides.helpers.get("truth")), options, context)

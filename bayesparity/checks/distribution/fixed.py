@@ -1,5 +1,7 @@
 """The outputs of a distribution check that are not random: grids, exact values, and shapes."""
 
+from collections.abc import Iterator
+
 from bayesparity.checks.compare import ToleranceOptions, describe_gap, differs, same_shape
 from bayesparity.checks.names import listing
 from bayesparity.checks.outputs import Pair
@@ -7,7 +9,7 @@ from bayesparity.checks.plan import Plan, fixed_pair
 from bayesparity.checks.survey import Runs, tidy
 from bayesparity.checks.values.explain import output_diagnoses
 from bayesparity.checks.values.judge import Outcome, noise_of
-from bayesparity.results import CheckResult, Finding, Note
+from bayesparity.results import CheckResult, Diagnosis, Finding, Note
 from bayesparity.sides.base import Call
 from bayesparity.sides.values import Value
 
@@ -32,6 +34,9 @@ def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions) -> Che
         if wrong is None or wrong.any():
             problems[pair.name] = describe_gap(pair, wrong, labels)
     diagnoses = output_diagnoses([Outcome(pairs, problems, tuple(noisy))], [reference.side.setup.args], labels, options)
+    for name, label in _copied_chains(plan):
+        problems[name] = f"The chains of {name} are copies of each other in {label}."
+        diagnoses.append(Diagnosis("not-mixing", name, f"{label}'s chains are copies: give each its own seed."))
     names = listing(list(problems) or [pair.name for pair in pairs])
     return CheckResult(
         "distribution",
@@ -42,6 +47,23 @@ def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions) -> Che
         diagnoses=tuple(diagnoses),
         notes=(Note("info", f"A gap in {listing(noisy)} is rounding noise."),) if noisy else (),
     )
+
+
+def _copied_chains(plan: Plan) -> Iterator[tuple[str, str]]:
+    """Quantities whose chains are all the same chain on one side only, with that side."""
+    copied = [
+        {
+            array.path
+            for array, leaf in zip(one.arrays, one.survey.leaves, strict=True)
+            if array.chain_axis in leaf.copied
+        }
+        for one in plan.layouts
+    ]
+    for block in plan.blocks if any(copied) else ():
+        for name, *columns in zip(block.names, *block.columns, strict=True):
+            mine, theirs = (plan.layouts[side].array_of(columns[side]).path in copied[side] for side in (0, 1))
+            if mine != theirs:
+                yield name, plan.layouts[theirs].label
 
 
 def _noise(reference: Runs) -> Value:

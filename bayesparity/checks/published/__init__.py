@@ -95,6 +95,9 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
 def _findings(rows: Rows, standings: Sequence[Standing]) -> Iterator[Finding]:
     for name in dict.fromkeys(name for one in standings for name in one.failing()):
         failing = [one for one in standings if name in one.failing()]
+        if name in failing[0].frozen:
+            yield Finding(name, f"{name} stands still in every run of {failing[0].label}, but not in the table.")
+            continue
         wrong = [
             (cell, judged) for cell, judged in zip(rows[name], failing[0].cells[name], strict=True) if judged.fails
         ]

@@ -16,7 +16,7 @@ from bayesparity.checks.published.exact import exact_standing
 from bayesparity.checks.published.standing import CURVE, Rows, Standing
 from bayesparity.checks.published.summaries import summary_standing
 from bayesparity.checks.simulated import runs_disagree
-from bayesparity.checks.survey import Runs
+from bayesparity.checks.survey import FEWEST_DRAWS, Runs
 from bayesparity.diagnose.rules import UNDO, Case, Repair, diagnose, not_mixing
 from bayesparity.errors import SuiteError
 from bayesparity.results import Note
@@ -24,6 +24,7 @@ from bayesparity.sides.base import Side
 from bayesparity.sides.values import Array, Record
 from bayesparity.stats.staged import as_runs, effective_draws, stages
 from bayesparity.stats.tally import Floats
+from bayesparity.tables import PrintedCell
 
 ENOUGH_FOR_EXACT = 100_000
 """Effective draws that settle a check against an exact table, whose digits no sampler could match."""
@@ -87,14 +88,15 @@ def _from_draws(
             kept = {name: _in_pieces(name, one[0], layout.label) for name, one in kept.items()}
         draws = {name: Draws(one) for name, one in kept.items()}
         cells = {name: [draws[name].judge(cell, standard) for cell in rows[name]] for name in draws}
-        standing = Standing(layout.label, cells, _shortfall(cells, rows, draws, standard))
+        frozen = [name for name in kept if _stands_still(kept[name], rows[name])]
+        standing = Standing(layout.label, cells, _shortfall(cells, rows, draws, standard), frozen=frozen)
         # Going on to half of the table's error costs little, and leaves the table alone to limit the resolution.
         if standing.shortfall <= 0.5 or set(standing.failing()) - set(context.known):
             break
-    diagnoses = diagnose(_CellComparison(layout.label, draws, rows, cells, standard), standing.failing())
-    diagnoses += [
-        not_mixing(layout.label, name) for name in standing.failing() if _stands_still(kept[name], rows[name])
-    ]
+    diagnoses = diagnose(
+        _CellComparison(layout.label, draws, rows, cells, standard), [n for n in standing.failing() if n not in frozen]
+    )
+    diagnoses += [not_mixing(layout.label, name) for name in frozen]
     repaired = {
         one.quantity: [
             Draws([UNDO[one.code](run) for run in kept[one.quantity]]).judge(c, standard) for c in rows[one.quantity]
@@ -118,7 +120,8 @@ def _from_draws(
 
 def _stands_still(runs: Sequence[Floats], row: Sequence[PrintedCell]) -> bool:
     has_spread = len({cell.value for cell in row if cell.statistic != "sd"}) > 1
-    return has_spread and all(run.size > 1 and np.ptp(run[:, run.shape[1] // 2 :]) == 0 for run in runs)
+    has_spread |= any(cell.statistic == "sd" and cell.value > 0 for cell in row)
+    return has_spread and all(run.shape[1] >= FEWEST_DRAWS and np.ptp(run[:, run.shape[1] // 2 :]) == 0 for run in runs)
 
 
 def _in_pieces(name: str, run: Floats, label: str) -> list[Floats]:

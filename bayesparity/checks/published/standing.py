@@ -31,10 +31,12 @@ class Standing:
     draws: int = 0
     can_rerun: bool = True
     notes: Sequence[Note] = ()
+    frozen: Sequence[str] = ()
+    """Rows with a spread, whose draws stand still in every run."""
     spare: Sequence[str] = ()
     """Outputs that the table has no row for."""
     disagreeing: Sequence[str] = ()
     """Rows on which the side's runs differ from each other by more than their mixing explains."""
 
     def failing(self) -> list[str]:
-        return [name for name, row in self.cells.items() if any(cell.fails for cell in row)]
+        return [name for name, row in self.cells.items() if name in self.frozen or any(cell.fails for cell in row)]
