@@ -10,7 +10,7 @@ from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.ranks import RankTrial
 from bayesparity.checks.calibration.trial import BATCH, Trial, stages
 from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.merging import merged
+from bayesparity.checks.properties.merging import merged
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult
 from bayesparity.sides.base import Side

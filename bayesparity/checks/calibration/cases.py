@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.checks.feedback import as_argument, by_name, by_position, listed, offered, whole_as_integers
 from bayesparity.checks.names import indexed
+from bayesparity.checks.properties.feedback import as_argument, by_name, by_position, listed, offered, whole_as_integers
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.sides.base import Call, Side
 from bayesparity.sides.values import Array, Value

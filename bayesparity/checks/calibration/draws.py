@@ -8,8 +8,8 @@ import numpy as np
 from bayesparity.checks.calibration.cases import Shapes
 from bayesparity.checks.compare import for_output
 from bayesparity.checks.context import Matching
-from bayesparity.checks.feedback import by_name, by_position, listed
 from bayesparity.checks.names import loose, split_index
+from bayesparity.checks.properties.feedback import by_name, by_position, listed
 from bayesparity.checks.trees import is_list, stack
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.sides.values import Array, Law, Record, Value

@@ -10,7 +10,7 @@ from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.pilot import is_constant
 from bayesparity.checks.calibration.trial import Trial
 from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.feedback import listed
+from bayesparity.checks.properties.feedback import listed
 from bayesparity.checks.trees import leaves
 from bayesparity.errors import SuiteError
 from bayesparity.sides.base import Side

@@ -20,7 +20,7 @@ from bayesparity.checks.calibration.patterns import with_others
 from bayesparity.checks.calibration.summaries import Predictor, Scores, summarise
 from bayesparity.checks.calibration.trial import LEVELS, LIKELIHOOD, Quantity, Trial, pair_quantities, strongest_pairs
 from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.feedback import by_name, listed
+from bayesparity.checks.properties.feedback import by_name, listed
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.results import CheckResult, Diagnosis, Finding
 from bayesparity.sides.base import Side

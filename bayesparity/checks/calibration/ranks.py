@@ -15,7 +15,7 @@ from bayesparity.checks.calibration.pilot import FEWEST_DRAWS, INDEPENDENT, Plan
 from bayesparity.checks.calibration.summaries import Predictor, Summaries, joined, summarise
 from bayesparity.checks.calibration.trial import BATCH, LEVELS, LIKELIHOOD, Quantity, pair_quantities
 from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.feedback import listed
+from bayesparity.checks.properties.feedback import listed
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.results import CheckResult, Note
 from bayesparity.sides.base import Side

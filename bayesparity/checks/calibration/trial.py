@@ -13,7 +13,7 @@ from bayesparity.checks.calibration.cases import Cases, Code, require_known
 from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.compare import for_output
 from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.feedback import listed
+from bayesparity.checks.properties.feedback import listed
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult, Note
 from bayesparity.sides.base import Side

@@ -9,10 +9,10 @@ import numpy as np
 from bayesparity.checks.calls import call_text, python_literal
 from bayesparity.checks.compare import for_output
 from bayesparity.checks.context import Context, Sides, together
-from bayesparity.checks.feedback import listed
 from bayesparity.checks.generate import examples, shrink
-from bayesparity.checks.merging import merged
 from bayesparity.checks.names import listing, plural
+from bayesparity.checks.properties.feedback import listed
+from bayesparity.checks.properties.merging import merged
 from bayesparity.checks.sequential.comparison import Compared, Comparison
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split, as_one_batch, rows_of, split_strategy, unsplit_strategy

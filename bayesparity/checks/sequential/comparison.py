@@ -9,8 +9,8 @@ import numpy as np
 
 from bayesparity.checks.compare import FAR, agree, nudged
 from bayesparity.checks.context import Matching
-from bayesparity.checks.feedback import by_name
 from bayesparity.checks.outputs import pair_outputs
+from bayesparity.checks.properties.feedback import by_name
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split
 from bayesparity.checks.sequential.updater import Chain, Updater

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bayesparity.checks.feedback import listed
 from bayesparity.checks.generate import Range, arguments_strategy
+from bayesparity.checks.properties.feedback import listed
 from bayesparity.checks.sequential.options import Options
 from bayesparity.errors import SuiteError
 from bayesparity.sides.base import Arguments

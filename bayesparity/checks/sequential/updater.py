@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.checks.feedback import as_argument, by_name, by_position, listed, offered, whole_as_integers
 from bayesparity.checks.names import match_names
+from bayesparity.checks.properties.feedback import as_argument, by_name, by_position, listed, offered, whole_as_integers
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split
 from bayesparity.errors import SuiteError

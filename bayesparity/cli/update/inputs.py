@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.cli.update_families import FAMILIES, Form, is_number, option
+from bayesparity.cli.update.families import FAMILIES, Form, is_number, option
 from bayesparity.errors import InputError
 from bayesparity.models import conjugate
 from bayesparity.models.conjugate import Conjugate

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.cli.update_families import FAMILIES
-from bayesparity.cli.update_input import Batch
+from bayesparity.cli.update.families import FAMILIES
+from bayesparity.cli.update.inputs import Batch
 from bayesparity.errors import InputError
 from bayesparity.models.conjugate import Conjugate
 from bayesparity.models.conjugate.base import labels

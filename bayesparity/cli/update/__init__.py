@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from bayesparity.cli.update_families import FAMILIES, find_family, is_number
+from bayesparity.cli.update.families import FAMILIES, find_family, is_number
 from bayesparity.errors import InputError
 
 
@@ -52,28 +52,28 @@ def update(
         if word.startswith("--"):
             raise InputError(f"There is no option {word}. See `bayesparity update --help`.")
 
-    from bayesparity.cli import update_input, update_output
+    from bayesparity.cli.update import inputs, output
     from bayesparity.models.conjugate import load_posterior
     from bayesparity.report import terminal, write_page
 
     known = {"known_variance": known_variance, "known_mean": known_mean}
-    start = update_input.starting_point(name, prior, resume, known)
-    batches = update_input.read_batches(form, start, values or [], data, column or [])
+    start = inputs.starting_point(name, prior, resume, known)
+    batches = inputs.read_batches(form, start, values or [], data, column or [])
     if not batches and resume is None:
         raise InputError(f"Give some data: {name} {form.usage}")
-    questions = update_output.Questions(level, hdi, tuple(above or ()), tuple(below or ()))
-    steps = update_output.run(start, "saved" if resume else "prior", batches, questions, keep_improper=bool(save))
+    questions = output.Questions(level, hdi, tuple(above or ()), tuple(below or ()))
+    steps = output.run(start, "saved" if resume else "prior", batches, questions, keep_improper=bool(save))
     posterior = steps[-1].model
     greater = posterior.prob_greater(load_posterior(versus)) if versus else None
-    tables = update_output.tables(steps, questions, versus, greater)
+    tables = output.tables(steps, questions, versus, greater)
     if save and save.exists() and not (resume and save.samefile(resume)) and _holds_other(save, posterior.to_json()):
         raise InputError(f"{save} exists. To add to the posterior in it, give --resume {save}; or choose another name.")
-    page = write_page(f"Update: {name}", tables, update_output.figures(steps), out / "index.html") if out else None
+    page = write_page(f"Update: {name}", tables, output.figures(steps), out / "index.html") if out else None
     # Last of all, so that a command that failed can be run again without its data counting twice.
     if save:
         posterior.save(save)
     if as_json:
-        typer.echo(update_output.to_json(steps, questions, greater))
+        typer.echo(output.to_json(steps, questions, greater))
         return
     for table in tables:
         terminal.print_table(table)

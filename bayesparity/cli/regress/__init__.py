@@ -46,14 +46,14 @@ def regress(
     """Fit a Bayesian linear regression by Gibbs sampling, for example: regress data.csv "y ~ x" """
     import numpy as np
 
-    from bayesparity.cli import regress_input, regress_output
+    from bayesparity.cli.regress import inputs, output
     from bayesparity.models import regression
     from bayesparity.report import terminal, write_page
     from bayesparity.stats.law import outside_mass
 
     outside_mass(np.asarray(level))
-    chosen = regress_input.choose_prior(prior.value, prior_mean, prior_precision, sigma2_shape, sigma2_scale)
-    frame = regress_input.read_for_formula(data, formula)
+    chosen = inputs.choose_prior(prior.value, prior_mean, prior_precision, sigma2_shape, sigma2_scale)
+    frame = inputs.read_for_formula(data, formula)
     fit = regression.regress(
         formula,
         frame,
@@ -65,17 +65,17 @@ def regress(
         update="block" if update is UpdateName.BLOCK else "single",
         rng=seed,
     )
-    regress_input.refuse_lookalike_levels(data, fit)
-    predictions = fit.predict(regress_input.read_for_prediction(predict, fit), level) if predict else None
+    inputs.refuse_lookalike_levels(data, fit)
+    predictions = fit.predict(inputs.read_for_prediction(predict, fit), level) if predict else None
     heading = f"{fit.describe()} Seed {seed}."
-    tables = regress_output.tables(fit, predictions, level)
+    tables = output.tables(fit, predictions, level)
     page = None
     if out:
-        from bayesparity.cli.regress_figures import figures
+        from bayesparity.cli.regress.figures import figures
 
         page = write_page(f"Regression on {data.name}", tables, figures(fit, frame, level), out / "index.html", heading)
     if as_json:
-        typer.echo(regress_output.to_json(fit, prior.value, seed, predictions, level))
+        typer.echo(output.to_json(fit, prior.value, seed, predictions, level))
         return
     terminal.write((heading, ""))
     for table in tables:
