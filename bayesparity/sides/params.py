@@ -23,7 +23,8 @@ def params_code(text: str, name: str) -> Iterator[tuple[int, str]]:
 
     first_line = text.count("\n", 0, header.start(1)) + 1
     try:
-        ((_, params),) = yaml.compose(header[1], yaml.SafeLoader).value
+        root: Any = yaml.compose(header[1], yaml.SafeLoader)
+        ((_, params),) = root.value
         lines: dict[int, list[str]] = {}
         items = []
         for key, node in params.value if params.id == "mapping" else ():

@@ -177,3 +177,67 @@ def test_init_checks_the_loop_as_well_as_its_helper_and_leaves_out_its_workspace
     )
     assert helper["r"] == "ref.R:step"
     assert script["outputs"] == ["chain"]
+
+
+@pytest.mark.parametrize(
+    ("r", "python"),
+    [
+        ("print((1:1200) / 8)", "import numpy as np\nprint(np.arange(1, 1201) / 8)"),
+        (
+            "data.frame(a = (1:80) / 8, row.names = paste0('g', 1:80))",
+            "import pandas as pd\nprint(pd.DataFrame({'a': {f'g{i}': i / 8 for i in range(1, 81)}}))",
+        ),
+    ],
+)
+def test_long_results_are_printed_in_full(check, r, python):
+    assert check(r, python, outputs=["stdout"]).verdict == "pass"
+    assert check(r.replace("/ 8", "/ 9"), python, outputs=["stdout"]).verdict == "fail"
+
+
+@pytest.mark.parametrize("r", ["if (!exists('n.obs')) n.obs <- 2\nx <- 3 * n.obs", "rm(list = ls())\nx <- 3 * n.obs"])
+def test_an_argument_supplies_what_an_r_script_expects_to_find(check, r):
+    result = check(r, "x = 3 * n_obs", args={"n_obs": 5})
+    assert result.verdict == "pass"
+    assert len(lines(result, "R", "Supplied `n.obs`")) == 1
+
+
+CHUNKS = """
+```{r setup}
+x <- 1; slow <- FALSE
+```
+```{r add, eval=FALSE}
+x <- x + 1
+```
+```{r, fig.cap="a, eval=TRUE", eval = slow && max(1, 2) > 0, echo=TRUE}
+x <- 100
+```
+```{r}
+#| eval: !expr x == 1
+x + 0.5
+x <- x * 10
+x + 0.25
+```
+```{r}
+<<add>>
+```
+```{r again, ref.label=c("add", "add")}
+```
+```{r, file="more.R"}
+```
+```{r}
+set.seed(1); x + 0.125
+```
+"""
+
+
+def test_chunk_options_decide_what_runs(check, write):
+    write("more.R", "x <- x * 2")
+    result = check(CHUNKS, "print(1.5)\nprint(10.25)\nprint(26.125)", "ref.Rmd", outputs=["stdout"])
+    assert result.verdict == "pass", result.summary
+    assert lines(result, "R", "set.seed(1)") == [24]
+
+
+@pytest.mark.parametrize("option", ["child='other.Rmd'", "eval=-1", "eval=c(1, 3)", "ref.label='absent'"])
+def test_chunk_options_that_cannot_be_followed_are_refused(write, option):
+    with pytest.raises(SuiteError, match=r"ref.Rmd:1: .*cannot"):
+        read_code(write("ref.Rmd", f"```{{r, {option}}}\nx <- 1\n```\n"), "r")

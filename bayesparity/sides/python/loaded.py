@@ -19,6 +19,7 @@ from bayesparity.sides.python import program as programs
 from bayesparity.sides.python.analysis import scopes
 from bayesparity.sides.python.analysis.selection import Selection
 from bayesparity.sides.python.arguments import match_names
+from bayesparity.sides.python.patches import print_in_full
 from bayesparity.sides.python.scratch import Scratch
 from bayesparity.sides.python.seeds import Randomness
 from bayesparity.sides.python.toplevel import TopLevel, package_of
@@ -56,6 +57,8 @@ class Loaded(ABC):
             self._roots = [path.parent, package_of(path)[1], self.target.folder]
             for line in self.program.suppressed:
                 self.note("effect", "Did not run {code}.", line)
+        if STDOUT in self.target.outputs:
+            print_in_full()
         self.load()
 
     @abstractmethod

@@ -83,6 +83,17 @@ def suppress_side_effects(on_suppressed: Callable[[], None]) -> None:
     when_imported("pip", lambda pip: setattr(pip, "main", nothing))
 
 
+def print_in_full() -> None:
+    """NumPy and pandas print `...` for the middle of a long result, where R prints it all."""
+
+    def whole_tables(pandas: Any) -> None:
+        for name, value in (("max_rows", None), ("max_columns", None), ("expand_frame_repr", False)):
+            pandas.set_option(f"display.{name}", value)
+
+    when_imported("numpy", lambda numpy: numpy.set_printoptions(threshold=sys.maxsize))
+    when_imported("pandas", whole_tables)
+
+
 def close_figures() -> None:
     if (pyplot := sys.modules.get("matplotlib.pyplot")) and hasattr(pyplot, "close"):
         pyplot.close("all")

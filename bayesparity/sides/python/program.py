@@ -41,7 +41,7 @@ def read_program(path: Path, shown: str) -> Program:
         try:
             statements = _parse_chunk(chunk, program)
         except SyntaxError as error:
-            raise SideError(f"{shown}:{error.lineno or 1} is not valid Python: {error.msg}.") from error
+            raise SideError(f"{shown}:{error.lineno or 1} is not valid Python: {error.msg.rstrip('?.')}.") from error
         for statement in statements:
             if isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("get_ipython()."):
                 program.suppressed.append(statement.lineno)

@@ -27,8 +27,8 @@ printed_by <- function(action) {
     end_sinks()
     close(connection)
   })
-  # A wide table must not wrap.
-  options(width = 10000L)
+  # A wide table must not wrap, nor a long one be cut short.
+  options(width = 10000L, max.print = .Machine$integer.max, pillar.print_max = Inf, datatable.print.nrows = Inf)
   sink(connection)
   state$capture <- connection
   force(action)

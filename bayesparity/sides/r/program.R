@@ -4,7 +4,15 @@ parse_statements <- function(text, path) {
   lines <- strsplit(text, "\n", fixed = TRUE)[[1L]]
   code <- tryCatch(parse(text = lines, srcfile = srcfilecopy(path, lines)), error = conditionMessage)
   if (is.character(code)) return(code)
-  as_statements(code, attr(code, "srcref"), path)
+  as.list(do.call(c, lapply(as_statements(code, attr(code, "srcref"), path), split_chunk)))
+}
+
+# documents.py puts a chunk whose `eval` option is an expression under one `if`. Each statement gets its own.
+split_chunk <- function(statement) {
+  x <- statement$code
+  if (callee(x) != "if" || !identical(x[[2L]], quote(.chunk_runs))) return(list(statement))
+  steps <- lapply(as.list(x[[3L]])[-1L], function(step) call("if", x[[2L]], step))
+  as_statements(steps, attr(x[[3L]], "srcref")[-1L], statement$place$file)
 }
 
 as_statements <- function(code, references, path) {

@@ -16,7 +16,7 @@ from bayesparity.sides.r.embed import base, helpers
 from bayesparity.sides.r.news import Outcome, Reporter
 from bayesparity.sides.r.plan import Plan
 from bayesparity.sides.r.scratch import Scratch
-from bayesparity.sides.r.statements import Facts, Statement, read_program, with_main_inlined
+from bayesparity.sides.r.statements import Facts, Statement, parse, read_program, with_main_inlined
 
 
 class TopLevel:
@@ -33,6 +33,7 @@ class TopLevel:
         """For each argument that replaces an assignment, the variable."""
         self.notes: list[Note] = []
         self._replaceable: dict[str, str] = {}
+        self._supplying: set[Statement] = set()
 
     @cached_property
     def _first(self) -> dict[str, Statement]:
@@ -50,6 +51,7 @@ class TopLevel:
         changed = {name for statement in self.statements for facts in statement.facts for name in facts.changes}
         if any(self.spellings(output).isdisjoint(changed) for output in target.outputs):
             self.statements = with_main_inlined(self.statements)
+        self._supply(offered)
         plan = self._plan(self.statements, offered)
         by_reference = any("data.table" in statement.text for statement in self.statements)
         end = len(self.statements) if "stdout" in target.outputs or target.load == "whole" else 0
@@ -64,6 +66,22 @@ class TopLevel:
         plots = plan.plots(end, {name for output in target.outputs for name in self.spellings(output)})
         self.prepared, self.repeats = self._prepare(range(end), plan, path, plots), True
         self._report(range(end), range(end), plan)
+
+    def _supply(self, offered: Collection[str]) -> None:
+        """Add an assignment for each argument that the script expects to find, as in `if (!exists("n")) n <- 10`."""
+        known = {name.removeprefix(PREFIX) for statement in self.statements for name in statement.assigns}
+        left = [name for name in offered if name not in match_names(offered, known)]
+        statements = []
+        for statement in self.statements:
+            for own in match_names(left, statement.facts[0].reads - known).values():
+                if not base["exists"](own)[0]:
+                    (assignment,) = parse("\n" * (statement.line - 1) + f"`{own}` <- NULL", statement.path, own)
+                    self._supplying.add(assignment)
+                    statements.append(assignment)
+                    known.add(own)
+            known |= statement.facts[0].changes
+            statements.append(statement)
+        self.statements = statements
 
     def run_for(self, wanted: Facts, offered: Collection[str]) -> None:
         """Run what is needed by code that does `wanted`."""
@@ -156,6 +174,8 @@ class TopLevel:
     def _report(self, chosen: Collection[int], seen: Collection[int], plan: Plan) -> None:
         ran = set(chosen)
         for index, statement in enumerate(self.statements):
+            if statement in self._supplying:
+                continue
             if index not in ran:
                 self._note("skipped", "Skipped {code}.", statement)
             elif statement.installs:
@@ -163,10 +183,13 @@ class TopLevel:
         for name, own in self._replaceable.items():
             index = self.statements.index(self._first[own])
             if index in ran:
-                self._note("replaced", f"Replaced {{code}} with the argument `{name}`.", self._first[own])
+                supplied = self._first[own] in self._supplying
+                lead = f"Supplied `{own}` from" if supplied else "Replaced {code} with"
+                self._note("replaced", f"{lead} the argument `{name}`.", self._first[own])
             if index in seen:
                 self.replaced[name] = own
                 later = (at for at in sorted(seen) if at > index and own in plan.does[at].changes)
+                later = (at for at in later if "exists(" not in self.statements[at].text)
                 if (again := next(later, None)) is not None:
                     self._note("info", changed_again(name), self.statements[again])
 
