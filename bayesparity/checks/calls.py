@@ -27,6 +27,8 @@ def call_text(side: Side, args: Arguments) -> str:
             name = description.spellings.get(given, given)
             name = _r_name(name) if in_r else name
             bindings.append((name, literal(value) if _size(value) <= _MOST_ELEMENTS else name))
+    if not (bindings or target.function or target.code or target.callable):
+        return ""
     return _r_call(target, bindings) if in_r else _python_call(target, bindings)
 
 

@@ -31,6 +31,16 @@ def _position(value: Value) -> int | None:
     return None
 
 
+def _rows_from_one(names: list[str]) -> tuple[str, ...]:
+    """pandas numbers the rows that it prints from 0, and R from 1."""
+    cells = [name.partition("/") for name in names]
+    from_zero = {column for row, _, column in cells if row == "0" and column}
+    return tuple(
+        f"{int(row) + 1}/{column}" if column in from_zero and row.isdecimal() else name
+        for name, (row, _, column) in zip(names, cells, strict=True)
+    )
+
+
 def _replaced(value: Value, into: Value, field: str) -> Value:
     if (position := _position(value)) is None:
         return into
@@ -42,6 +52,7 @@ def _replaced(value: Value, into: Value, field: str) -> Value:
     numbers = parse_printed_numbers(str(text.data))
     items = list(into.items)
     items[position] = Record(
-        tuple(number.name for number in numbers), tuple(Array(np.array(getattr(number, field))) for number in numbers)
+        _rows_from_one([number.name for number in numbers]),
+        tuple(Array(np.array(getattr(number, field))) for number in numbers),
     )
     return Record(value.names, tuple(items))

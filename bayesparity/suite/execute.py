@@ -103,9 +103,14 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     if spec.common.ignore:
         notes.insert(0, Note("info", f"Any output named {listing(spec.common.ignore, 50)} is left out, by `ignore`."))
     data = hash_files(spec.data_files, entry.folder)
+    one_sided = list(_one_sided(spec, descriptions))
+    result = apply_known(result, known)
+    # An argument that misses one side, under another name there, is the likeliest cause of a difference.
+    caution = [note.text for note in one_sided if result.verdict == "fail"]
     return dataclasses.replace(
-        apply_known(result, known),
-        notes=tuple(dict.fromkeys([*result.notes, *_one_sided(spec, descriptions), *notes])),
+        result,
+        summary=" ".join([result.summary, *caution]),
+        notes=tuple(dict.fromkeys([*result.notes, *(() if caution else one_sided), *notes])),
         sources=tuple(dataclasses.replace(d.source, hashes={**d.source.hashes, **data}) for d in descriptions.values()),
         side_seconds=sum(side.seconds for side in opened.values()),
     )
@@ -141,5 +146,4 @@ def _one_sided(spec: Spec, descriptions: Mapping[str, Description]) -> Iterator[
             only = descriptions[other].used - descriptions[side].used
             names = [name for name in (*spec.common.args, *spec.options.varying()) if name in only]
             if names and descriptions[side].source.mode != "saved":
-                label = spec.setups[side].label
-                yield Note("warning", f"Only the other side takes the argument {listing(names)}.", label)
+                yield Note("warning", f"Only {spec.setups[other].label} takes the argument {listing(names)}.")

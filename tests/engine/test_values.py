@@ -211,3 +211,15 @@ def test_another_right_formula_passes_on_generated_inputs_near_zero(compare, r_c
 
 def test_steepness_at_zero_excuses_nothing(compare):
     assert compare("q^0.1", lambda q: np.maximum(q**0.1, 0.001), args={"q": [0.0, 0.5]}).verdict == "fail"
+
+
+@pytest.mark.parametrize(("divisor", "verdict"), [(8, "pass"), (9, "fail")])
+def test_printed_frames_are_matched_although_pandas_counts_rows_from_zero(write, divisor, verdict):
+    write("s.R", "data.frame(a = (1:4) / 8)")
+    write("s.py", f"import pandas as pd\nprint(pd.DataFrame({{'a': [i / {divisor} for i in range(1, 5)]}}))")
+    assert bp.check("s.R", "s.py", outputs=["stdout"]).verdict == verdict
+
+
+def test_an_argument_that_reaches_one_side_is_named_and_not_diagnosed(compare):
+    result = compare("1.5 * 2.5", lambda k: 1.5 * k, args={"k": 6.25})
+    assert (result.diagnoses, result.summary.endswith("Only Python takes the argument k.")) == ((), True)

@@ -135,7 +135,7 @@ def _findings(
             if options.generate and len(findings) < _MOST_SHRUNK:
                 context.progress(f"shrinking the input on which {name} differs")
                 case, message = _shrunk(matchup, name, options, context) or (case, message)
-            calls = tuple(call_text(one.side, case) for one in (matchup.reference, matchup.port))
+            calls = tuple(filter(None, (call_text(one.side, case) for one in (matchup.reference, matchup.port))))
             findings[name] = Finding(name, message + _blame(everything, name), calls)
     return list(findings.values())
 

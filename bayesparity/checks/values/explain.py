@@ -92,7 +92,7 @@ def _input_diagnoses(matchup: Matchup, inputs: Sequence[Arguments]) -> Iterator[
         differing = [
             name for name in differing if any(p.name == name and np.any(p.reference.data % 1 > 0) for p in pairs)
         ]
-    used = port.describe().used
+    used = port.describe().used & matchup.reference.side.describe().used
     names = [name for name, value in inputs[0].items() if name in used and type(value) in (int, float)]
     for code, text, repair in _input_repairs(names[:_MOST_ARGUMENTS]) if differing else ():
         mended = _mended(matchup, inputs, repair, [matchup.failing[name][-1] for name in differing[:3]], differing)
