@@ -98,7 +98,7 @@ class SavedSide(Side):
             files, read = [(path, coda.read_coda(index, path, self._wants)) for path in chains], [index, *chains]
         else:
             files = [(path, draws.read_draws(path)) for path in paths]
-        pooled = draws.pool(files)
+        pooled = draws.equally_long(draws.pool(files))
         return self._array(pooled), read, pooled.remarks
 
     def _wants(self, name: str) -> bool:
@@ -112,11 +112,6 @@ class SavedSide(Side):
                 raise InputError(f"`outputs` names {output}, but they hold {held or 'no names'}.")
 
     def _array(self, draws: "Draws") -> Array:
-        if len(lengths := sorted({len(chain) for chain in draws.chains})) > 1:
-            raise InputError(
-                f"The chains differ in length, from {lengths[0]:,} to {lengths[-1]:,} draws. "
-                "Leave out a chain that did not finish, or cut all to one length."
-            )
         self._require(draws.names or ())
         values, names = np.stack(draws.chains), draws.names
         if names and self.setup.target.outputs:

@@ -22,7 +22,7 @@ _COUNTER = {"", "x", "1", "unnamed:0", "index", "sample", "step", "state", "gen"
 _VARIABLE = {"parameter", "variable", "term", "name", "node"}
 _STAN_SETTING = re.compile(r"#\s*(\w+)\s*=\s*(\w+)")
 _STAN_COMMENT = re.compile(r"^#\s*save_warmup\s*=", re.MULTILINE)
-_STARTS_WITH_NUMBER = re.compile(r'[\s"]*[-+−]?(\.?\d|inf\b|nan\b)', re.IGNORECASE)
+_NUMBER_CELL = re.compile(r'(^|[,;\t])[ "]*[-+−]?(\.?\d|inf\b|nan\b)', re.IGNORECASE)
 _STAN_ELEMENT = re.compile(r"([^.]+)((?:\.\d+)+)")
 
 
@@ -40,7 +40,8 @@ def read_draws(path: Path) -> Draws:
     with naming(path):
         if not isinstance(frame.columns[0] if len(frame.columns) else "", str):
             return Draws([_numbers(frame)], None)
-        if len({"mean", "sd", "50%", "2.5%"}.intersection(headings.statistics(list(frame.columns)))) > 1 and (
+        statistics = {name for meaning in headings.meanings(list(frame.columns)) for name in meaning.statistics}
+        if len({"mean", "sd", "50%", "2.5%"} & statistics) > 1 and (
             not pd.api.types.is_numeric_dtype(frame.index) or not pd.api.types.is_numeric_dtype(frame.iloc[:, 0])
         ):
             raise InputError('this is a summary, not draws. Give it as the `table` of a check of kind "published".')
@@ -167,7 +168,7 @@ def _without_warm_up(frame: pd.DataFrame, path: Path, remarks: list[str]) -> pd.
                 before_adapted = rows
                 break
             if not line.startswith("#"):
-                rows += bool(_STARTS_WITH_NUMBER.match(line))
+                rows += bool(_NUMBER_CELL.search(line))
             elif setting := _STAN_SETTING.match(line):
                 settings.setdefault(setting[1], setting[2])
     if settings.get("method") in ("optimize", "optim"):
@@ -210,3 +211,17 @@ def pool(files: Sequence[tuple[Path, Draws]]) -> Draws:
         order = [position[name] for name in first.names or ()]
         chains += [chain if draws.names == first.names else chain[:, order] for chain in draws.chains]
     return Draws(chains, first.names, tuple(dict.fromkeys(remark for _, draws in files for remark in draws.remarks)))
+
+
+def equally_long(draws: Draws) -> Draws:
+    """The same iterations of every chain. A cut must hide neither a chain that died early nor a draw that is broken."""
+    shortest, longest = min(map(len, draws.chains)), max(map(len, draws.chains))
+    if shortest == longest:
+        return draws
+    lengths = f"The chains differ in length, from {shortest:,} to {longest:,} draws"
+    if 2 * shortest <= longest:
+        raise InputError(f"{lengths}. Leave out a chain that did not finish, or cut all to one length.")
+    if not all(np.isfinite(chain[shortest:]).all() for chain in draws.chains):
+        raise InputError(f"{lengths}, and some of the later draws are missing or infinite. Cut all to one length.")
+    remark = f"{lengths}. Kept the first {shortest:,} of each."
+    return Draws([chain[:shortest] for chain in draws.chains], draws.names, (*draws.remarks, remark))

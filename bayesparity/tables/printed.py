@@ -7,8 +7,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from bayesparity.errors import InputError
-from bayesparity.tables import headings, numbers
-from bayesparity.tables.entries import Entry, find_entries
+from bayesparity.tables import numbers
+from bayesparity.tables.cells import Entry
+from bayesparity.tables.entries import find_entries
 from bayesparity.tables.text import naming, not_text, open_text
 
 _BUGS_DIGITS = 4
@@ -32,7 +33,7 @@ class PrintedTable:
     cells: tuple[PrintedCell, ...]
     """Parameter by parameter, in the order printed. Empty and NA cells are left out."""
     unused_columns: tuple[str, ...] = ()
-    """Headings that are no mean, sd or quantile, such as n_eff, MC error and HDI limits."""
+    """Headings of what is known to be no mean, sd or quantile, such as n_eff, MC error and HDI limits."""
 
 
 def read_printed(path: Path | str) -> PrintedTable:
@@ -45,6 +46,9 @@ def read_printed(path: Path | str) -> PrintedTable:
 
 def parse_printed(text: str) -> PrintedTable:
     entries = find_entries(text)
+    for entry in entries:
+        if entry.doubt:
+            raise InputError(f"line {entry.line}{entry.doubt}")
     used = [entry for entry in entries if entry.statistic and not numbers.is_missing(entry.text)]
     if not used:
         raise InputError(
@@ -65,9 +69,7 @@ def parse_printed(text: str) -> PrintedTable:
                 f'line {entry.line}: the {statistic} of "{entry.parameter}" is given twice, as {earlier.text} and as '
                 f"{cell.text}. Keep one table, with a different name for each parameter."
             )
-    unused = [
-        entry.heading for entry in entries if not entry.statistic and not headings.names_parameters(entry.heading)
-    ]
+    unused = [entry.heading for entry in entries if not entry.statistic]
     return PrintedTable(tuple(cell for row in rows.values() for cell in row.values()), tuple(dict.fromkeys(unused)))
 
 
@@ -80,7 +82,7 @@ def _is_from_bugs(entries: Sequence[Entry], spellings: Sequence[str]) -> bool:
 
 def _spellings(entries: Sequence[Entry]) -> list[str]:
     """Each cell in Python's spelling, under the decimal mark that the table as a whole shows."""
-    read = [numbers.readings(entry.text.rstrip("*†")) for entry in entries]
+    read = [numbers.readings(entry.text) for entry in entries]
     marks = numbers.marks_shown(read)
     if not marks:
         marks = {match[1] for entry in entries if (match := re.search(r"\d([.,])\d", entry.heading))}

@@ -47,7 +47,7 @@ SAME_TABLE = {
     "| sigma2 | 0.698 | 0.189 | 0.375 |\n",
     "LaTeX": "\\toprule\n & Mean & SD & 2.5\\% \\\\\n\\midrule\n$\\alpha0$ & 1.698 & 0.464 & $-0.776$ \\\\\n"
     "$\\sigma^{2}$ & 0.698 & 0.189 & 0.375 \\\\ \\hline\n",
-    "an interval in one cell": "Parameter Mean 95% CI SD 2.5%\nalpha0 1.698 (0.1, 2) 0.464 -0.776\n"
+    "an HPD interval in one cell": "Parameter Mean 95% HPD SD 2.5%\nalpha0 1.698 (0.1, 2) 0.464 -0.776\n"
     "sigma2 0.698 [0.3; 1.1] 0.189 0.375\n",
     "true values first": "Parameter True Mean SD 2.5%\nalpha0 2 1.698 0.464 -0.776\nsigma2 1.0 0.698 0.189 0.375\n",
     "describe()": "       alpha0  sigma2\ncount  9000.0  9000.0\nmean    1.698   0.698\nstd     0.464   0.189\n"
@@ -81,9 +81,10 @@ def test_the_zeros_with_which_bugs_pads_are_not_precision():
         ("mean sd hdi_3% hdi_97% mcse_mean", ["mean", "sd"]),
         ("post.mean l-95% CI u-95% CI eff.samp pMCMC", ["mean"]),
         ("Lower95 Median Upper95 Mean SD", ["50%", "mean", "sd"]),
-        ("Mean SE Q1 Q3 95% HPD", ["mean", "25%", "75%"]),
-        ("coef std err P>|t| [0.025 0.975]", ["mean", "sd", "2.5%", "97.5%"]),
-        ("Estimate Mean eti89_lb eti89_ub 0.5quant", ["mean", "5.5%", "94.5%", "50%"]),
+        ("Mean Q1 Q3 95% HPD", ["mean", "25%", "75%"]),
+        ("Mean SD SE Lower 5% Upper 95%", ["mean", "sd", "5%", "95%"]),
+        ("coef std err P>|t| [0.025 0.975]", ["mean", "2.5%", "97.5%"]),
+        ("MLE Mean eti89_lb eti89_ub 0.5quant", ["mean", "5.5%", "94.5%", "50%"]),
     ],
 )
 def test_only_equal_tailed_limits_are_quantiles(header, used):
@@ -139,7 +140,7 @@ def test_what_r_prints_is_within_its_rounding_of_the_draws(from_r, name, count):
         assert abs(cell.value - right) <= cell.half_unit * (1 + 1e-9), cell
 
 
-def test_the_coefficients_of_lm(from_r):
+def test_the_standard_error_of_lm_is_no_posterior_sd(from_r):
     table = read_printed(from_r / "lm.printed")
-    assert [cell.value for cell in table.cells] == [-17.5791, 6.7584, 3.9324, 0.4155]
-    assert table.unused_columns == ("t value", "Pr(>|t|)")
+    assert [cell.value for cell in table.cells] == [-17.5791, 3.9324]
+    assert table.unused_columns == ("Std. Error", "t value", "Pr(>|t|)")

@@ -53,6 +53,17 @@ def test_every_call_gets_the_same_draws_and_the_source_says_so(write):
     assert next(saved.variant(seed=3).values([Call()])) is first
 
 
+def test_a_warm_up_row_without_its_density_is_still_left_out(write):
+    text = "# save_warmup = 1\nlp__,mu\nNA,9.5\n# Adaptation terminated\n-7.5,0.5\n-7.25,1.5\n"
+    assert value(write(text)).data.ravel().tolist() == [0.5, 1.5]
+
+
+def test_chains_are_cut_to_the_shortest(write):
+    path = write(FRAME.assign(chain=CHAIN)[:-1].to_csv(index=False))
+    np.testing.assert_array_equal(value(path).data, DRAWS[:, :2])
+    assert "from 2 to 3 draws. Kept the first 2 of each" in notes(path)
+
+
 def test_variables_named_like_counters_are_kept(write):
     assert value(write("x,draw,state\n0.5,0,2\n1.5,1,1\n2.5,0,2\n")).labels[2] == ("x", "draw", "state")
 
@@ -160,6 +171,7 @@ def test_pickles_are_never_loaded(tmp_path, save):
     ("text", "message"),
     [
         ("chain,mu\n1,0.5\n1,0.6\n2,0.7\n", "differ in length, from 1 to 2"),
+        ("chain,mu\n1,0.5\n1,0.6\n1,Inf\n2,0.7\n2,0.8\n", "later draws are missing or infinite"),
         ("iteration,mu\n1,0.5\n2,0.6\n2,0.7\n", "repeats within a chain"),
         ("phase,mu\nwarm,0.5\nsample,0.6\n", '"phase" holds text'),
         ("parameter,mean,sd\nmu,0.5,0.1\n", "a summary, not draws"),
