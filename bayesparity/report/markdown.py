@@ -27,7 +27,7 @@ def run_markdown(run: RunResult) -> str:
         blocks += ["## Not run", _table(("Check", "Reason"), [(item.name, item.reason) for item in run.not_run])]
     if run.checks:
         rows = [
-            (check.verdict, wording.title_of(check), check.kind, wording.amounts(check))
+            (check.verdict, wording.title_of(check), wording.kind_of(check), wording.amounts(check))
             for check in wording.worst_first(run.checks)
         ]
         listing = _table(("Verdict", "Check", "Kind", "Compared"), rows)

@@ -113,7 +113,7 @@ def matrix_of(run: RunResult, entries: list[Entry]) -> Matrix:
 
     for entry in entries:
         if entry.check.model:
-            group(entry.check, entry.check.evidence or entry.check.kind).entries.append(entry)
+            group(entry.check, entry.check.evidence or wording.kind_of(entry.check) or "other").entries.append(entry)
     for item in run.not_run:
         if item.model:
             group(item, item.evidence or "other").not_run.append(item)

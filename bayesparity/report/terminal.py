@@ -20,7 +20,8 @@ WIDEST_PROSE = 110
 def print_check(result: CheckResult) -> None:
     """One line, as a check ends."""
     recorded = "R recorded" if wording.is_recorded(result) else ""
-    facts = ", ".join(filter(None, (result.kind, wording.amounts(result), recorded, wording.duration(result.seconds))))
+    parts = (wording.kind_of(result), wording.amounts(result), recorded, wording.duration(result.seconds))
+    facts = ", ".join(filter(None, parts))
     write((f"{result.verdict:<13}", STYLES[result.verdict]), (wording.title_of(result), ""), (f"  {facts}", "dim"))
 
 

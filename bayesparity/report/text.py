@@ -29,7 +29,8 @@ class Line:
 
 def check_text(result: CheckResult) -> str:
     """The verdict, what differs and why, and how to see it again."""
-    head = f"{result.verdict.upper()} {wording.title_of(result)}" + (f" ({result.kind})" if result.name else "")
+    kind = wording.kind_of(result)
+    head = f"{result.verdict.upper()} {wording.title_of(result)}" + (f" ({kind})" if result.name and kind else "")
     notice = wording.recorded_notice([result])
     return "\n".join(map(str, [Line(head, indent=0), *([Line(notice)] if notice else []), *explain(result)]))
 
@@ -45,7 +46,7 @@ def explain(result: CheckResult) -> Iterator[Line]:
         yield Line(f"... and {more:,} more differences.")
     for excerpt in result.excerpts[:2]:
         yield from _marked_line(excerpt)
-    diagnoses, more = wording.first_few(result.diagnoses, FINDINGS_SHOWN)
+    diagnoses, more = wording.first_few(wording.distinct_diagnoses(result), FINDINGS_SHOWN)
     for diagnosis in diagnoses:
         yield Line(f"{wording.about(diagnosis)} [{diagnosis.code}]", label="Diagnosis")
     if more:
@@ -54,10 +55,14 @@ def explain(result: CheckResult) -> Iterator[Line]:
         yield Line(text, label=label)
     # A known difference has been looked into already, and is printed on every run.
     notable = [] if result.verdict == "known" else sorted(result.notes, key=lambda note: note.kind != "info")
-    notes, more = wording.first_few(notable, FINDINGS_SHOWN)
+    # Under a pass, what was skipped bounds the claim. Elsewhere it would bury the cause.
+    skipped = [note for note in notable if note.kind == "skipped" and result.verdict != "pass"]
+    notes, more = wording.first_few([note for note in notable if not skipped or note.kind != "skipped"], FINDINGS_SHOWN)
     yield from (Line(wording.note_text(note)) for note in notes)
     if more:
         yield Line(f"... and {more:,} more notes.")
+    if skipped:
+        yield Line(f"Skipped {wording.plural(len(skipped), 'top-level statement')}, which the report lists.")
     if result.replay and result.exit_code:
         yield Line(result.replay, label="Replay", verbatim=True)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from bayesparity.results import CheckResult, Diagnosis, Finding, Note, RunResult, Source, Verdict
@@ -104,13 +105,18 @@ def headline(run: RunResult) -> str:
     return "; ".join(parts) + "."
 
 
+def kind_of(check: CheckResult) -> str:
+    """Empty where the check ended before its kind was settled."""
+    return "" if check.kind == "unknown" else check.kind
+
+
 def title_of(check: CheckResult) -> str:
-    return one_line(check.name) or f"{check.kind} check".strip()
+    return one_line(check.name) or f"{kind_of(check)} check".strip()
 
 
 def amounts(check: CheckResult) -> str:
     """How much was compared: "200 examples, 1 run"."""
-    return ", ".join(plural(count, _singular(nouns), nouns) for nouns, count in check.counts.items())
+    return ", ".join(plural(count, _singular(nouns), nouns) for nouns, count in check.counts.items() if count)
 
 
 def _singular(nouns: str) -> str:
@@ -195,6 +201,17 @@ def further_findings(check: CheckResult) -> list[Finding]:
         if message or calls:
             findings.append(Finding(finding.quantity, message, calls))
     return findings
+
+
+def distinct_diagnoses(check: CheckResult) -> list[Diagnosis]:
+    """Those with the same message as one, about all of their quantities."""
+    alike: dict[tuple[str, str], list[Diagnosis]] = {}
+    for diagnosis in check.diagnoses:
+        alike.setdefault((diagnosis.code, diagnosis.message), []).append(diagnosis)
+    return [
+        replace(group[0], quantity=", ".join(dict.fromkeys(one.quantity for one in group if one.quantity)))
+        for group in alike.values()
+    ]
 
 
 def remarks(check: CheckResult, full: bool = False) -> list[tuple[str, str]]:

@@ -15,7 +15,7 @@ from bayesparity.report.cells import lay_out, number
 from bayesparity.report.junit import run_junit
 from bayesparity.report.markdown import run_markdown
 from bayesparity.report.wording import headline, one_line
-from bayesparity.results import Finding, Note, RunResult, Table
+from bayesparity.results import CheckResult, Diagnosis, Finding, Note, RunResult, Table
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -192,3 +192,23 @@ def test_numbers_that_differ_never_print_alike():
     assert shown[1] == ["0.3", "0.3"]
     assert shown[2] == ["1000000000.21", "1000000000.24"]
     assert shown[3] == ["12.344999", "12.345001"]
+
+
+def test_a_failure_says_each_thing_once(capsys):
+    check = CheckResult(
+        "unknown",
+        "fail",
+        "They differ.",
+        name="gibbs",
+        diagnoses=tuple(Diagnosis("swapped", name, "a and b have changed places.") for name in "ab"),
+        notes=tuple(Note("skipped", "Skipped `plot(x)`.", "R", "ref.R", line) for line in (1, 2, 3)),
+        counts={"cells": 4, "draws": 0},
+    )
+    run = RunResult(title="Ports", checks=(check,))
+    terminal.print_check(check)
+    terminal.print_summary(run)
+    for text in (capsys.readouterr().out, run_markdown(run), check_text(check)):
+        assert text.count("changed places") == text.count("Skipped") == text.count("Skipped 3 top-level") == 1
+        assert "unknown" not in text
+        assert "0 draws" not in text
+    assert check_text(replace(check, verdict="pass")).count("plot(x)") == 3
