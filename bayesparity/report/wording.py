@@ -183,10 +183,14 @@ def all_hashes(checks: Iterable[CheckResult]) -> list[tuple[str, str]]:
     return sorted({pair for check in checks for source in check.sources for pair in source.hashes.items()})
 
 
+def _names(message: str, name: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", message))
+
+
 def about(item: Finding | Diagnosis) -> str:
     """The message, led by its quantity unless it names it already."""
     names = filter(None, item.quantity.split(", "))
-    if all(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", item.message) for name in names):
+    if all(_names(item.message, name) for name in names):
         return item.message
     return f"{item.quantity}: {item.message}"
 
@@ -204,14 +208,16 @@ def further_findings(check: CheckResult) -> list[Finding]:
 
 
 def distinct_diagnoses(check: CheckResult) -> list[Diagnosis]:
-    """Those with the same message as one, about all of their quantities."""
+    """Those with the same message as one, led by their quantities only where it names none."""
     alike: dict[tuple[str, str], list[Diagnosis]] = {}
     for diagnosis in check.diagnoses:
         alike.setdefault((diagnosis.code, diagnosis.message), []).append(diagnosis)
-    return [
-        replace(group[0], quantity=", ".join(dict.fromkeys(one.quantity for one in group if one.quantity)))
-        for group in alike.values()
-    ]
+    distinct = []
+    for first, *others in alike.values():
+        names = list(dict.fromkeys(name for one in (first, *others) for name in one.quantity.split(", ") if name))
+        named = any(_names(first.message, name) for name in names)
+        distinct.append(replace(first, quantity="" if named else some_of(names)) if others else first)
+    return distinct
 
 
 def remarks(check: CheckResult, full: bool = False) -> list[tuple[str, str]]:

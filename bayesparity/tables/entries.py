@@ -65,6 +65,8 @@ def _by_rows(lines: Sequence[str], stated: Stated) -> Iterator[Entry]:
             continue
         if header is None:
             continue
+        if not seen:
+            header = header.fitted(line)
         cells = [cell for cell in split_cells(line, header.separator) if cell]
         row = header.split(line)
         titles = header.headings[header.first_known :]

@@ -67,6 +67,13 @@ class Header:
             return dataclasses.replace(self, headings=[*before, *limits, *after[after[:1] == [""] :]])
         return lower
 
+    def fitted(self, first_row: str) -> "Header":
+        """A first heading such as p or n stands over the names where the rows have no other cell for it."""
+        if self.first_known or len(self.headings) < 2 or self.meanings[0].statistics or self.split(first_row):
+            return self
+        named = dataclasses.replace(self, headings=["name", *self.headings[1:]])
+        return named if any(map(headings.is_known, named.headings)) and named.split(first_row) else self
+
     def is_subheading(self, current: "Header", following: str) -> bool:
         """Whether it only names a group of the current header's rows, as "Random effects (SD)" does."""
         known = [sum(map(headings.is_known, header.headings)) for header in (self, current)]

@@ -200,7 +200,7 @@ def test_a_failure_says_each_thing_once(capsys):
         "fail",
         "They differ.",
         name="gibbs",
-        diagnoses=tuple(Diagnosis("swapped", name, "a and b have changed places.") for name in "ab"),
+        diagnoses=tuple(Diagnosis("swapped", name, "a and b have changed places.") for name in "abc"),
         notes=tuple(Note("skipped", "Skipped `plot(x)`.", "R", "ref.R", line) for line in (1, 2, 3)),
         counts={"cells": 4, "draws": 0},
     )
@@ -211,4 +211,5 @@ def test_a_failure_says_each_thing_once(capsys):
         assert text.count("changed places") == text.count("Skipped") == text.count("Skipped 3 top-level") == 1
         assert "unknown" not in text
         assert "0 draws" not in text
+    assert "Diagnosis: a and b have" in check_text(check)
     assert check_text(replace(check, verdict="pass")).count("plot(x)") == 3

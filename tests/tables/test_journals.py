@@ -57,6 +57,8 @@ LAYOUTS = {
     "one heading for two columns": " Mean Std. Dev. [95% Cred. Interval]\n" + ROWS,
     "one heading for two cells": "\tMean\tSD\t95% CI\t\n" + TABBED,
     "full-width brackets": " Mean （SD） 2.5％ 97.5％\n" + ROWS.replace("0.51", "（0.51）"),
+    "names under p": ("p mean sd 2.5% 97.5%\n" + ROWS).replace(" ", ","),
+    "names under t": "t mean sd 2.5% 97.5%\n" + ROWS,
     "a subheading": " Mean SD 2.5% 97.5%\n" + ROWS.replace("beta", "Slopes (SD)\nbeta"),
     "unquoted CSV": "term,Mean (SD),95% CI\nalpha,-2.62 (0.51),(-3.67, -1.68)\nbeta,3.73 (0.63),(-0.25, 5.01)",
     "three parts": "term\tMean ± SD (95% CI)\nalpha\t-2.62 ± 0.51 (-3.67, -1.68)\nbeta\t3.73 ± 0.63 (-0.25 to 5.01)",
