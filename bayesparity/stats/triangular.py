@@ -27,7 +27,6 @@ def triangular_factor(X: ArrayLike, y: ArrayLike, start: NDArray[np.float64] | N
         raise InputError(f"X has {size - 1} columns, but {len(start) - 1} are expected.")
     factor = np.zeros((size, size), order="F") if start is None else np.array(start, dtype=np.float64, order="F")
     step = max(_MIN_ROWS_PER_BLOCK, _VALUES_PER_BLOCK // size)
-    panel = min(size, 4 if size < 100 else 16)
     for first in range(0, len(response), step):
         block = np.empty((min(step, len(response) - first), size), order="F")
         block[:, :-1] = predictors[first : first + step]
@@ -36,7 +35,23 @@ def triangular_factor(X: ArrayLike, y: ArrayLike, start: NDArray[np.float64] | N
             row, column = np.argwhere(~np.isfinite(block))[0]
             place = f"y[{first + row}]" if column == size - 1 else f"X[{first + row}, {column}]"
             raise InputError(f"The data must be finite, but {place} is {block[row, column]}.")
-        factor = lapack.dtpqrt(0, panel, factor, block, overwrite_a=True, overwrite_b=True)[0]
+        factor = _stacked(factor, block)
+    return _finished(factor)
+
+
+def factor_of_rows(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    """`triangular_factor` of a small matrix [X y] that needs no checking."""
+    return _finished(_stacked(np.zeros((rows.shape[1],) * 2, order="F"), np.array(rows, order="F")))
+
+
+def _stacked(factor: NDArray[np.float64], block: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The factor of the block under the factor. Both are overwritten."""
+    panel = min(len(factor), 4 if len(factor) < 100 else 16)
+    stacked: NDArray[np.float64] = lapack.dtpqrt(0, panel, factor, block, overwrite_a=True, overwrite_b=True)[0]
+    return stacked
+
+
+def _finished(factor: NDArray[np.float64]) -> NDArray[np.float64]:
     if not np.isfinite(factor).all():
         raise InputError("The data are too large for floating point: rescale them.")
     factor *= np.copysign(1.0, factor.diagonal())[:, None]

@@ -147,3 +147,9 @@ BetaBinomial(1, 1).update(5, 20).interval()
 assert not {"numba", "pandas", "scipy.stats"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_censored_column_is_not_read_as_observed():
+    Path("times.csv").write_text("time,censored\n1.5,1\n2,0\n")
+    with pytest.raises(InputError, match="may mark the censored times"):
+        run("gamma-exponential --prior 1 1 --data times.csv --column time --column censored")

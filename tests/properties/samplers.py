@@ -43,6 +43,10 @@ def fit(y, rng, fault="", size=0.9, draws=199, autocorrelation=0.0):
     if fault == "biased":
         mean = mean + size * offsets.std(axis=1)
     beta = mean[:, None] + offsets * (size if fault == "scaled" else 1)
+    if fault == "swapped":
+        beta = beta[..., ::-1]
+    if fault == "sorted":
+        beta = np.sort(beta, axis=1)
     if autocorrelation:
         # Keeping the last draw with this chance gives a right chain with this autocorrelation.
         held = np.maximum.accumulate(np.arange(draws) * (rng.random(sigma2.shape) > autocorrelation), axis=1)

@@ -216,3 +216,25 @@ def test_geweke_in_r(calibrate):
     keys = COUNTS | {"r": "reference.R:step_counts", "method": "geweke", "steps": 2}
     assert calibrate(args={"n": 4}, **keys).verdict == "pass"
     assert calibrate(args={"n": 4, "slip": 2}, **keys).verdict == "fail"
+
+
+def test_swapped_outputs_are_named(calibrate):
+    result = calibrate(**LINE, args={"fault": "swapped"})
+    assert (result.verdict, codes(result)) == ("fail", {"swapped"})
+    assert any("beta[1] and beta[2] are each" in diagnosis.message for diagnosis in result.diagnoses)
+
+
+def test_sorted_draws_are_not_taken_for_a_slow_chain(calibrate):
+    result = calibrate(**LINE, args={"fault": "sorted"})
+    assert result.verdict == "inconclusive"
+    assert "sorted" in result.summary
+
+
+def test_a_point_estimate_is_not_draws(calibrate):
+    def simulate(rng):
+        mu = rng.normal()
+        return {"mu": mu, "y": rng.normal(mu)}
+
+    result = calibrate(python=lambda y: {"mu": y / 2}, simulate=simulate)
+    assert result.verdict == "error"
+    assert "needs its posterior draws" in result.summary

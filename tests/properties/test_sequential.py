@@ -183,3 +183,14 @@ def test_code_that_does_not_fit_is_told_why(in_pieces, update, keys, words):
     result = in_pieces(python=update, **FEW | SHAPE | keys)
     assert result.verdict == "error"
     assert re.search(words, result.summary)
+
+
+@pytest.mark.parametrize("longest", [30, 150])
+def test_a_fault_in_only_the_longest_batches_is_found(in_pieces, longest):
+    def update(count, y):
+        return {"count": count + len(y[: longest - 1])}
+
+    generate = {"y": {"choice": [0], "length": [0, longest]}}
+    result = in_pieces(python=update, args={"count": 0}, generate=generate, reorder=False, examples=40)
+    assert result.verdict == "fail"
+    assert f"up to {longest:,} rows" in result.resolution

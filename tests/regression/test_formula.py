@@ -39,6 +39,9 @@ FORMULAS = [
     "y ~ . - gappy - f",
     "y ~ gappy + rare",
     "flag ~ x",
+    "y ~ factor(f, levels = c('c', 'a', 'b')) + factor(count, c(5, 0, 2, 9))",
+    "y ~ ordered(f, levels = c('b', 'c', 'a')) + factor(flag, levels = c(TRUE, FALSE))",
+    "y ~ I(f %in% c('a', 'c')) + I(count %in% c(-1, 1, 4)) + I(g %in% 'u')",
 ]
 
 

@@ -247,3 +247,41 @@ def test_collinearity_is_found_among_many_rows():
     X = np.column_stack([np.full(len(group), 0.1), group * 0.7, ~group * 0.3])
     with pytest.raises(InputError, match="collinear"):
         gibbs(X, np.arange(len(group)))
+
+
+def test_rows_labelled_in_different_orders_are_refused(table1):
+    X, y = table1[["x"]], table1.y
+    with pytest.raises(InputError, match="same row labels in different orders"):
+        gibbs(X, y.sort_values())
+    relabelled = exact_posterior(X.set_axis(X.index % 2), y)
+    assert relabelled.location == exact_posterior(X, y).location
+
+
+@pytest.mark.parametrize("kind", [ConjugatePrior, IndependentPrior])
+def test_a_prior_with_names_is_matched_by_them(kind, table1):
+    def draws(mean, precision):
+        return regress("y ~ x", table1, prior=kind(mean, precision, 3, 2), draws=5, rng=1).values
+
+    names = ["x", "(Intercept)"]
+    matrix = pd.DataFrame([[40, 3], [3, 2]], names, names)
+    assert draws(pd.Series([3, 1], names), matrix) == pytest.approx(draws([1, 3], [[2, 3], [3, 40]]))
+    assert draws([1, 3], {"x": 40, "(Intercept)": 2}) == pytest.approx(draws(pd.Series([1, 3]), [2, 40]))
+    with pytest.raises(InputError, match="names x, a, but the coefficients are"):
+        draws(pd.Series({"x": 3, "a": 1}), 1)
+
+
+def test_changing_a_prior_array_later_leaves_the_fit_alone(design):
+    mean = np.array([1.0, 2.5])
+    fit = gibbs(*design, prior=ConjugatePrior(mean, 1, 3, 2), draws=1)
+    expected = exact_posterior(*design, prior=ConjugatePrior([1.0, 2.5], 1, 3, 2)).location
+    mean += 100
+    assert fit.exact_posterior.location == pytest.approx(expected)
+
+
+def test_one_row_is_predicted_by_name(table1):
+    fit = regress("y ~ x + error", table1.assign(y=table1.y**2), draws=1)
+    expected = fit.predict(table1.head(1)).to_numpy()
+    for row in (table1.iloc[0], table1.iloc[0].to_dict()):
+        assert fit.predict(row).to_numpy() == pytest.approx(expected)
+    arrays = gibbs(table1[["x", "error"]], table1.y, draws=1)
+    assert arrays.predict(table1.iloc[0][["error", "x"]]).equals(arrays.predict(table1.head(1)))

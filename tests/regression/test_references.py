@@ -67,7 +67,7 @@ BUGS = {
     "a degree of freedom": "fitting.sample = lambda m, *rest: sample(replace(m, shape=m.shape - 0.5), *rest)",
     "no correlation": "fitting.sample = lambda model, *rest: sample("
     "replace(model, axes=np.diag(np.hypot.reduce(model.axes, axis=1))), *rest)",
-    "prior mean ignored": "conditionals.prior_rows = lambda mean, *rest: prior_rows(0, *rest)",
+    "prior mean ignored": "conditionals.prior_rows = lambda p, names: prior_rows(replace(p, mean=0), names)",
 }
 PLANTED = """
 from dataclasses import replace

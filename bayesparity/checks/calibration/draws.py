@@ -1,5 +1,6 @@
 """Reading a fit's result. The simulated truth gives each parameter's shape, so the other axes are chains and draws."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -144,6 +145,8 @@ class Reader:
         return ordered.reshape(len(data), int(np.prod(shape)), -1, ordered.shape[-1])
 
     def _misshapen(self, name: str, found: tuple[int, ...], shape: tuple[int, ...]) -> SuiteError:
+        if math.prod(found) == math.prod(shape):
+            return SuiteError(f"{self.label} returns one value of `{name}`. Calibration needs its posterior draws.")
         truth = f"has shape {shape}" if shape else "is one number"
         return SuiteError(f"`{name}` from {self.label} has shape {found} in a replicate, but the parameter {truth}.")
 

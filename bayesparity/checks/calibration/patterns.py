@@ -16,6 +16,9 @@ TRANSFORMS: dict[str, tuple[Callable[[Floats], Floats], str]] = {
     "square": (np.square, "the square of {}, as when a variance is returned for an sd: take their root"),
 }
 
+MOST_SWAPPED = 12
+"""Up to this many elements, each one's truth is ranked among the others' draws too, after the transforms."""
+
 _MOST_DESCRIBED = 20
 _CLEAR_Z = 3.5
 _QUIET = 1e-3
@@ -58,7 +61,7 @@ def explain(
         if place < _MOST_DESCRIBED:
             pattern, diagnosis = _pattern(trial, name, describe_misfit(ranks[:, row], draws))
             early = ranks[: len(transformed), row]
-            diagnoses += _transforms(trial, name, early, transformed[:, row], threshold) or diagnosis
+            diagnoses += _repairs(trial, row, early, transformed, threshold) or diagnosis
         findings.append(
             Finding(name, f"{trial.label}'s posterior of {name} is {pattern}: {_worst_event(trial, gaps, row)}.")
         )
@@ -112,17 +115,31 @@ def _pattern(trial: Trial, name: str, misfit: Misfit) -> tuple[str, list[Diagnos
     ]
 
 
-def _transforms(trial: Trial, name: str, ranks: Floats, transformed: Floats, threshold: float) -> list[Diagnosis]:
-    """Offered where the very replicates that fail as they stand are uniform once the truth is transformed."""
+def _p_value(trial: Trial, ranks: Floats) -> float:
+    """The smallest over the events."""
     expected = trial.events.probabilities
+    return float(binomial_p_value(trial.events.occur(ranks).sum(axis=0), len(ranks), expected, expected).min())
 
-    def least_p_value(sample: Floats) -> float:
-        return float(binomial_p_value(trial.events.occur(sample).sum(axis=0), len(sample), expected, expected).min())
 
-    if least_p_value(ranks) > threshold:
+def _look_uniform(trial: Trial, ranks: Floats) -> bool:
+    return _p_value(trial, ranks) * len(trial.events.probabilities) > 10 * _QUIET
+
+
+def _repairs(trial: Trial, row: int, ranks: Floats, transformed: Floats, threshold: float) -> list[Diagnosis]:
+    """Offered where the very replicates that fail as they stand are uniform once the truth is changed."""
+    name = trial.quantities[row].name
+    if _p_value(trial, ranks) > threshold:
         return []
-    return [
+    diagnoses = [
         Diagnosis(code, name, f"{trial.label}'s draws are calibrated for {text.format(name)}.")
-        for (code, (_, text)), sample in zip(TRANSFORMS.items(), transformed.T, strict=True)
-        if least_p_value(sample) * len(expected) > 10 * _QUIET
+        for place, (code, (_, text)) in enumerate(TRANSFORMS.items())
+        if _look_uniform(trial, transformed[:, row, place])
     ]
+    # Draws that are too wide can suit a neighbour by chance, so a swap must hold both ways and put the truth outside.
+    crossed = transformed[:, :, len(TRANSFORMS) :]
+    for other in range(crossed.shape[2] if np.abs(ranks - 0.5).mean() > 0.25 else 0):
+        if _look_uniform(trial, crossed[:, row, other]) and _look_uniform(trial, crossed[:, other, row]):
+            pair = " and ".join(trial.quantities[at].name for at in sorted((row, other)))
+            text = f"{trial.label}'s draws of {pair} are each calibrated for the other: check their order and names."
+            diagnoses.append(Diagnosis("swapped", name, text))
+    return diagnoses

@@ -31,6 +31,8 @@ class Plan:
     """The elements that are the same constant in the truth and in every draw."""
     pairs: NDArray[np.intp]
     """Counted among the elements that are not fixed."""
+    is_sorted: bool = False
+    """Whether every fit returns some element's draws in order of size, which hides their autocorrelation."""
 
 
 def thinned(block: Floats, kept: int, rng: np.random.Generator) -> Floats:
@@ -43,7 +45,7 @@ def thinned(block: Floats, kept: int, rng: np.random.Generator) -> Floats:
 
 def plan_from(blocks: Iterable[Floats], truth: Floats, repeats: bool, rng: np.random.Generator) -> Plan:
     sizes: list[int] = []
-    times, exact, excess = [], [], np.zeros((truth.shape[1],) * 2)
+    times, exact, monotone, excess = [], [], [], np.zeros((truth.shape[1],) * 2)
     for block in blocks:
         here = truth[len(sizes) : len(sizes) + len(block)]
         size = block[0, 0].size
@@ -51,6 +53,8 @@ def plan_from(blocks: Iterable[Floats], truth: Floats, repeats: bool, rng: np.ra
         centre = np.median(block, axis=(2, 3), keepdims=True)
         # A chain can alternate about its centre while its distance from it hardly changes.
         times.append(np.nan_to_num(size / np.stack([ess_bulk(block), ess_bulk(np.abs(block - centre))], 2), nan=1))
+        steps = np.diff(block)
+        monotone.append((steps > 0).any(axis=(2, 3)) != (steps < 0).any(axis=(2, 3)))
         draws = thinned(block, min(size, MOST_DRAWS), rng)
         exact.append(np.isclose(draws, here[..., None], rtol=1e-12, atol=0).all(axis=2))
         signs, true_signs = np.sign(draws - centre[..., 0]), np.sign(here - centre[..., 0, 0])
@@ -62,7 +66,8 @@ def plan_from(blocks: Iterable[Floats], truth: Floats, repeats: bool, rng: np.ra
     kept = min(MOST_DRAWS, available // spacing)
     fixed = np.concatenate(exact).all(axis=0) & is_constant(truth)
     pairs = strongest_pairs(excess[np.ix_(~fixed, ~fixed)])
-    return Plan(min(sizes), min(sizes) / max(worst, 1), kept, spacing > 1, repeats, fixed, pairs)
+    is_sorted = bool(np.concatenate(monotone).all(axis=0).any())
+    return Plan(min(sizes), min(sizes) / max(worst, 1), kept, spacing > 1, repeats, fixed, pairs, is_sorted)
 
 
 def disagreement(first: Floats, second: Floats) -> Floats:

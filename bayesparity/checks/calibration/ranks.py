@@ -143,6 +143,9 @@ class RankTrial(FitTrial):
             if cases.start >= _EARLY:
                 return below.astype(np.uint8), None, None
             truths = np.stack([change(tested[:, :, 0]) for change, _ in patterns.TRANSFORMS.values()], axis=2)
+        if len(self._tested) <= patterns.MOST_SWAPPED:
+            others = np.repeat(tested[:, None, :, 0], len(self._tested), axis=1)
+            truths = np.concatenate([truths, others], axis=2)
         transformed = count_below(truths, tested[:, :, None, 1:], rng).astype(np.uint8)
         apart = disagreement(pooled[:, :, 1:], self._kept_draws(cases, 100, rng)) if self.plan.autocorrelated else None
         return below.astype(np.uint8), transformed, apart
@@ -190,7 +193,12 @@ class RankTrial(FitTrial):
 
     def _explain_plan(self, names: list[str], is_joint: bool, has_likelihood: bool) -> None:
         plan = self.plan
-        if plan.kept < FEWEST_DRAWS:
+        if plan.kept < FEWEST_DRAWS and plan.is_sorted:
+            self.obstacle = (
+                f"{self.label} returns its draws sorted, so their effective number cannot be measured.",
+                "Return the draws in the order in which they were made.",
+            )
+        elif plan.kept < FEWEST_DRAWS:
             self.obstacle = (
                 f"{self.label} returns about {plan.effective:.0f} effective draws in {plan.returned:,}, "
                 "too few to rank the truth among.",

@@ -138,11 +138,14 @@ def _verdict(
     if not compared:
         raise SideError(f"{label} raised on every input: {results[0].error}")
     tolerances = sorted({str(options.tolerance(pair.name)) for one in compared for pair in one.outcome.pairs})
+    longest = plural(max(one.split.cuts[-1] for one in compared), "row")
     result = CheckResult(
         "sequential",
         "pass",
         f"{label} gives the same result in pieces as in one batch, on {plural(len(compared), 'example')}.",
-        resolution=f"Element by element, to a tolerance of {listing(tolerances)}." if tolerances else "",
+        resolution=f"Element by element, to a tolerance of {listing(tolerances)}, on up to {longest}."
+        if tolerances
+        else "",
         findings=tuple(findings),
         counts={"examples": len(compared), "pieces": sum(len(one.chain.calls) for one in compared)},
     )

@@ -15,6 +15,8 @@ from bayesparity.sides.base import Arguments
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
+_ONE_LONGEST_IN = 5
+
 
 @dataclass(frozen=True)
 class Split:
@@ -81,11 +83,12 @@ def split_strategy(options: Options, fixed: Arguments, names: tuple[str, ...]) -
     from hypothesis import assume
     from hypothesis import strategies as st
 
-    unsplit = unsplit_strategy(options, fixed)
+    usual, longest = unsplit_strategy(options, fixed), unsplit_strategy(_at_longest(options, names), fixed)
 
     @st.composite
     def splits(draw: st.DrawFn) -> Split:
-        args = draw(unsplit)
+        # Left to itself, Hypothesis seldom makes a list of more than 20, so a fault in long batches would pass.
+        args = draw(longest if draw(st.sampled_from(range(_ONE_LONGEST_IN))) == 1 else usual)
         data = rows_of({**fixed, **args}, names)
         rows, margin = len(data[names[0]]), int(not options.empty)
         assume(rows >= 2 * margin)
@@ -95,6 +98,16 @@ def split_strategy(options: Options, fixed: Arguments, names: tuple[str, ...]) -
         return Split(as_one_batch(args, options, fixed), data, options.totals, (0, *sorted(cuts), rows), shuffle)
 
     return splits()
+
+
+def _at_longest(options: Options, names: tuple[str, ...]) -> Options:
+    """With the data generated at the upper limit of their length."""
+    pinned = {
+        name: entry.model_copy(update={"length": entry.length[1]})
+        for name, entry in options.generate.items()
+        if name in names and isinstance(entry, Range) and isinstance(entry.length, tuple)
+    }
+    return options.model_copy(update={"generate": {**options.generate, **pinned}})
 
 
 def rows_of(args: Arguments, names: tuple[str, ...]) -> dict[str, Any]:

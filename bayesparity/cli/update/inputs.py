@@ -98,6 +98,11 @@ def _table(form: Form, width: int, path: Path, columns: Sequence[str]) -> Floats
     from bayesparity.tables import read_data
 
     names = _chosen_columns(form, width, path, columns)
+    if form.columns[1:] == ("observed",) and len(names) > 1 and "cens" in names[1].casefold():
+        raise InputError(
+            f'{path}: "{names[1]}" may mark the censored times with 1, or with 0. '
+            'Give a column "observed" that is 1 for an event and 0 for a censored time.'
+        )
     frame = read_data(path, wanted=lambda name: name in names)
     values = np.ones((len(frame), width))
     for position, name in enumerate(names):

@@ -210,6 +210,8 @@ def load_posterior(path: str | PathLike[str]) -> Conjugate:
 
 def prob_greater(first: Conjugate, second: Conjugate) -> Numbers:
     """P(A > B) for two independent Beta, two Gamma or two Normal posteriors."""
+    if not (isinstance(first, Conjugate) and isinstance(second, Conjugate)):
+        raise InputError("P(A > B) needs two posteriors. For the probability of exceeding a number, use prob_above.")
     laws = [*first.marginals().values(), *second.marginals().values()]
     matching(first=laws[0].batch_shape, second=laws[-1].batch_shape)
     match laws:

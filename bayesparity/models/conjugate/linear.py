@@ -12,6 +12,7 @@ from bayesparity.models.conjugate.inputs import finite, matrix_and_root, positiv
 from bayesparity.models.conjugate.multivariate import log_determinant_ratio
 from bayesparity.models.conjugate.normal import log_normal_evidence
 from bayesparity.stats.joint_laws import MultivariateT
+from bayesparity.stats.labels import require_aligned
 from bayesparity.stats.law import Law, Numbers, Seed, Size
 from bayesparity.stats.laws import InverseGamma
 from bayesparity.stats.tails import Floats
@@ -75,6 +76,7 @@ class LinearRegression(Conjugate):
 
     def _reduce(self, X: ArrayLike, y: ArrayLike) -> tuple[int, Floats, Floats, float]:
         """Least squares on the prior's residuals, with the prior's root as extra rows whose residuals are 0."""
+        require_aligned(X=X, y=y)
         design, response = self._design(X), np.atleast_1d(finite("y", y))
         if response.shape != (len(design),):
             raise InputError(f"`y` must have a value for each of X's {len(design)} rows, not shape {response.shape}.")

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesparity.errors import InputError
 from bayesparity.models.conjugate.base import Conjugate
 from bayesparity.models.conjugate.inputs import finite, non_negative, observations, positive, require, whole
 from bayesparity.models.conjugate.pooling import Pooled, pool
@@ -172,6 +173,8 @@ class NormalSample(Conjugate):
         return type(self)(self.count + y.shape[-1], pooled.mean, sum_squares, remainder=pooled.remainder)
 
     def log_marginal_likelihood(self, y: ArrayLike) -> Numbers:
+        if not np.all(self.count):
+            raise InputError("The prior 1/σ² is improper, so it has no marginal likelihood. Use NormalInverseGamma.")
         return self._proper().log_marginal_likelihood(y)
 
     def predictive(self) -> StudentT:

@@ -10,6 +10,7 @@ from bayesparity.models.conjugate.base import Conjugate
 from bayesparity.models.conjugate.inputs import matching, positive, require, rows, single, vector, whole
 from bayesparity.stats.count_laws import BetaBinomialCount, BetaNegativeBinomialCount, beta_binomial_log_mass
 from bayesparity.stats.joint_laws import Dirichlet, DirichletMultinomialCount, sums_after
+from bayesparity.stats.labels import require_aligned
 from bayesparity.stats.law import Law, Numbers, plain
 from bayesparity.stats.laws import Beta
 from bayesparity.stats.tails import Floats
@@ -53,6 +54,7 @@ class BetaBinomial(_BetaRate):
         return BetaBinomialCount(plain(self._count("trials", trials)), self.alpha, self.beta)
 
     def _outcomes(self, successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
+        require_aligned(successes=successes, trials=trials)
         successes, trials = self._count("successes", successes), self._count("trials", trials)
         matching(successes=successes.shape, trials=trials.shape)
         require(successes <= trials, "There cannot be more successes than trials: {} of {}", successes, trials)
@@ -83,6 +85,7 @@ class BetaNegativeBinomial(_BetaRate):
         return BetaNegativeBinomialCount(plain(wanted), self.alpha, self.beta)
 
     def _outcomes(self, successes: ArrayLike, failures: ArrayLike) -> tuple[Floats, Floats]:
+        require_aligned(successes=successes, failures=failures)
         successes, failures = self._count("successes", successes), self._count("failures", failures)
         matching(successes=successes.shape, failures=failures.shape)
         message = "Trials that stop at a success cannot give {} failures and no success; use Beta-Binomial for those"

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from bayesparity.models.conjugate.base import Conjugate
 from bayesparity.models.conjugate.inputs import finite, matching, non_negative, observations, positive, require, whole
 from bayesparity.stats.count_laws import NegativeBinomialCount
+from bayesparity.stats.labels import require_aligned
 from bayesparity.stats.law import Law, Numbers, plain
 from bayesparity.stats.laws import Gamma, Lomax
 from bayesparity.stats.tails import Floats, log_gamma_ratio
@@ -59,6 +60,7 @@ class GammaPoisson(_GammaRate):
         return NegativeBinomialCount(self.shape, self.rate, plain(exposure))
 
     def _data(self, counts: ArrayLike, exposure: ArrayLike) -> tuple[Floats, Floats]:
+        require_aligned(counts=counts, exposure=exposure)
         counts, exposure = self._paired(counts=whole("counts", counts), exposure=non_negative("exposure", exposure))
         require((exposure > 0) | (counts == 0), "There cannot be {} events in an exposure of 0", counts)
         return counts, exposure
@@ -88,6 +90,7 @@ class GammaExponential(_GammaRate):
         return Lomax(self.shape, self.rate)
 
     def _totals(self, times: ArrayLike, observed: ArrayLike) -> tuple[Numbers, Numbers]:
+        require_aligned(times=times, observed=observed)
         times, observed = self._paired(times=non_negative("times", times), observed=finite("observed", observed))
         require((observed == 0) | (observed == 1), "`observed` must be 0 or 1, not {}", observed)
         return observed.sum(axis=-1), times.sum(axis=-1)

@@ -9,7 +9,7 @@ from bayesparity.models.regression.exact import ExactPosterior
 from bayesparity.models.regression.kernels import likeliest_variance
 from bayesparity.models.regression.priors import IndependentPrior, PriorRows, prior_rows
 from bayesparity.models.regression.reduction import Floats, Reduced, solve
-from bayesparity.stats.triangular import triangular_factor
+from bayesparity.stats.triangular import factor_of_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,26 +59,30 @@ def from_exact(posterior: ExactPosterior) -> Conditionals:
 
 def from_independent(data: Reduced, prior: IndependentPrior) -> Conditionals:
     """Centred, to a factor of 2 in σ², on the posterior's highest mode."""
-    normal = prior_rows(prior.mean, prior.precision, len(data.names))
+    normal = prior_rows(prior, data.names)
     shape = prior.sigma2_shape + data.rows / 2
-    squares = 2 * prior.sigma2_scale + data.about(normal.mean)[-1, -1] ** 2
-    lowest = _centred_at(squares / (2 * shape), data, normal, shape, squares)
+    factor = data.about(normal.mean)
+    squares = 2 * prior.sigma2_scale + float(factor[-1, -1]) ** 2
+    lowest = _centred_at(squares / (2 * shape), factor, data.names, normal, shape, squares)
     mode = likeliest_variance(shape, lowest.floor, lowest.weight, lowest.prior, lowest.gap)
-    return lowest if mode <= 2 else _centred_at(mode * lowest.unit, data, normal, shape, squares)
+    return lowest if mode <= 2 else _centred_at(mode * lowest.unit, factor, data.names, normal, shape, squares)
 
 
-def _centred_at(unit: float, data: Reduced, normal: PriorRows, shape: float, squares: float) -> Conditionals:
+def _centred_at(
+    unit: float, factor: Floats, names: tuple[str, ...], normal: PriorRows, shape: float, squares: float
+) -> Conditionals:
     """Diagonalise the data's and the prior's precisions together, without forming either.
 
     1. Stack their rows at σ² = unit. Least squares gives the centre, and T⁻¹ that makes the stack orthonormal.
     2. The right singular vectors of the data's half of that stack are orthogonal for the prior's half too.
     """
-    count = len(data.names)
-    scaled = data.about(normal.mean)[:-1] / math.sqrt(unit)
-    rows = np.concatenate([scaled[:, :-1], normal.root])
-    targets = np.concatenate([scaled[:, -1], np.zeros(count)])
-    shift, whitening = solve(triangular_factor(rows, targets), data.names)
-    targets -= rows @ shift
+    count = len(names)
+    stack = np.zeros((2 * count, count + 1))
+    stack[:count] = factor[:-1] / math.sqrt(unit)
+    stack[count:, :-1] = normal.root
+    rows = stack[:, :-1]
+    shift, whitening = solve(factor_of_rows(stack), names)
+    targets = stack[:, -1] - rows @ shift
     left, weight, right = np.linalg.svd(rows[:count] @ whitening)
     axes = whitening @ right.T
     curvature = np.square(normal.root @ axes).sum(axis=0)

@@ -142,7 +142,7 @@ def _flat(data: Reduced, prior: str) -> ExactPosterior:
 
 def _conjugate(data: Reduced, prior: ConjugatePrior) -> ExactPosterior:
     """The prior acts as k more rows of data."""
-    normal = prior_rows(prior.mean, prior.relative_precision, len(data.names))
+    normal = prior_rows(prior, data.names)
     if normal.flat.size:
         raise InputError("A conjugate prior's relative_precision must be positive definite.")
     factor = triangular_factor(normal.root, np.zeros(len(data.names)), start=data.about(normal.mean))

@@ -86,8 +86,8 @@ class RegressionFit:
     def predict(self, new: Any, level: float = 0.95, noise: bool = True) -> "pd.DataFrame":
         """The median and an equal-tailed interval for a new response at each row or, without `noise`, for its mean.
 
-        `new` is a data frame for a fit from a formula, and a matrix like X otherwise. A row with a missing value gives
-        NaN. The answer is exact where the prior has a closed form.
+        `new` is a data frame, or one row by name, for a fit from a formula, and a matrix like X otherwise. A row with
+        a missing value gives NaN. The answer is exact where the prior has a closed form.
         """
         import pandas as pd
 
@@ -182,7 +182,7 @@ class RegressionFit:
     def _moment_orders(self) -> Floats:
         """For each row of the summary, the lowest order of moment that does not exist."""
         if isinstance(self.prior, IndependentPrior):
-            flat = prior_rows(self.prior.mean, self.prior.precision, len(self.names)).flat
+            flat = prior_rows(self.prior, self.names).flat
             shape = self.prior.sigma2_shape + (self.rows - flat.shape[1]) / 2
             heavy = (np.abs(flat) > 1e-8).any(axis=1)
         else:
@@ -192,7 +192,7 @@ class RegressionFit:
     def _like_X(self, new: Any) -> Floats:
         """Columns are matched by name where they have the fit's names. A vector is one row, or the only column."""
         count = len(self.names)
-        by_name = {str(column): column for column in getattr(new, "columns", ())}
+        by_name = {str(column): column for column in (new.keys() if hasattr(new, "iloc") else ())}
         matrix = numbers(new[[by_name[name] for name in self.names]] if set(self.names) <= set(by_name) else new, "X")
         if matrix.ndim < 2:
             matrix = matrix.reshape((-1, 1) if count == 1 else (1, -1))

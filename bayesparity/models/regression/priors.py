@@ -1,6 +1,9 @@
 """The priors for the coefficients β and the error variance σ² of a linear regression."""
 
+import copy
+import functools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Literal
@@ -10,9 +13,14 @@ from numpy.typing import ArrayLike
 
 from bayesparity.errors import InputError
 from bayesparity.models.regression.reduction import ROUNDING, Floats
+from bayesparity.stats.labels import in_order_of
 
 FlatPrior = Literal["jeffreys", "flat-sigma"]
 """Both are flat on β. "jeffreys" is p(σ²) ∝ 1/σ², which is flat on log σ; "flat-sigma" is flat on σ."""
+
+
+Values = ArrayLike | Mapping[str, float]
+"""In the order of the coefficients, or by their names in a dict, a Series or a square DataFrame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +30,13 @@ class ConjugatePrior:
     `mean` is a number or a vector. The precision is a number, the diagonal or the whole matrix.
     """
 
-    mean: ArrayLike
-    relative_precision: ArrayLike
+    mean: Values
+    relative_precision: Values
     sigma2_shape: float
     sigma2_scale: float
 
     def __post_init__(self) -> None:
-        _check_variance_prior(self)
+        _settle(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +46,13 @@ class IndependentPrior:
     `mean` is a number or a vector. The precision is a number, the diagonal or the whole matrix; 0 is a flat prior.
     """
 
-    mean: ArrayLike
-    precision: ArrayLike
+    mean: Values
+    precision: Values
     sigma2_shape: float
     sigma2_scale: float
 
     def __post_init__(self) -> None:
-        _check_variance_prior(self)
+        _settle(self)
 
 
 Prior = FlatPrior | ConjugatePrior | IndependentPrior
@@ -60,7 +68,13 @@ class PriorRows:
     """A column for each direction in which the prior is flat."""
 
 
-def prior_rows(mean: ArrayLike, precision: ArrayLike, count: int) -> PriorRows:
+@functools.lru_cache(maxsize=1)
+def prior_rows(prior: ConjugatePrior | IndependentPrior, names: tuple[str, ...]) -> PriorRows:
+    """Remembered, since a simulation fits thousands of data sets under one prior."""
+    count = len(names)
+    mean = in_order_of(names, prior.mean, "The prior's mean")
+    precision = prior.relative_precision if isinstance(prior, ConjugatePrior) else prior.precision
+    precision = in_order_of(names, precision, "The prior's precision")
     centre = _finite(mean, "mean", [(), (1,), (count,)]) + np.zeros(count)
     given = _finite(precision, "precision", [(), (1,), (count,), (count, count)])
     diagonal = given.diagonal() if given.ndim == 2 else given + np.zeros(count)
@@ -92,7 +106,7 @@ def describe(prior: Prior | str) -> str:
     return "the Jeffreys prior" if prior == "jeffreys" else "a prior flat on σ"
 
 
-def _finite(value: ArrayLike, name: str, shapes: list[tuple[int, ...]]) -> Floats:
+def _finite(value: object, name: str, shapes: list[tuple[int, ...]]) -> Floats:
     try:
         array = np.asarray(value, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -104,7 +118,10 @@ def _finite(value: ArrayLike, name: str, shapes: list[tuple[int, ...]]) -> Float
     return array
 
 
-def _check_variance_prior(prior: ConjugatePrior | IndependentPrior) -> None:
+def _settle(prior: ConjugatePrior | IndependentPrior) -> None:
+    """Copy the arrays, which a fit reads again whenever it is summarised, and check the prior of σ²."""
+    for name, value in list(vars(prior).items()):
+        object.__setattr__(prior, name, copy.deepcopy(value))
     for name in ("sigma2_shape", "sigma2_scale"):
         value = getattr(prior, name)
         if not (isinstance(value, Real) and 0 < float(value) < math.inf):

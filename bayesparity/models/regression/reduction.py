@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import lapack
 
 from bayesparity.errors import InputError
+from bayesparity.stats.labels import require_aligned
 from bayesparity.stats.triangular import triangular_factor
 
 Floats = NDArray[np.float64]
@@ -37,6 +38,7 @@ class Reduced:
 
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike, names: Sequence[str] | None = None) -> Self:
+        require_aligned(X=X, y=y)
         factor = triangular_factor(X, y)
         count = len(factor) - 1
         given = getattr(X, "columns", None) if names is None else names

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,7 +76,9 @@ class Design:
 
     def new_rows(self, data: Any) -> tuple[Floats, Floats]:
         """X and the offset for new data, with NaN where a value is missing."""
-        evaluator = Evaluator(_as_frame(data), self.learned)
+        is_one_row = isinstance(data, Mapping | pd.Series) and all(pd.api.types.is_scalar(v) for _, v in data.items())
+        is_column = isinstance(data, pd.Series) and data.name in self.predictors
+        evaluator = Evaluator(_as_frame([dict(data)] if is_one_row and not is_column else data), self.learned)
         variables = {}
         for label in _used(self.terms):
             variable = _logical_as_factor(evaluator.variable(self.terms.variables[label]))
@@ -222,6 +226,8 @@ def _used(terms: Terms) -> dict[str, None]:
 
 
 def _as_frame(data: Any) -> pd.DataFrame:
+    if isinstance(data, str | os.PathLike):
+        raise InputError("The data must be a data frame or a dict of columns, not a file's name: read the file first.")
     try:
         return data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, copy=False)
     except (TypeError, ValueError) as error:

@@ -51,7 +51,7 @@ class Evaluator:
             **dict.fromkeys(["factor", "as.factor"], self._factor),
             **{name: functools.partial(self._summary, name) for name in _SUMMARIES},
             **{"log": self._log, "scale": self._scale, "poly": self._poly, "relevel": self._relevel},
-            **{"ordered": self._ordered, "ifelse": self._ifelse},
+            **{"ordered": self._ordered, "ifelse": self._ifelse, "%in%": self._among},
             "!": lambda x: Numeric(1 - self._truth(x), logical=True),
             "&": lambda x, y: self._either(x, y, decisive=0),
             "|": lambda x, y: self._either(x, y, decisive=1),
@@ -205,12 +205,32 @@ class Evaluator:
             return Numeric(values[:, None] ** np.arange(1, highest + 1))
         return Numeric(self._learn(("poly", x, highest), values, fitted).at(values))
 
-    def _factor(self, x: Node) -> Factor:
-        value = self._for_each_row(x)
-        return value if isinstance(value, Factor) else as_factor(Numeric(self._numbers(x), value.logical))
+    def _labels(self, node: Node) -> tuple[str, ...]:
+        return tuple(
+            label_of(item.value if isinstance(item, Constant) else self._setting(item)) for item in _items(node)
+        )
 
-    def _ordered(self, x: Node) -> Factor:
-        factor = self._factor(x)
+    def _among(self, x: Node, table: Node) -> Numeric:
+        """As in R, a missing value is in no table."""
+        value, labels = self._for_each_row(x), self._labels(table)
+        if isinstance(value, Numeric):
+            found = np.isin(self._numbers(x), [self._setting(item) for item in _items(table)])
+        else:
+            found = np.array([*(level in labels for level in value.levels), False])[value.codes]
+        return Numeric(found.astype(np.float64), logical=True)
+
+    def _factor(self, x: Node, levels: Node | None = None) -> Factor:
+        value = self._for_each_row(x)
+        factor = value if isinstance(value, Factor) else as_factor(Numeric(self._numbers(x), value.logical))
+        if levels is None:
+            return factor
+        labels = self._labels(levels)
+        if len(set(labels)) < len(labels):
+            raise InputError(f"{show(levels)} names a level twice.")
+        return factor.recoded(labels)
+
+    def _ordered(self, x: Node, levels: Node | None = None) -> Factor:
+        factor = self._factor(x, levels)
         return Factor(factor.codes, factor.levels, ordered=True)
 
     def _relevel(self, x: Node, ref: Node) -> Factor:
@@ -222,6 +242,11 @@ class Evaluator:
                 raise InputError(f"{show(ref)} is not a level of {show(x)}, nor the place of one.")
             self.learned["relevel", x, ref] = choices[ref]
         return factor.recoded(tuple(dict.fromkeys([self.learned["relevel", x, ref], *factor.levels])))
+
+
+def _items(node: Node) -> tuple[Node, ...]:
+    """The items of `c(...)`, or the one item."""
+    return node.args if isinstance(node, Call) and node.function == "c" else (node,)
 
 
 def _root_mean_square(x: Floats) -> float:
