@@ -42,7 +42,7 @@ def _inputs_explain(trial: Trial) -> bool:
 
 def is_harmless(trial: Trial) -> bool:
     """Of rounding: it stays small, and it began as that of doubles or comes from the data. float32 does not."""
-    starts = [np.median(output.along[output.along > 0][:CHAIN]) for output in trial.differing]
+    starts = [float(np.median(output.along[output.along > 0][:CHAIN])) for output in trial.differing]
     return trial.largest_gap <= _HARMLESS and (max(starts) <= _DOUBLES or _inputs_explain(trial))
 
 

@@ -18,8 +18,8 @@ _PASSED_OVER = ("bayesparity.sides.", "numpy.", "scipy.", "pandas.", "numba.", "
 _SPARE_REQUESTS = 20_000
 _SPARE_VARIATES = 2_000_000
 _MOST_NAMED = 5
-_OWN_FRAMES = 5
-"""A request passes through at least this many functions of this package on its way to `_caller`."""
+_OWN_FRAMES = 4
+"""A request passes through at least this many functions of this package on its way to the deck."""
 _EMPTY = Queue(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
 _passed_over: dict[str, bool] = {}
 
@@ -44,7 +44,7 @@ class Reader:
 
     def __init__(self, deck: "Deck", frame: FrameType, function: str, form: str) -> None:
         plan = deck.playing.plan
-        self.code = frame.f_code  # Kept alive, since the deck finds this reader by its id.
+        self.code = frame.f_code
         self.key: SiteKey = (frame.f_code.co_filename, frame.f_lineno, frame.f_lasti, form)
         self.site = deck.site(frame, function, form)
         self.index = len(deck.readers)
@@ -71,7 +71,7 @@ class Deck:
         self.links: dict[tuple[int, int], Link] = {}
         self.mismatches, self.worst_mismatch = 0, 0.0
         self._label, self._shown = label, shown
-        self._by_instruction: dict[tuple[int, int, str], Reader] = {}
+        self._by_instruction: dict[tuple[str, int, int, str], Reader] = {}
         self._cursors: dict[Hashable, Cursor] = {}
         self._requests = array("q")
         self._bypasses: dict[Site, None] = {}
@@ -87,11 +87,18 @@ class Deck:
         self._latest_draw = 0
 
     def reader(self, function: str, form: str) -> Reader:
-        frame = _caller(_OWN_FRAMES)
-        instruction = id(frame.f_code), frame.f_lasti, form
-        if (reader := self._by_instruction.get(instruction)) is None:
+        # Looking at a frame or its code calls the worker's audit hook, so the usual case does each only once.
+        frame = sys._getframe(_OWN_FRAMES)
+        code = frame.f_code
+        if _passed_over.get(code.co_filename, True):
+            frame = _caller(_OWN_FRAMES)
+            code = frame.f_code
+        instruction = code.co_filename, code.co_firstlineno, frame.f_lasti, form
+        reader = self._by_instruction.get(instruction)
+        if reader is None or reader.code is not code:
             reader = Reader(self, frame, function, form)
             reader = self._by_instruction[instruction] = self.readers.setdefault(reader.key, reader)
+            reader.code = code
         return reader
 
     def site(self, frame: FrameType, function: str, form: str = "") -> Site:
