@@ -16,7 +16,7 @@ gibbs_flat_sigma <- function(x, y, draws = 9000, burn_in = 1000) {
   alternate(
     function(sigma2) draw_normal(b_hat, XtX / sigma2),
     function(b) draw_inverse_gamma((length(y) - 1) / 2, sum((y - X %*% b)^2) / 2),
-    var(y), ncol(X), draws, burn_in
+    sum((y - X %*% b_hat)^2) / (nrow(X) - ncol(X) - 1), ncol(X), draws, burn_in
   )
 }
 
@@ -30,13 +30,13 @@ gibbs_conjugate <- function(x, y, mean, relative_precision, sigma2_shape, sigma2
   A <- relative_precision
   information <- crossprod(X) + A
   centre <- drop(solve(information, crossprod(X, y) + A %*% mean))
+  scale_at <- function(b) {
+    sigma2_scale + (sum((y - X %*% b)^2) + sum((b - mean) * (A %*% (b - mean)))) / 2
+  }
   alternate(
     function(sigma2) draw_normal(centre, information / sigma2),
-    function(b) {
-      squares <- sum((y - X %*% b)^2) + sum((b - mean) * (A %*% (b - mean)))
-      draw_inverse_gamma(sigma2_shape + (nrow(X) + ncol(X)) / 2, sigma2_scale + squares / 2)
-    },
-    var(y), ncol(X), draws, burn_in
+    function(b) draw_inverse_gamma(sigma2_shape + (nrow(X) + ncol(X)) / 2, scale_at(b)),
+    scale_at(centre) / (sigma2_shape + nrow(X) / 2), ncol(X), draws, burn_in
   )
 }
 

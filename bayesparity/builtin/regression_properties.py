@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesparity.builtin.regression import Outputs, Rng, chain, with_intercept
 from bayesparity.models.regression import ConjugatePrior, IndependentPrior, exact_posterior, gibbs
+from bayesparity.models.regression.priors import Prior
 from bayesparity.models.regression.reduction import Floats
 from bayesparity.models.regression.schedule import Update
 
@@ -49,21 +50,20 @@ def original_posterior(x: Floats, y: Floats, **moves: object) -> Outputs:
     }
 
 
-def simulate_fixed(x: Floats, rng: Rng) -> Outputs:
+def simulate_fixed(x: Floats, replicates: int, rng: Rng) -> Outputs:
     """At the paper's true values."""
-    return _with_data(x, np.array([2.0, 3.0]), 1.0, rng)
+    return _with_data(x, np.tile([2.0, 3.0], (replicates, 1)), np.ones(replicates), rng)
 
 
-def simulate_conjugate(x: Floats, prior: Outputs, rng: Rng) -> Outputs:
-    sigma2 = prior["sigma2_scale"] / rng.gamma(prior["sigma2_shape"])
-    covariance = sigma2 * np.linalg.inv(prior["relative_precision"])
-    return _with_data(x, rng.multivariate_normal(prior["mean"], covariance, method="cholesky"), sigma2, rng)
+def simulate_conjugate(x: Floats, prior: Outputs, replicates: int, rng: Rng) -> Outputs:
+    sigma2 = prior["sigma2_scale"] / rng.gamma(prior["sigma2_shape"], size=replicates)
+    offsets = np.sqrt(sigma2)[:, None] * _centred_normals(prior["relative_precision"], replicates, rng)
+    return _with_data(x, prior["mean"] + offsets, sigma2, rng)
 
 
-def simulate_independent(x: Floats, prior: Outputs, rng: Rng) -> Outputs:
-    sigma2 = prior["sigma2_scale"] / rng.gamma(prior["sigma2_shape"])
-    covariance = np.linalg.inv(prior["precision"])
-    return _with_data(x, rng.multivariate_normal(prior["mean"], covariance, method="cholesky"), sigma2, rng)
+def simulate_independent(x: Floats, prior: Outputs, replicates: int, rng: Rng) -> Outputs:
+    sigma2 = prior["sigma2_scale"] / rng.gamma(prior["sigma2_shape"], size=replicates)
+    return _with_data(x, prior["mean"] + _centred_normals(prior["precision"], replicates, rng), sigma2, rng)
 
 
 def log_likelihood(x: Floats, y: Floats, alpha: Floats, beta: Floats, sigma2: Floats) -> Floats:
@@ -73,17 +73,27 @@ def log_likelihood(x: Floats, y: Floats, alpha: Floats, beta: Floats, sigma2: Fl
 
 
 def fit_jeffreys(x: Floats, y: Floats, rng: Rng) -> Outputs:
-    return chain(x, y, "jeffreys", rng, **RANKED)
+    return _fit_each(x, y, "jeffreys", rng)
 
 
 def fit_conjugate(x: Floats, y: Floats, prior: Outputs, rng: Rng) -> Outputs:
-    return chain(x, y, ConjugatePrior(**prior), rng, **RANKED)
+    return _fit_each(x, y, ConjugatePrior(**prior), rng)
 
 
 def fit_independent(x: Floats, y: Floats, prior: Outputs, rng: Rng) -> Outputs:
-    return chain(x, y, IndependentPrior(**prior), rng, **RANKED)
+    return _fit_each(x, y, IndependentPrior(**prior), rng)
 
 
-def _with_data(x: Floats, coefficients: Floats, sigma2: float, rng: Rng) -> Outputs:
-    alpha, beta = coefficients
-    return {"alpha": alpha, "beta": beta, "sigma2": sigma2, "y": rng.normal(alpha + beta * x, np.sqrt(sigma2))}
+def _fit_each(x: Floats, y: Floats, prior: Prior, rng: Rng) -> Outputs:
+    """A chain for each row of y."""
+    chains = [chain(x, row, prior, rng, **RANKED) for row in y]
+    return {name: np.array([one[name] for one in chains]) for name in chains[0]}
+
+
+def _centred_normals(precision: Floats, count: int, rng: Rng) -> Floats:
+    return rng.multivariate_normal(np.zeros(len(precision)), np.linalg.inv(precision), count, method="cholesky")
+
+
+def _with_data(x: Floats, coefficients: Floats, sigma2: Floats, rng: Rng) -> Outputs:
+    y = rng.normal(coefficients @ with_intercept(x).T, np.sqrt(sigma2)[:, None])
+    return {"alpha": coefficients[:, 0], "beta": coefficients[:, 1], "sigma2": sigma2, "y": y}
