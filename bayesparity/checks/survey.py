@@ -44,7 +44,7 @@ class LeafSurvey:
     ordered: tuple[int, ...] = ()
     """Those of them along which some random values are sorted."""
     copied: tuple[int, ...] = ()
-    """Axes whose first two slices are random, yet equal in every run."""
+    """Axes along which random values repeat exactly in every run: as equal slices, or in a cycle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +130,17 @@ class Runs:
 
 
 def _is_copied(runs: list[NDArray[np.float64]], axis: int) -> bool:
-    return runs[0].shape[axis] > 1 and all(np.array_equal(run.take(0, axis), run.take(1, axis)) for run in runs)
+    if runs[0].shape[axis] < 2:
+        return False
+    if runs[0].shape[axis] < _SAMPLED:
+        return all(np.array_equal(run.take(0, axis), run.take(1, axis)) for run in runs)
+    return all(_cycles(np.moveaxis(run, axis, -1).reshape(-1, run.shape[axis])[0]) for run in runs)
+
+
+def _cycles(chain: NDArray[np.float64]) -> bool:
+    late = chain[len(chain) // 2 :]
+    periods = len(late) - 1 - np.flatnonzero(late[:-1] == late[-1]) if np.ptp(late) > 0 else []
+    return any(1 < period <= len(late) / 2 and np.array_equal(late[period:], late[:-period]) for period in periods[-3:])
 
 
 def _without(leaf: Array, varies: NDArray[np.bool_]) -> Array:

@@ -228,6 +228,7 @@ def test_draws_in_memory_are_a_side_and_truth_says_which_side_is_off(compare):
     assert (result.verdict, "R is off the exact CDF by 0.2," in result.findings[0].message) == ("fail", True)
 
 
-def test_chains_that_are_copies_of_each_other_fail(judge, codes):
-    result = judge("rnorm(4000)", lambda rng: np.tile(rng.normal(size=4000), (4, 1)))
+@pytest.mark.parametrize(("draws", "copies"), [(4000, (4, 1)), (50, 100)], ids=["chains", "cycle"])
+def test_draws_that_repeat_exactly_fail(judge, codes, draws, copies):
+    result = judge("rnorm(4000)", lambda rng: np.tile(rng.normal(size=draws), copies))
     assert (result.verdict, codes(result)) == ("fail", [("not-mixing", "result")])

@@ -34,9 +34,11 @@ def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions) -> Che
         if wrong is None or wrong.any():
             problems[pair.name] = describe_gap(pair, wrong, labels)
     diagnoses = output_diagnoses([Outcome(pairs, problems, tuple(noisy))], [reference.side.setup.args], labels, options)
-    for name, label in _copied_chains(plan):
-        problems[name] = f"The chains of {name} are copies of each other in {label}."
-        diagnoses.append(Diagnosis("not-mixing", name, f"{label}'s chains are copies: give each its own seed."))
+    for name, label in _repeating(plan):
+        problems[name] = f"{name} repeats exactly in {label}: its chains are copies, or its draws go round in a cycle."
+        diagnoses.append(
+            Diagnosis("not-mixing", name, f"{label}'s draws repeat: set the seed once, outside every loop.")
+        )
     names = listing(list(problems) or [pair.name for pair in pairs])
     return CheckResult(
         "distribution",
@@ -49,13 +51,13 @@ def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions) -> Che
     )
 
 
-def _copied_chains(plan: Plan) -> Iterator[tuple[str, str]]:
-    """Quantities whose chains are all the same chain on one side only, with that side."""
+def _repeating(plan: Plan) -> Iterator[tuple[str, str]]:
+    """Quantities whose draws repeat exactly on one side only, with that side."""
     copied = [
         {
             array.path
             for array, leaf in zip(one.arrays, one.survey.leaves, strict=True)
-            if array.chain_axis in leaf.copied
+            if {*array.sample_axes} & {*leaf.copied}
         }
         for one in plan.layouts
     ]
