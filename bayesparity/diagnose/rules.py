@@ -173,7 +173,7 @@ def _misplaced(comparison: Comparison, name: str, differing: Sequence[str]) -> I
 
     def distance(other: str) -> float:
         port = comparison.aligned(other)[1]
-        return float(np.nanmean(np.abs(port - reference))) if port.shape == reference.shape and port.size else np.inf
+        return float(np.nansum(np.abs(port - reference))) if port.shape == reference.shape else np.inf
 
     for other in sorted((other for other in differing if other != name), key=distance)[:_MOST_PARTNERS]:
         if not comparison.agrees(name, _applied(np.asarray, other)):
