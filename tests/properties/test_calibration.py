@@ -238,3 +238,13 @@ def test_a_point_estimate_is_not_draws(calibrate):
     result = calibrate(python=lambda y: {"mu": y / 2}, simulate=simulate)
     assert result.verdict == "error"
     assert "needs its posterior draws" in result.summary
+
+
+def test_limits_without_their_level_are_recognised(calibrate):
+    def simulate(rng):
+        mu = rng.normal()
+        return {"mu": mu, "y": rng.normal(mu)}
+
+    result = calibrate(python=lambda y: {"mu": [y / 2 - 1.4, y / 2 + 1.4]}, simulate=simulate)
+    assert result.verdict == "inconclusive"
+    assert "interval_level" in result.next_step

@@ -185,12 +185,21 @@ def test_code_that_does_not_fit_is_told_why(in_pieces, update, keys, words):
     assert re.search(words, result.summary)
 
 
-@pytest.mark.parametrize("longest", [30, 150])
+@pytest.mark.parametrize("longest", [30, 1000])
 def test_a_fault_in_only_the_longest_batches_is_found(in_pieces, longest):
     def update(count, y):
         return {"count": count + len(y[: longest - 1])}
 
-    generate = {"y": {"choice": [0], "length": [0, longest]}}
+    generate = {"y": {"float": [-1, 1], "length": [0, longest]}}
     result = in_pieces(python=update, args={"count": 0}, generate=generate, reorder=False, examples=40)
     assert result.verdict == "fail"
     assert f"up to {longest:,} rows" in result.resolution
+
+
+def test_an_object_as_the_state_is_refused_with_the_way_round(in_pieces):
+    from bayesparity import GammaPoisson
+
+    keys = GAMMA | {"args": {"prior": GammaPoisson(1, 1)}, "state": ["prior"]}
+    result = in_pieces(python=lambda prior, y: prior.update(y), **keys, **FEW)
+    assert result.verdict == "error"
+    assert "Wrap the update" in result.summary

@@ -37,7 +37,8 @@ _JOINT_DIAGNOSES = {
     "data": (
         "misuses-data",
         "{subject} is right on average over the prior, but not for the data at hand: "
-        "check that all the data reach its posterior, with their full weight.",
+        "check that all the data reach its posterior, with their full weight, "
+        "and that its prior, with any Jacobian, is the simulator's.",
     ),
 }
 

@@ -193,7 +193,12 @@ class RankTrial(FitTrial):
 
     def _explain_plan(self, names: list[str], is_joint: bool, has_likelihood: bool) -> None:
         plan = self.plan
-        if plan.kept < FEWEST_DRAWS and plan.is_sorted:
+        if plan.returned == 2 and plan.is_sorted:
+            self.obstacle = (
+                f"{self.label} returns two numbers for each parameter, which look like an interval and not draws.",
+                "Give its level, such as interval_level = 0.95.",
+            )
+        elif plan.kept < FEWEST_DRAWS and plan.is_sorted:
             self.obstacle = (
                 f"{self.label} returns its draws sorted, so their effective number cannot be measured.",
                 "Return the draws in the order in which they were made.",

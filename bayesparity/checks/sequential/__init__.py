@@ -67,7 +67,7 @@ def _hold(side: Side, options: Options, context: Context) -> CheckResult:
         if len(findings) < _MOST_SHRUNK and side.live:
             shrunk = shrink(strategy, functools.partial(fails, name), options.examples, context.seed)
             smallest = seen[_key(shrunk)] if shrunk else smallest
-        findings.append(_finding(updater, name, smallest, _hint(updater, name, failing, smallest)))
+        findings.append(_finding(updater, name, smallest, _hint(updater, compare, name, failing)))
     return dataclasses.replace(
         _verdict(updater, results, findings, options),
         notes=tuple(_notes(updater, names, results)),
@@ -114,11 +114,19 @@ def _finding(updater: Updater, name: str, case: Compared, hint: str) -> Finding:
     return Finding(name, f"{updater.side.label}, {dealt}: {case.outcome.problems[name]}{hint}", calls)
 
 
-def _hint(updater: Updater, name: str, failing: Sequence[Compared], smallest: Compared) -> str:
-    """What the failing examples have in common."""
-    if all(0 in one.split.sizes for one in (*failing, smallest)):
+def _hint(updater: Updater, compare: Comparison, name: str, failing: Sequence[Compared]) -> str:
+    """What the failing examples have in common, provided that they pass without it: most have an empty piece anyway."""
+
+    def mended(splits: Sequence[Split]) -> bool:
+        is_telling = any(sum(map(bool, split.sizes)) > 1 for split in splits)
+        return is_telling and not any(name in one.outcome.problems for one in compare(splits))
+
+    splits = [one.split for one in failing]
+    filled = [dataclasses.replace(split, cuts=tuple(sorted(set(split.cuts)))) for split in splits if split.cuts[-1]]
+    if all(0 in split.sizes for split in splits) and mended(filled):
         return " Only empty pieces fail: return the prior for them, or set empty = false."
-    if len(failing) > 5 and all(one.split.is_reordered for one in (*failing, smallest)):
+    in_order = [dataclasses.replace(split, shuffle=0) for split in splits]
+    if all(split.is_reordered for split in splits) and mended(in_order):
         return " Only reordered rows fail. If their order is meant to matter, set reorder = false."
     broken = {other for one in failing for other in one.outcome.problems}
     state_is_right = not any(for_output(dict.fromkeys(updater.state.values(), True), other, False) for other in broken)

@@ -1,7 +1,8 @@
 """An update function, fed its own outputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,11 @@ class Updater:
             )
         if unused := [name for name in self.state if name not in used]:
             raise SuiteError(f"`state` names {listed(unused)}, which {side.label} does not take.")
+        if objects := [name for name in self.state if _is_object(given.get(name))]:
+            raise SuiteError(
+                f"{listed(objects)} is an object, and only numbers can be fed back. "
+                "Wrap the update in a function that takes and returns the object's numbers."
+            )
         if absent := [name for name in (*self.state.values(), *options.additive) if name not in self.outputs]:
             raise SuiteError(f"{side.label} returns {listed(self.outputs)}, and no {listed(absent)}.")
 
@@ -108,3 +114,7 @@ class Updater:
             if np.size(like) == numbers.size and (np.ndim(like) < numbers.ndim or numbers.size == 1):
                 numbers = numbers.reshape(np.shape(like))
         return numbers if numbers.ndim else numbers.item()
+
+
+def _is_object(value: Any) -> bool:
+    return not isinstance(value, Number | Collection | np.generic | None)
