@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Limit = int | float | str
 MOST_ELEMENTS = 1000
+_USUAL_LENGTH = 20
+_LONGEST_DRAWN = 100
 _SMALLEST_SHARE = 1e-5
 
 _hypothesis_lock = threading.Lock()
@@ -110,8 +112,29 @@ def range_strategy(name: str, entry: Range, known: Mapping[str, Any]) -> "Search
         # A vector as a limit bounds each element by its own: successes by trials.
         limits = zip(*(side.tolist() for side in np.broadcast_arrays(low, high)), strict=True)
         return st.tuples(*(_element(name, entry, a, b) for a, b in limits)).map(lambda row: np.array(row, dtype))
-    rows = st.lists(_element(name, entry, low, high), min_size=shortest, max_size=longest)
-    return rows.map(lambda row: np.array(row, dtype))
+    element = _element(name, entry, low, high)
+    rows = st.lists(element, min_size=shortest, max_size=longest).map(lambda row: np.array(row, dtype))
+    if longest <= _USUAL_LENGTH:
+        return rows
+
+    # Hypothesis seldom makes a long list, so a fault that needs one would pass. These are filled from a seed.
+    def filled(pool: list[Any], length: int, seed: int) -> Any:
+        rng = np.random.default_rng(seed)
+        if entry.choice or entry.log:
+            return rng.choice(np.array(pool, dtype), length)
+        return (
+            rng.integers(math.ceil(low), math.floor(high), length, endpoint=True)
+            if entry.whole
+            else rng.uniform(low, high, length)
+        )
+
+    lengths = st.integers(shortest, longest) | st.just(longest)
+    long = st.builds(filled, st.lists(element, min_size=1, max_size=_USUAL_LENGTH), lengths, st.integers(0, 1000))
+    return (
+        long
+        if shortest > _LONGEST_DRAWN
+        else st.sampled_from(range(4)).flatmap(lambda pick: long if pick == 3 else rows)
+    )
 
 
 def _limits(entry: Range, known: Mapping[str, Any]) -> tuple[Any, Any]:

@@ -18,7 +18,7 @@ from bayesparity.sides.hashing import hash_files
 from bayesparity.suite.file import Entry
 from bayesparity.suite.known import apply_known
 from bayesparity.suite.opening import Lacking, RMode, open_sides, store_recording
-from bayesparity.suite.spec import PORT, REFERENCE, Spec, kind_of, parse_entry
+from bayesparity.suite.spec import KINDS, PORT, REFERENCE, Spec, kind_of, parse_entry
 
 DEFAULT_SEED = 1
 _PLACE = ("description", "section", "model", "evidence", "origin")
@@ -64,7 +64,7 @@ def error_result(entry: Entry, error: Exception | str) -> CheckResult:
         error = "The check ran out of memory."
     elif isinstance(error, Exception) and not isinstance(error, BayesParityError):
         error = f"bayesparity itself failed, which is a fault in it: {type(error).__name__}: {error}"
-    return CheckResult(kind_of(entry) or "unknown", "error", str(error))
+    return CheckResult(kind if (kind := kind_of(entry)) and kind in KINDS else "unknown", "error", str(error))
 
 
 def labelled(result: CheckResult, entry: Entry, settings: Settings) -> CheckResult:

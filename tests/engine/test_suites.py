@@ -6,6 +6,9 @@ import time
 import pytest
 
 import bayesparity as bp
+from bayesparity.results import CheckResult, RunResult
+from bayesparity.sides.base import Call
+from bayesparity.sides.r.locate import side_for
 
 ONE = '[[check]]\nname = "one"\nr_code = "1"\npython_code = "1"\n'
 
@@ -76,8 +79,6 @@ def test_a_missing_requirement_is_listed_as_not_run_and_alone_is_an_error(write)
     [("pass known", 0), ("inconclusive error fail", 1), ("inconclusive error", 2), ("pass inconclusive", 3)],
 )
 def test_a_run_exits_with_its_lowest_non_zero_code(verdicts, code):
-    from bayesparity.results import CheckResult, RunResult
-
     assert RunResult("", tuple(CheckResult("values", verdict, "") for verdict in verdicts.split())).exit_code == code
 
 
@@ -115,3 +116,8 @@ def test_results_show_themselves_and_assert_parity_raises_for_anything_but_a_pas
         bp.assert_parity("base::sqrt", lambda x: x, args={"x": 2})
     with pytest.raises(AssertionError, match="ZeroDivisionError"):
         bp.assert_parity("base::sqrt", lambda x: x / 0, args={"x": 2})
+
+
+def test_one_r_worker_answers_tens_of_thousands_of_calls():
+    with side_for("1") as side:
+        assert sum(answer.value is not None for answer in side.run([Call()] * 25_000)) == 25_000

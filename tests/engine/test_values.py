@@ -223,3 +223,9 @@ def test_printed_frames_are_matched_although_pandas_counts_rows_from_zero(write,
 def test_an_argument_that_reaches_one_side_is_named_and_not_diagnosed(compare):
     result = compare("1.5 * 2.5", lambda k: 1.5 * k, args={"k": 6.25})
     assert (result.diagnoses, result.summary.endswith("Only Python takes the argument k.")) == ((), True)
+
+
+def test_a_fault_that_needs_a_long_vector_is_found(compare):
+    generate = {"x": {"float": [1, 2], "length": [1, 400]}, "w": {"int": [1, 9], "length": "x"}}
+    assert compare("sum(x * w)", lambda x, w: x @ w, generate=generate, examples=60).verdict == "pass"
+    assert compare("sum(x * w)", lambda x, w: x[:300] @ w[:300], generate=generate, examples=60).verdict == "fail"

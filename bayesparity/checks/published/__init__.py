@@ -70,8 +70,10 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     if spare := list(dict.fromkeys(name for one in standings for name in one.spare)):
         summary += f" The table has no row for {listing(spare)}."
     unused = [Note("info", f"Not compared: the table's {listing(table.unused_columns)}.")] * bool(table.unused_columns)
-    if limits := [column for column in table.unused_columns if re.search("hpd|hdi", column, re.IGNORECASE)]:
-        summary += f" Its {listing(limits)} are not quantiles, and were not compared."
+    if limits := [
+        column for column in table.unused_columns if re.search(r"hpd|hdi|std\.? ?error", column, re.IGNORECASE)
+    ]:
+        summary += f" Its {listing(limits)} cannot be compared with draws."
     return CheckResult(
         "published",
         verdict,
@@ -86,6 +88,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         estimates=tuple(display.estimates(rows, standings)),
         counts={
             "cells": cells,
+            **({"uncompared columns": len(limits)} if limits else {}),
             "runs": sum(one.runs for one in standings),
             "draws": sum(one.draws for one in standings),
         },

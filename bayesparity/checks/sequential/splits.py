@@ -15,8 +15,6 @@ from bayesparity.sides.base import Arguments
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-_ONE_LONGEST_IN = 5
-
 
 @dataclass(frozen=True)
 class Split:
@@ -88,9 +86,6 @@ def split_strategy(options: Options, fixed: Arguments, names: tuple[str, ...]) -
     @st.composite
     def splits(draw: st.DrawFn) -> Split:
         args = draw(unsplit)
-        # Hypothesis seldom makes a list of more than 20, so a fault in long batches would pass without repeated rows.
-        if most and len(args[names[0]]) and draw(st.sampled_from(range(_ONE_LONGEST_IN))) == 1:
-            args = args | {name: np.resize(args[name], most) for name in names}
         data = rows_of({**fixed, **args}, names)
         rows, margin = len(data[names[0]]), int(not options.empty)
         assume(rows >= 2 * margin)
@@ -100,16 +95,6 @@ def split_strategy(options: Options, fixed: Arguments, names: tuple[str, ...]) -
         return Split(as_one_batch(args, options, fixed), data, options.totals, (0, *sorted(cuts), rows), shuffle)
 
     return splits()
-
-
-def _most_rows(options: Options, names: tuple[str, ...]) -> int:
-    """The upper limit that `generate` puts on the data's length. 0 where repeating rows could break another limit."""
-    ranges = {name: entry for name, entry in options.generate.items() if isinstance(entry, Range)}
-    limits = [ranges[name].lengths if name in ranges else None for name in names]
-    is_needed = any(set(names) & set(entry.references()) for name, entry in ranges.items() if name not in names)
-    if is_needed or not all(limit and (isinstance(limit[1], int) or limit[1] in names) for limit in limits):
-        return 0
-    return min(limit[1] for limit in limits if limit and isinstance(limit[1], int))
 
 
 def rows_of(args: Arguments, names: tuple[str, ...]) -> dict[str, Any]:

@@ -136,7 +136,8 @@ class Flattened:
     """Reads what `flatten` in flatten.R wrote."""
 
     def __init__(self, parts: Any) -> None:
-        self._numbers = np.array(parts[0].memoryview())
+        # Not through rpy2's memoryview(), which drops a reference to None and in time aborts Python 3.11.
+        self._numbers = np.array(parts[0])
         self._texts: list[str] = list(parts[1])
         self._at = self._text_at = 0
 
