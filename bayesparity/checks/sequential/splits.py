@@ -81,7 +81,7 @@ def split_strategy(options: Options, fixed: Arguments, names: tuple[str, ...]) -
     from hypothesis import assume
     from hypothesis import strategies as st
 
-    unsplit, most = unsplit_strategy(options, fixed), _most_rows(options, names)
+    unsplit = unsplit_strategy(options, fixed)
 
     @st.composite
     def splits(draw: st.DrawFn) -> Split:
