@@ -4,6 +4,8 @@ import atexit
 import contextlib
 import importlib
 import io
+import linecache
+import marshal
 import os
 import signal
 import socket
@@ -12,7 +14,8 @@ import sys
 import threading
 from collections.abc import Iterable
 from multiprocessing.connection import Connection
-from types import ModuleType
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -25,11 +28,22 @@ from bayesparity.sides.r.locate import r_environment
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
+def _code_from(marshalled: bytes, lines: list[str]) -> CodeType:
+    code: CodeType = marshal.loads(marshalled)
+    if lines:
+        linecache.cache[code.co_filename] = (0, None, lines, code.co_filename)
+    return code
+
+
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, obj: object) -> Any:
         # cloudpickle sends plain modules by name, but not those with a class of their own, such as mpmath.
         if isinstance(obj, ModuleType) and type(obj) is not ModuleType:
             return importlib.import_module, (obj.__name__,)
+        # It also blanks the file name of code. A notebook's cell has no file, so its lines go along.
+        if isinstance(obj, CodeType):
+            in_memory = obj.co_filename in linecache.cache and not Path(obj.co_filename).exists()
+            return _code_from, (marshal.dumps(obj), linecache.getlines(obj.co_filename) if in_memory else [])
         return super().reducer_override(obj)
 
     @classmethod

@@ -36,7 +36,7 @@ CHANGES = {
     "clipped": ("return out", "return out.clip(-3, None)", "fail"),
     "another start": ("3)), 2", "3)), 20", None),
     "another square root": ("L @ z", "L @ [[0.6, 0.8], [0.8, -0.6]] @ z", None),
-    "the other sign": ("L @ z", "L @ -z", None),
+    "the other sign": ("L @ z", "L @ -z", "pass"),
     "a burn-in": ("return out", "return out[20:]", None),
     "longer": ("200", "300", None),
     "a direct sampler": ("(8 + s2 * z @ z) / rng.chisquare(10)", "8 / rng.chisquare(8)", None),
@@ -69,4 +69,8 @@ def test_a_start_of_zero_that_is_stored_and_has_no_effect_is_a_start(check):
     ],
 )
 def test_outputs_that_keep_their_order_under_any_sampler_do_not_override(check, r, python):
-    assert check(r, python, how=departures) is None
+    assert check(r, python, how=departures, orders=0) is None
+
+
+def test_the_other_sign_does_not_override_where_it_was_not_tried(check):
+    assert check("rnorm(60, 3)", "return 3 - rng.normal(size=60)", how=departures, orders=0) is None

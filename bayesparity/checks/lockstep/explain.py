@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesparity.checks.compare import differs
-from bayesparity.checks.lockstep import wording
+from bayesparity.checks.lockstep import obstacles, wording
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.diagnose.elements import ElementComparison
@@ -16,7 +16,7 @@ from bayesparity.diagnose.rules import Case, diagnose
 from bayesparity.diagnose.variates import Remedy, Request, remedies
 from bayesparity.results import Diagnosis, Finding
 from bayesparity.sides.tape.plan import Link, Repair, SiteKey
-from bayesparity.sides.tape.tape import Floats, Site, Tape
+from bayesparity.sides.tape.tape import Floats, Queue, Site, Tape
 from bayesparity.sides.values import Array
 
 _MOST_REPAIRS = 16
@@ -33,24 +33,31 @@ class Explanation:
     sites: tuple[Site, ...]
     """R's and the port's, for the excerpts."""
     inspected: Trial
+    cured: bool
+    """Whether a change to the port's requests removed the difference."""
 
     @property
     def settled(self) -> bool:
         """Whether a diagnosis shows that the variates are in the right order. Misplaced outputs do not."""
-        return any(diagnosis.code not in ("swapped", "transposed") for diagnosis in self.diagnoses)
+        return self.cured or any(diagnosis.code not in ("swapped", "transposed") for diagnosis in self.diagnoses)
 
 
 def sites_of(trial: Trial, link: Link) -> tuple[Site, Site]:
     return trial.tape.sites[link.r_site], trial.log.sites[link.port_site].site
 
 
+def _first_call(trial: Trial, link: Link) -> tuple[Queue, int]:
+    """R's call that drew the first variate that differs."""
+    assert link.first is not None
+    queue = trial.tape.queues[trial.tape.sites[link.r_site].family]
+    return queue, int(queue.call_sizes.cumsum().searchsorted(link.first.position, side="right"))
+
+
 def draw_number(trial: Trial, link: Link) -> int:
     """Of the first variate that differs, among all that R drew."""
     assert link.first is not None
-    queue = trial.tape.queues[trial.tape.sites[link.r_site].family]
-    ends = queue.call_sizes.cumsum()
-    call = int(ends.searchsorted(link.first.position, side="right"))
-    return int(queue.call_draws[call] + link.first.position - ends[call] + queue.call_sizes[call])
+    queue, call = _first_call(trial, link)
+    return int(queue.call_draws[call] + link.first.position - queue.call_sizes[:call].sum())
 
 
 def only_at_first(link: Link) -> bool:
@@ -73,9 +80,10 @@ def explain(trial: Trial) -> Explanation:
         advice = [remedy.advice for cured, remedy in cures if cured is link]
         findings.append(Finding(_quantity(trial, link), " ".join([text, *advice])))
     for link, remedy in cures:
-        port = sites_of(inspected, link)[1]
-        quantity = _quantity(trial, link)
-        diagnoses.append(Diagnosis(remedy.code, quantity, f"{quantity} depends on {port}. {remedy.advice}"))
+        port, quantity = sites_of(inspected, link)[1], _quantity(trial, link)
+        together = ", with the other changes," * (len(cures) > 1)
+        text = f"{remedy.action} {port}{together} removes the difference{f' in {quantity}' * bool(trial.differing)}."
+        diagnoses.append(Diagnosis(remedy.code, quantity, text))
     for output in trial.differing[:_MOST_OUTPUTS]:
         findings.append(Finding(output.name, wording.difference(output, trial.bench.labels)))
     findings += [Finding(output.name, f"{output.name} differs too.") for output in trial.differing[_MOST_OUTPUTS:]]
@@ -93,12 +101,47 @@ def explain(trial: Trial) -> Explanation:
             if behind
             else f" No request is seen to differ, so compare the arithmetic from {reference} and {port} on."
         )
+        if behind and not diagnoses:
+            source += _other_iteration(inspected.tape, behind.r_site, trial.differing[0])
         findings[0] = dataclasses.replace(findings[0], message=findings[0].message + source)
+    elif links and not cures and (early := _differing_before(inspected, links[0])):
+        shown = _link_before(inspected, links[0]) or links[0]
+        reference, port = sites_of(inspected, shown)
+        text = f"{wording.first_difference(early, trial.bench.labels)} That is before any request differs, so compare "
+        text += f"what is done with the variates of {reference} and {port}."
+        findings.insert(0, Finding(early.name, text))
     if not findings:
         findings = [
             Finding("result", f"{trial.bench.labels[1]} asks for other distributions than {trial.bench.labels[0]}.")
         ]
-    return Explanation(tuple(findings), tuple(diagnoses), sites_of(inspected, shown) if shown else (), inspected)
+    sites: tuple[Site, ...] = sites_of(inspected, shown) if shown else ()
+    if not diagnoses and (shared := obstacles.shared_variate(trial)):
+        findings.insert(0, Finding(findings[0].quantity, shared.reason))
+        sites = shared.sites
+    return Explanation(tuple(findings), tuple(diagnoses), sites, inspected, bool(cures))
+
+
+def _differing_before(inspected: Trial, link: Link) -> Output | None:
+    """An output that is wrong, on R's own values, in an iteration that ends before the link first differs."""
+    queue, call = _first_call(inspected, link)
+    own = queue.call_sites == link.r_site
+    for output in inspected.differing:
+        # Counted from the end, since the code may have dropped a burn-in.
+        rows_after = len(output.along) - 1 - output.wrong_rows[0]
+        if output.aligned and own.sum() >= len(output.along) - 1 >= CHAIN - 1 and own[call:].sum() <= rows_after:
+            return output
+    return None
+
+
+def _link_before(inspected: Trial, link: Link) -> Link | None:
+    """That of R's call just before the one at which a link first differs."""
+    queue, call = _first_call(inspected, link)
+    earlier = [
+        (other.call_draws[index], other.call_sites[index])
+        for other in inspected.tape.queues.values()
+        if (index := other.call_draws.searchsorted(queue.call_draws[call]) - 1) >= 0
+    ]
+    return next((each for each in inspected.log.links if earlier and each.r_site == max(earlier)[1]), None)
 
 
 def _cures(trial: Trial, inspected: Trial) -> list[tuple[Link, Remedy]]:
@@ -107,10 +150,11 @@ def _cures(trial: Trial, inspected: Trial) -> list[tuple[Link, Remedy]]:
         return []
     options = []
     for link in inspected.log.links:
-        port = sites_of(inspected, link)[1]
+        reference, port = sites_of(inspected, link)
         samples = [(each.reference, each.port) for each in (link.first, link.latest) if each]
         if samples or link.scaled:
-            request = Request(port.function, port.form, samples, link.latest.detail if link.latest else "", link.scaled)
+            detail = link.latest.detail if link.latest else ""
+            request = Request(port.function, port.form, samples, detail, link.scaled, reference.form)
             options += [(link, remedy) for remedy in remedies(request)]
     options.sort(key=lambda option: (not option[1].fits, -option[0].differing))
     fitting = {(link.port_site, remedy.parameter): (link, remedy) for link, remedy in reversed(options) if remedy.fits}
@@ -201,15 +245,29 @@ def _values(tape: Tape, r_site: int) -> Floats:
     return np.asarray((queue.location + queue.scale * queue.standard)[queue.sites() == r_site])
 
 
+def _place(held: np.float64, values: Floats) -> int | None:
+    """Which variate a number is, as drawn or as a variance or sd of it. A whole number could be any."""
+    with np.errstate(all="ignore"):
+        forms = (held, 1 / held, held**2, held**-2) if held % 1 else ()
+        return next((int(i) for x in forms for i in np.flatnonzero(np.isclose(values, x, 1e-12, 0))), None)
+
+
 def _feeding(tape: Tape, r_site: int, outputs: Sequence[Output]) -> Iterator[Output]:
-    """The outputs that hold one of a site's variates, as it is or as a variance or sd of it."""
+    """The outputs that hold one of a site's variates."""
     values = _values(tape, r_site)
-    for output in outputs[:_MOST_OUTPUTS]:
-        if output.numeric and output.aligned:
-            held = output.pair.reference.data[wording.first_wrong(output)]
-            with np.errstate(all="ignore"):
-                if held % 1 and any(np.isclose(values, x, 1e-12, 0).any() for x in (held, 1 / held, held**2, held**-2)):
-                    yield output
+    for output in (output for output in outputs[:_MOST_OUTPUTS] if output.numeric and output.aligned):
+        if _place(output.pair.reference.data[wording.first_wrong(output)], values) is not None:
+            yield output
+
+
+def _other_iteration(tape: Tape, r_site: int, output: Output) -> str:
+    """Says so if the port has kept another of the site's variates than R has."""
+    values, index = _values(tape, r_site), wording.first_wrong(output)
+    theirs, mine = (_place(side.data[index], values) for side in (output.pair.reference, output.pair.port))
+    if theirs is None or mine is None or theirs == mine or len(tape.queues[tape.sites[r_site].family].pool):
+        return ""
+    kept = f"R keeps that call's variate {theirs + 1:,} there and the port its variate {mine + 1:,}"
+    return f" {kept}: compare burn-in, thinning and indices."
 
 
 def _quantity(trial: Trial, link: Link) -> str:

@@ -98,6 +98,9 @@ def before_judging(trial: Trial) -> Obstacle | None:
         )
         asks = f"where {labels[1]} uses {_named(mine)}" if mine else f"which {labels[1]} never asks for"
         reason = f"The variates cannot be aligned: {labels[0]} draws with {_named(theirs)}, {asks}."
+        for without, with_, label in ((unused, lacking, labels[0]), (lacking, unused, labels[1])):
+            if "permutation" in without and "discrete" in with_:
+                reason += f" Only {label} samples without replacement there: that is R's default, but not NumPy's."
         return Obstacle(
             reason,
             f"Draw from the same families on both sides. Or {DISTRIBUTION[0].lower()}{DISTRIBUTION[1:]}",
@@ -117,6 +120,22 @@ def _beyond_the_tape(trial: Trial, outcome: str) -> Obstacle:
     )
 
 
+def shared_variate(trial: Trial) -> Obstacle | None:
+    """A call that the port makes as often as R, but for one variate where R draws several."""
+    labels, (reference, port) = trial.bench.labels, _totals(trial)
+    for family in reference - port:
+        theirs = sources(trial.tape, family)
+        for source, each in itertools.product(theirs, trial.log.sites):
+            site, lacks = each.site, len(source.positions) - each.variates
+            alike = site.form.split("-")[0] == source.form.split("-")[0]
+            if alike and each.variates == each.requests == source.calls and lacks == reference[family] - port[family]:
+                their_site = next(s for s in trial.tape.sites if (s.place, s.form) == (source.place, source.form))
+                reason = f"{site.place} draws one variate where {source.place} draws {source.size or 'several'}."
+                advice = f"If {labels[1]} uses it for every element, pass `size`."
+                return Obstacle(f"{reason} {advice}", sites=(their_site, site))
+    return None
+
+
 def without_diagnosis(found: Search) -> Obstacle | None:
     """What leaves a difference in doubt, unless a repair has removed it."""
     trial = found.best
@@ -130,7 +149,8 @@ def without_diagnosis(found: Search) -> Obstacle | None:
         labels, count = trial.bench.labels, plural(reference[family], f"{family} variate")
         return Obstacle(
             f"The variates cannot be aligned: {labels[0]} draws {count} with {_named(theirs)}, "
-            f"and {labels[1]} {port[family]:,} in other portions with {_named(mine)}.",
+            f"and {labels[1]} {port[family]:,} in other portions with {_named(mine)}."
+            + (f" {shared.reason}" if (shared := shared_variate(trial)) else ""),
             sites=(theirs[0], mine[0]),
         )
     if not found.complete and _draws_in_advance(trial):

@@ -17,6 +17,7 @@ from bayesparity.checks.lockstep.lanes import Arranger, Layout, cheapest_first
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.checks.trees import leaves
 from bayesparity.sides.tape.plan import Lane, Plan, PortSite
+from bayesparity.sides.tape.tape import SYMMETRIC
 
 Candidate = tuple[tuple[str, ...], Plan]
 _FEWEST_ORDERS, _MOST_ORDERS = 8, 120
@@ -144,9 +145,16 @@ class _Orders:
         discrete = self._tape.queues.get("discrete")
         ties = self._sites.get("discrete", []) if discrete and (discrete.shapes[1] == 0.5).any() else []
         either_way = [*self._sites.get("uniform", []), *ties]
-        for sites in [either_way] * (len(either_way) > 1) + [[site] for site in either_way]:
-            mirrored = f"{', '.join(site.site.place for site in sites)} counts from the other end"
-            yield (*words, mirrored), dataclasses.replace(plan, mirrored=frozenset(site.key for site in sites))
+        yield from _mirrored(words, plan, either_way, "counts from the other end")
         for family in self._sites if hints else ():
             for layout in filter(None, self._distinct(family, hints)):
                 yield self._candidate(likeliest | {family: layout})
+        signed = [site for family in SYMMETRIC for site in self._sites.get(family, [])]
+        yield from _mirrored(words, plan, signed, "takes its variates with the other sign")
+
+
+def _mirrored(words: tuple[str, ...], plan: Plan, sites: list[PortSite], how: str) -> Iterator[Candidate]:
+    """All of the sites, and then each alone."""
+    for some in [sites] * (len(sites) > 1) + [[site] for site in sites]:
+        places = ", ".join(site.site.place for site in some)
+        yield (*words, f"{places} {how}"), dataclasses.replace(plan, mirrored=frozenset(site.key for site in some))

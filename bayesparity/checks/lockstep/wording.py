@@ -12,7 +12,7 @@ from bayesparity.checks.trees import labels_of
 from bayesparity.sides.tape.plan import Departure
 from bayesparity.sides.tape.tape import Site
 
-_Asked = tuple[str, Mapping[str, float]]
+_Asked = tuple[str, dict[str, float]]
 _TINY = 1e-5
 
 
@@ -49,22 +49,50 @@ _WHOLE = {"multivariate-normal": "MVNormal", "wishart": "Wishart", "permutation"
 
 
 def requests(departure: Departure, reference: Site, port: Site) -> tuple[str, str]:
-    """What each side asked for, with enough digits to tell them apart."""
+    """What each side asked for, in terms that can be compared and with enough digits to tell them apart."""
+    sides = (reference, departure.reference), (port, departure.port)
+    if departure.detail:
+        asked = [(_WHOLE.get(site.form, "Categorical"), {departure.detail: values[0]}) for site, values in sides]
+    elif reference.family == port.family == "gamma":
+        asked = _gammas(departure, reference, port)
+    else:
+        asked = [_ASKED[site.form](*values) for site, values in sides]
+        if reference.family == "normal" and (departure.reference[0] == 0) != (departure.port[0] == 0):
+            # One side adds the mean afterwards.
+            asked = [(name, dict(list(values.items())[1:])) for name, values in asked]
+    (_, theirs), (_, mine) = asked
     pairs = [
-        (a, b)
-        for a, b in zip(departure.reference, departure.port, strict=True)
-        if not math.isclose(a, b, rel_tol=1e-12)
+        (a, b) for a, b in zip(theirs.values(), mine.values(), strict=False) if not math.isclose(a, b, rel_tol=1e-12)
     ]
     digits = next((n for n in range(3, 16) if all(f"{a:.{n}g}" != f"{b:.{n}g}" for a, b in pairs)), 3)
+    first, second = (
+        f"{name}({', '.join(f'{key} {_number(value, digits)}' for key, value in values.items())})"
+        for name, values in asked
+    )
+    return first, second
 
-    def asked(site: Site, parameters: tuple[float, ...]) -> str:
-        if departure.detail:
-            name, values = _WHOLE.get(site.form, "Categorical"), {departure.detail: parameters[0]}
-        else:
-            name, values = _ASKED[site.form](*parameters)  # type: ignore[assignment]
-        return f"{name}({', '.join(f'{key} {_number(value, digits)}' for key, value in values.items())})"
 
-    return asked(reference, departure.reference), asked(port, departure.port)
+def _gammas(departure: Departure, reference: Site, port: Site) -> list[_Asked]:
+    """Both in R's terms, unless the port has passed R's own number as the other parameter."""
+    (their_shape, _, their_scale), (shape, location, scale) = departure.reference, departure.port
+    forms = reference.form, port.form
+    sides = [_ASKED[reference.form](*departure.reference), _ASKED[port.form](*departure.port)]
+    if port.function == "dirichlet":
+        return [("Dirichlet", {"shape": value}) for value in (their_shape, shape)]
+    if location:
+        return [sides[0], (sides[1][0], {**sides[1][1], "loc": location})]
+    if 1 in (their_scale, scale) or "chi-square" in forms:
+        # A side scales the variate afterwards, so only the shapes can be compared.
+        if port.form == "chi-square":
+            return [("Chi-square", {"df": 2 * value}) for value in (their_shape, shape)]
+        return [("Gamma", {"shape": value}) for value in (their_shape, shape)]
+    their_number, number = (list(values.values())[-1] for _, values in sides)
+    if math.isclose(their_number, number, rel_tol=1e-7):
+        return sides
+    exponentials = all(form.startswith("exponential") for form in forms)
+    form = reference.form if exponentials else reference.form.replace("exponential", "gamma")
+    form = port.form if port.form == "inverse-gamma" else form
+    return [_ASKED[form](*values) for values in (departure.reference, departure.port)]
 
 
 def _number(value: float, digits: int) -> str:
@@ -81,17 +109,21 @@ def first_wrong(output: Output) -> tuple[int, ...]:
     return tuple(index)
 
 
-def difference(output: Output, labels: tuple[str, str]) -> str:
-    """Where an output first differs, and how the difference goes on."""
-    if not output.aligned or len(output.along) < CHAIN:
-        return describe_gap(output.pair, output.wrong, labels)
-    index, rows = first_wrong(output), output.wrong_rows
+def first_difference(output: Output, labels: tuple[str, str]) -> str:
+    index = first_wrong(output)
     where = [
         keys[i] if keys and axis != output.axis else i + 1 + output.first_row * (axis == output.axis)
         for axis, (keys, i) in enumerate(zip(labels_of(output.pair.reference), index, strict=True))
     ]
     first, second = (element_text(side, index) for side in (output.pair.reference, output.pair.port))
-    text = f"{indexed(output.name, where)} is {first} in {labels[0]} and {second} in {labels[1]}."
+    return f"{indexed(output.name, where)} is {first} in {labels[0]} and {second} in {labels[1]}."
+
+
+def difference(output: Output, labels: tuple[str, str]) -> str:
+    """Where an output first differs, and how the difference goes on."""
+    if not output.aligned or len(output.along) < CHAIN:
+        return describe_gap(output.pair, output.wrong, labels)
+    text, rows = first_difference(output, labels), output.wrong_rows
     text += f" {len(rows):,} of {len(output.along):,} draws {'differs' if len(rows) == 1 else 'differ'}."
     before, largest = output.along[: rows[0]].max(initial=0.0), output.along.max()
     if output.dies_out and len(rows) > 1:

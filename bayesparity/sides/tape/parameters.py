@@ -29,7 +29,11 @@ def with_repairs(reader: Reader, parameters: Sequence[Any]) -> list[Any]:
     changed = list(parameters)
     for parameter, change in reader.repairs:
         with np.errstate(all="ignore"):
-            changed[parameter] = change(changed[parameter])
+            if isinstance(parameter, int):
+                changed[parameter] = change(changed[parameter])
+            else:
+                first, second = parameter
+                changed[first], changed[second] = change((changed[first], changed[second]))
     return changed
 
 

@@ -9,8 +9,8 @@ from bayesparity.sides.tape.tape import Ints, Site, Tape
 SiteKey = tuple[str, int, int, str]
 """A call in the port: its file, line, instruction and form."""
 Filler = Literal["low", "high"] | int
-Repair = tuple[int, Callable[[Any], Any]]
-"""Which parameter of a site's requests to change, counted along its shapes, location and scale, and how."""
+Repair = tuple[int | tuple[int, int], Callable[[Any], Any]]
+"""Which parameter of a site's requests to change, or pair, counted along its shapes, location and scale, and how."""
 
 FILLER = -1
 """In a lane, a place that the tape has nothing for."""
@@ -37,7 +37,7 @@ class Plan:
     by_column: frozenset[SiteKey] = frozenset()
     """Sites whose arrays are filled as R fills them."""
     mirrored: frozenset[SiteKey] = frozenset()
-    """Sites that get 1 − u for a uniform u, or the other of two equally likely categories."""
+    """Sites that get 1 − u for a uniform u, −z for a normal or t, or the other of two equally likely categories."""
     from_uniform: frozenset[str] = frozenset()
     """Forms that are made from R's uniforms."""
 

@@ -19,9 +19,6 @@ from bayesparity.sides.tape.generators import TapedGenerator, TapedLegacy, Taped
 from bayesparity.sides.tape.plan import Log, Playing
 from bayesparity.sides.tape.streams import Stage
 
-_PICKLED = "<dynamic-code>"
-"""The file name that cloudpickle gives to the code that it sends."""
-
 
 class Player:
     """Each call's payload is a Playing, and its answer's evidence a Log.
@@ -56,7 +53,8 @@ class Player:
         seen: set[int] = set()
         for name in runtime.files.modules():
             _retarget(sys.modules[name], seen, runtime.files.is_users)
-        _retarget(runtime.setup.target.callable, seen, lambda file: file == _PICKLED or runtime.files.is_users(file))
+        # Code typed at a prompt or passed to `exec` has a name in angle brackets for its file.
+        _retarget(runtime.setup.target.callable, seen, lambda file: file[:1] == "<" or runtime.files.is_users(file))
 
     def start(self, runtime: Any, payload: Playing) -> None:
         Stage.begun.clear()

@@ -19,9 +19,7 @@ _OWN_WAY: dict[str, Callable[..., Any]] = {
     "uniform": lambda deck, name, size, loc, scale: draw(deck, name, "uniform", size, (), loc, scale),
     "gamma": lambda deck, name, size, loc, scale, a: draw(deck, name, "gamma-scale", size, (a,), loc, scale),
     "expon": lambda deck, name, size, loc, scale: draw(deck, name, "exponential-scale", size, (1,), loc, scale),
-    "invgamma": lambda deck, name, size, loc, scale, a: (
-        loc + np.divide(1, draw(deck, name, "inverse-gamma", size, (a,), 0, 1 / scale))
-    ),
+    "invgamma": lambda deck, name, size, loc, scale, a: draw(deck, name, "inverse-gamma", size, (a,), loc, 1 / scale),
 }
 
 

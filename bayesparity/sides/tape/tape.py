@@ -37,6 +37,8 @@ FAMILY_OF: Mapping[str, str] = {
     "wishart": "Wishart",
 }
 """A form is one way to ask for a variate. The forms of a family have one standard form, and share a queue."""
+SYMMETRIC = ("normal", "t")
+"""The families whose standard variate is as likely with the other sign."""
 
 
 @dataclass(frozen=True)

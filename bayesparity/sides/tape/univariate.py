@@ -9,7 +9,7 @@ import numpy as np
 from bayesparity.sides.tape.deck import Deck, Reader
 from bayesparity.sides.tape.parameters import at, gap, note_mismatches, observe, with_repairs
 from bayesparity.sides.tape.plan import FILLER, UNUSED, Departure
-from bayesparity.sides.tape.tape import FAMILY_OF, Floats, Ints
+from bayesparity.sides.tape.tape import FAMILY_OF, SYMMETRIC, Floats, Ints
 
 _NUMBERS = (float, int)
 _COUNTS = ("Poisson", "negative binomial", "discrete")
@@ -36,19 +36,23 @@ def draw(
         position = deck.run_of(reader, 1)
         if position >= 0 and (not shapes or _same_numbers(deck, reader, position, shapes)):
             deck.advance(reader, (), 1)
-            return float(location + scale * reader.queue.standard.item(position))
+            return float(_located(form, location, scale * reader.queue.standard.item(position)))
     parameters = [x if isinstance(x, _NUMBERS) else np.asarray(x, float) for x in (*shapes, location, scale)]
     shape = shape_of(size, parameters)
     count = math.prod(shape)
     position = deck.run_of(reader, count) if reader.plain else -1
     if position >= 0 and (not shapes or _same_arrays(deck, reader, position, shape, parameters)):
         deck.advance(reader, shape, count)
-        values = reader.queue.standard[position : position + count].reshape(shape) * parameters[-1]
-        values += parameters[-2]
+        standard = reader.queue.standard[position : position + count].reshape(shape)
+        values = _located(form, parameters[-2], standard * parameters[-1])
     else:
         flat = [np.broadcast_to(x, shape).ravel().astype(float) for x in with_repairs(reader, parameters)]
         values = serve(deck, reader, deck.take(reader, shape), flat).reshape(shape)
     return float(values) if size is None and not shape else np.asarray(values)
+
+
+def _located(form: str, location: Any, scaled: Any) -> Any:
+    return location + (np.divide(1, scaled) if form == "inverse-gamma" else scaled)
 
 
 def shape_of(size: Any, parameters: Sequence[Any] = ()) -> tuple[int, ...]:
@@ -77,12 +81,13 @@ def _same_arrays(deck: Deck, reader: Reader, position: int, shape: tuple[int, ..
 def serve(deck: Deck, reader: Reader, positions: Ints, parameters: Sequence[Floats]) -> Floats:
     """The values for a request, from flat parameters: its shapes, location and scale."""
     *shapes, location, scale = parameters
-    family, playing = FAMILY_OF[reader.site.form], deck.playing
+    form, playing = reader.site.form, deck.playing
+    family = FAMILY_OF[form]
     if reader.from_uniform:
         u = uniforms(deck, reader, positions)
         return (u < shapes[1]) * shapes[0] if family == "discrete" else location - scale * np.log(u)
     if not len(reader.queue):
-        return np.asarray(location + scale * _filler(deck, family, shapes, positions))
+        return np.asarray(_located(form, location, scale * _filler(deck, family, shapes, positions)))
     queue, missing = reader.queue, positions < 0
     standard, theirs = at(queue.standard, positions), [at(column, positions) for column in queue.shapes]
     wrong = swapped = np.zeros(len(positions), bool)
@@ -96,8 +101,8 @@ def serve(deck: Deck, reader: Reader, positions: Ints, parameters: Sequence[Floa
             standard[wrong] = _at_same_percentile(
                 family, standard[wrong], *([x[wrong] for x in side] for side in (theirs, shapes))
             )
-    elif reader.mirrored:
-        standard = 1 - standard
+    if reader.mirrored and family in ("uniform", *SYMMETRIC):
+        standard = (family == "uniform") - standard
     if playing.nudge and family not in _COUNTS:
         room = 1 - standard if family in ("uniform", "beta") else 1
         standard = standard * (1 + playing.nudge * room * deck.jitter.random(len(standard)))
@@ -106,9 +111,14 @@ def serve(deck: Deck, reader: Reader, positions: Ints, parameters: Sequence[Floa
     if playing.detailed:
         their_location, their_scale = at(queue.location, positions), at(queue.scale, positions)
         # A side that passes 0 or 1, or asks for a chi-square, shifts or scales the variate itself.
-        scaled = (scale != 1) & (reader.site.form != "chi-square")
-        both_scale = scaled & (their_scale != 1) & ((their_scale != 2) | (family != "gamma")) & ~missing
+        scaled = (scale != 1) & (form != "chi-square")
+        their_forms = np.array([site.form for site in playing.tape.sites])[at(deck.r_sites(reader), positions)]
+        they_scale = (their_scale != 1) & (their_forms != "chi-square") & ~missing
+        # One that has moved the variate to R's own location, or a gamma anywhere, is past scaling it.
+        placed = (location != 0) & ((gap(their_location, location) <= playing.rtol) | (family == "gamma"))
+        both_scale = they_scale & (scaled | placed)
         both_shift = (location != 0) & (their_location != 0) & ((scale == 1) == (their_scale == 1)) & ~missing
+        both_shift |= placed & they_scale & ~scaled
         differing = wrong | (swapped & (family == "beta"))
         differing |= both_scale & (gap(their_scale, scale) > playing.rtol)
         differing |= both_shift & (gap(their_location, location, their_scale) > playing.rtol)
@@ -122,7 +132,7 @@ def serve(deck: Deck, reader: Reader, positions: Ints, parameters: Sequence[Floa
         observe(deck, reader, positions, differing, departure, comparable, bool(scaled.any()))
         if playing.forced:
             location, scale = np.where(both_shift, their_location, location), np.where(both_scale, their_scale, scale)
-    return np.asarray(location + scale * standard)
+    return np.asarray(_located(form, location, scale * standard))
 
 
 def uniforms(deck: Deck, reader: Reader, positions: Ints) -> Floats:
