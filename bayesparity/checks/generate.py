@@ -4,6 +4,7 @@ import contextlib
 import graphlib
 import math
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from unittest import mock
@@ -214,7 +215,8 @@ def _search(strategy: "SearchStrategy[T]", visit: Callable[[T], None], count: in
         visit(example)
 
     try:
-        with _without_local_constants():
+        with _without_local_constants(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Generating overly large repr")
             search()
     except hypothesis.errors.Flaky:
         raise _Found from None

@@ -145,7 +145,11 @@ def _conjugate(data: Reduced, prior: ConjugatePrior) -> ExactPosterior:
     normal = prior_rows(prior, data.names)
     if normal.flat.size:
         raise InputError("A conjugate prior's relative_precision must be positive definite.")
-    factor = triangular_factor(normal.root, np.zeros(len(data.names)), start=data.about(normal.mean))
-    shift, inverse = solve(factor, data.names)
+    location = normal.mean
+    # A coefficient far below its prior mean comes out of the first pass by cancellation; a second mends it.
+    for _ in range(2):
+        factor = triangular_factor(normal.root, normal.root @ (normal.mean - location), start=data.about(location))
+        shift, inverse = solve(factor, data.names)
+        location = location + shift
     shape, scale = prior.sigma2_shape + data.rows / 2, prior.sigma2_scale + factor[-1, -1] ** 2 / 2
-    return ExactPosterior(data.names, normal.mean + shift, factor[:-1, :-1], inverse, float(shape), float(scale))
+    return ExactPosterior(data.names, location, factor[:-1, :-1], inverse, float(shape), float(scale))
