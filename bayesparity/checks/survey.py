@@ -139,8 +139,10 @@ def _is_copied(runs: list[NDArray[np.float64]], axis: int) -> bool:
 
 def _cycles(chain: NDArray[np.float64]) -> bool:
     late = chain[len(chain) // 2 :]
-    periods = len(late) - 1 - np.flatnonzero(late[:-1] == late[-1]) if np.ptp(late) > 0 else []
-    return any(1 < period <= len(late) / 2 and np.array_equal(late[period:], late[:-period]) for period in periods[-3:])
+    periods = len(late) - 1 - np.flatnonzero(late[:-1] == late[-1])
+    return bool(np.ptp(late) > 0) and any(
+        1 < period <= len(late) / 2 and np.array_equal(late[period:], late[:-period]) for period in periods[-3:]
+    )
 
 
 def _without(leaf: Array, varies: NDArray[np.bool_]) -> Array:

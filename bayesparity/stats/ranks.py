@@ -20,12 +20,12 @@ def count_below(truth: Floats, draws: Floats, rng: np.random.Generator) -> Count
     """How many draws, along the last axis, lie below the truth. Its place among tied draws is random."""
     below: Counts = np.count_nonzero(draws < truth[..., None], axis=-1)
     tied = np.count_nonzero(draws == truth[..., None], axis=-1)
-    return below + rng.integers(tied + 1)
+    return np.asarray(below + rng.integers(tied + 1))
 
 
 def to_ranks(below: ArrayLike, draws: ArrayLike, rng: np.random.Generator) -> Floats:
     """Spread each count evenly over its cell, which makes a right sampler's ranks uniform for any number of draws."""
-    return np.asarray((below + rng.random(np.shape(below))) / np.add(draws, 1))
+    return np.asarray(np.add(below, rng.random(np.shape(below))) / np.add(draws, 1))
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,8 @@ def binomial_band(trials: ArrayLike, low: ArrayLike, high: ArrayLike, rate: floa
 
     def fewest(probability: Floats) -> Floats:
         hits = special.bdtrik(rate / 2, trials, np.clip(probability, 1e-300, 1))
-        return np.where(special.bdtr(0, trials, np.clip(probability, 0, 1)) > rate / 2, 0, np.floor(hits) + 1) / trials
+        none_will_do = special.bdtr(0, trials, np.clip(probability, 0, 1)) > rate / 2
+        return np.asarray(np.where(none_will_do, 0, np.floor(hits) + 1) / trials, float)
 
     return fewest(np.asarray(low)), 1 - fewest(np.subtract(1, high))
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Run = Sequence[Floats]
@@ -52,7 +52,8 @@ class Grid:
             places = [_MEDIAN - 25, _MEDIAN, _MEDIAN + 25] if size <= _MOST_FOR_QUARTILES else [_MEDIAN]
             owner = np.repeat(np.arange(size), len(places))
             span = slice(start, start + size)
-            corners.append((span, self.thresholds[span, places], *np.nonzero(owner[:, None] < owner)))
+            rows, columns = np.nonzero(owner[:, None] < owner)
+            corners.append((span, self.thresholds[span, places], rows, columns))
             start += size
         return corners
 
@@ -178,16 +179,16 @@ class Tally:
 
     @property
     def frozen_runs(self) -> Floats:
-        return self.trait_sums[0, 2]
+        return self.trait_sums[0, 2, :]
 
     @property
     def broken_runs(self) -> Floats:
-        return self.trait_sums[0, 3]
+        return self.trait_sums[0, 3, :]
 
     def add(self, grid: Grid, run: Run) -> None:
         self.add_features(*grid.features(run), np.repeat([block[0].size for block in run], grid.block_sizes))
 
-    def add_features(self, halves: Floats, traits: Floats, draws: ArrayLike) -> None:
+    def add_features(self, halves: Floats, traits: Floats, draws: NDArray[np.intp]) -> None:
         self.runs += 1
         self.draws += draws
         self.sums[:2] += halves

@@ -113,7 +113,7 @@ def _assess(grid: Grid, reference: Tally, port: Tally, criteria: Criteria) -> As
 
     caution = [_tail_caution(grid, tally, first.share, second.share) for tally in (reference, port)]
     strength = root_deviance(first.discounted(caution[0]), second.discounted(caution[1]), tolerate)
-    tested = max(1, np.count_nonzero((first.share + second.share) % 2))
+    tested = max(1, int(np.count_nonzero((first.share + second.share) % 2)))
     chance = np.ones_like(gap)
     far = strength > 2
     chance[far] = 2 * special.stdtr(freedom[far], -strength[far]) * tested
@@ -260,4 +260,4 @@ def _centres_differ(grid: Grid, reference: Tally, port: Tally, established: Flag
     spreads = np.sqrt([my_variance, their_variance])
     still = spreads <= 1e-6 * np.abs(np.stack([mine, theirs]) + reference.origin)
     far_outside = ~still.all(axis=0) & (np.abs(mine - theirs) > _FIXED_SEED_REACH * spreads.max(axis=0))
-    return np.where(still.any(axis=0), far_outside, by_mean | straddles.reshape(-1, POINTS).any(axis=1))
+    return np.asarray(np.where(still.any(axis=0), far_outside, by_mean | straddles.reshape(-1, POINTS).any(axis=1)))
