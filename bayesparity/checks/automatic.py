@@ -4,6 +4,7 @@ import dataclasses
 
 from bayesparity.checks import distribution, lockstep, simulated, values
 from bayesparity.checks.context import Context, Sides
+from bayesparity.checks.values.matchup import Answers
 from bayesparity.diagnose.rules import FITTED
 from bayesparity.errors import BayesParityError, RecordingError
 from bayesparity.results import CheckResult, Note
@@ -20,6 +21,9 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     runs = distribution.survey_both(sides, context)
     if not any(one.survey.is_random for one in runs):
         return values.check(sides, options, context)
+    if runs[0].side.exhaustive and not runs[0].survey.is_random:
+        # The port may stop being random, and the check would then be one of values.
+        Answers(runs[0].side, [{}])
     result = distribution.check_runs(runs, sides, options, context)
     if options.tolerate or not all(runs_code(side.setup.target) for side in sides.given()):
         return result

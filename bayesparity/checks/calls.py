@@ -53,9 +53,11 @@ def _python_call(target: Target, bindings: list[tuple[str, str]]) -> str:
         lines.append(f"from {target.module} import {'*' if target.code else function.partition('.')[0]}")
     elif target.path and (target.function or target.code):
         lines.append(f"import runpy; globals().update(runpy.run_path({_shown(target.path)!r}))")
+    if target.code and "\n" in target.code:
+        return "\n".join([*lines, *(f"{name} = {text}" for name, text in bindings), target.code.strip()])
     if target.code or not (target.function or target.callable):
         lines += [f"{name} = {text}" for name, text in bindings]
-        return "; ".join(lines) + (f"\n{target.code}" if target.code else f"  # in {_shown(target.path)}")
+        return "; ".join([*lines, target.code]) if target.code else "; ".join(lines) + f"  # in {_shown(target.path)}"
     keywords = [
         f"{name}={text}" if name.isidentifier() and not keyword.iskeyword(name) else f"**{{{name!r}: {text}}}"
         for name, text in bindings

@@ -1,5 +1,6 @@
 """What every kind of check is given beside its sides and its own options."""
 
+import contextvars
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -78,5 +79,5 @@ def together(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
         except BaseException as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=run_second, daemon=True).start()
+    threading.Thread(target=contextvars.copy_context().run, args=(run_second,), daemon=True).start()
     return first(), outcome.result()

@@ -47,6 +47,7 @@ def run_and_report(
             cluster=cluster,
             command=command,
             selectable=bool(suite.path),
+            optional_packages=words[0] == "report",
         )
         run = Run(suite, entries, settings, command + (f" -k {shlex.quote(select)}" if select else ""))
         # From here on the folder never shows an earlier run's verdicts, even if this process is killed.

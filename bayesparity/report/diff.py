@@ -97,7 +97,7 @@ def _changes(old: CheckResult, new: CheckResult, drifts: int) -> Iterator[tuple[
             yield f"{new.verdict} as before, and now differs in {_some(now - was)} too.", True
         if was - now:
             yield f"{new.verdict} as before, but no longer differs in {_some(was - now)}.", False
-    if old.kind != new.kind:
+    if old.kind != new.kind and "unknown" not in (old.kind, new.kind):
         yield f"was a {old.kind} check, and is now a {new.kind} check.", False
     if drifts:
         # Mending a port moves its numbers, so drift counts only against numbers that had been accepted.

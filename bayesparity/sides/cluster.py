@@ -36,7 +36,7 @@ class ClusterSide(Side):
         self._variants: list[ClusterSide] = []
 
     def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
-        slots = max(1, sum(self._client.nthreads().values()))
+        slots = max(1, sum(self._client.nthreads().values())) if len(calls) > 1 else 1
         size = max(1, min(_LARGEST_BATCH, len(calls) // slots))
         batches = (calls[start : start + size] for start in range(0, len(calls), size))
         # Only a few batches are ahead at a time, so that finished draws do not pile up on the cluster.

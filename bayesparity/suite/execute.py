@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bayesparity.checks.context import SUITE_FALSE_FAIL_RATE, Context, Sides, together
 from bayesparity.checks.names import listing
 from bayesparity.errors import BayesParityError, SideError, SuiteError
@@ -39,6 +41,8 @@ class Settings:
     command: str = ""
     """The command line that runs the suite, without `-k`."""
     selectable: bool = True
+    optional_packages: bool = False
+    """Whether a check that lacks a package is left out even though live R was asked for."""
 
 
 def replay_command(words: Sequence[str], seed: int, r_mode: str) -> str:
@@ -52,6 +56,8 @@ def run_entry(
     try:
         result = _run(entry, parse_entry(entry, settings.seed), settings, progress)
     except Lacking as lacking:
+        if settings.r_mode in ("live", "record") and not settings.optional_packages:
+            return labelled(error_result(entry, str(lacking)), entry, settings)
         place = {key: str(entry.keys.get(key, "")) for key in _PLACE[2:]}
         return NotRun(entry.name, str(lacking), **place)
     except Exception as error:
@@ -78,7 +84,8 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     known = spec.common.known
     rate = SUITE_FALSE_FAIL_RATE / settings.statistical_checks
     context = Context(spec.seed, rate, spec.common.matching, known.quantities if known else (), progress)
-    with contextlib.ExitStack() as stack:
+    # NaN and infinities are data to a check, not something to warn about.
+    with contextlib.ExitStack() as stack, np.errstate(all="ignore"):
         opened = open_sides(entry.name, spec, settings.r_mode, settings.recordings, settings.lanes, settings.cluster)
         for side in opened.values():
             stack.enter_context(side)

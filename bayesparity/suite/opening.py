@@ -33,10 +33,11 @@ def open_sides(
             raise SuiteError("Recordings are kept beside a suite file, so recorded R needs one.")
         recorded = load_recording(recordings, name, in_r)
     elif problem:
-        raise SideError(problem)
+        unrecorded = f" Nor has {recordings} a recording of this check: run `bayesparity record` where R is installed."
+        raise SideError(problem + (unrecorded if mode == "auto" and recordings and recordings.exists() else ""))
     elif in_r and spec.common.requires and (missing := missing_packages(spec.common.requires)):
         reason = f"It needs the R package {listing(missing)}. {how_to_install(missing[0])}"
-        raise SideError(reason) if mode == "record" else Lacking(reason)
+        raise Lacking(reason)
 
     def opened(key: str, setup: Setup) -> Side:
         if is_saved(setup.target):

@@ -6,6 +6,7 @@ import importlib.metadata
 import os
 import platform
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
@@ -44,7 +45,8 @@ class Run:
             for entry in self._entries
         ]
         checks = tuple(outcome for outcome in outcomes if isinstance(outcome, CheckResult))
-        used = {name: version for check in checks for one in check.sources for name, version in one.versions.items()}
+        live = [source for check in checks for source in check.sources if source.mode != "recorded"]
+        used = {name: version for source in live for name, version in source.versions.items()}
         return RunResult(
             self._suite.title,
             checks,
@@ -91,7 +93,9 @@ def _in_processes(entries: Sequence[Entry], settings: Settings, workers: int) ->
 
     waiting = list(entries)
     while waiting:
-        pool = ProcessPoolExecutor(workers, initializer=_leave_interrupts_to_parent, initargs=(os.getpid(),))
+        # Killing the pool kills its hosts before they can tidy up, so their files go in a folder of ours.
+        scratch = tempfile.TemporaryDirectory(prefix="bayesparity-", ignore_cleanup_errors=True)
+        pool = ProcessPoolExecutor(workers, initializer=_start_job, initargs=(os.getpid(), scratch.name))
         try:
             futures = {pool.submit(run_entry, entry, settings): entry for entry in waiting}
             for future in as_completed(futures):
@@ -100,6 +104,7 @@ def _in_processes(entries: Sequence[Entry], settings: Settings, workers: int) ->
                     yield future.result()
         finally:
             pool.shutdown(kill_workers=bool(waiting))
+            scratch.cleanup()
         # One killed process breaks the pool. What is left is run again one at a time, to tell which check it was.
         if waiting and workers == 1:
             entry = waiting.pop(0)
@@ -107,11 +112,14 @@ def _in_processes(entries: Sequence[Entry], settings: Settings, workers: int) ->
         workers = 1
 
 
-def _leave_interrupts_to_parent(parent: int) -> None:
+def _start_job(parent: int, scratch: str) -> None:
+    """A job leaves interrupts to its parent, and goes when the parent does."""
+
     def leave_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
+    os.environ["TMPDIR"] = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_parent, daemon=True).start()

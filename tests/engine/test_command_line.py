@@ -19,9 +19,9 @@ MIXED = """
     python_code = "{'a': rng.normal(size=3000), 'b': 1 / rng.exponential(size=3000)}"
     [[check]]
     name = "generated"
-    r_code = "x %% 7"
-    python_code = "min(x, 500) % 7"
-    generate.x = { int = [0, 1000] }
+    r_code = "x / 7"
+    python_code = "min(x, 5) / 7"
+    generate.x = { int = [0, 20] }
 """
 
 

@@ -121,3 +121,20 @@ def test_results_show_themselves_and_assert_parity_raises_for_anything_but_a_pas
 def test_one_r_worker_answers_tens_of_thousands_of_calls():
     with side_for("1") as side:
         assert sum(answer.value is not None for answer in side.run([Call()] * 25_000)) == 25_000
+
+
+def test_a_missing_requirement_is_an_error_where_live_r_was_asked_for(write):
+    run = bp.check_suite(write("s.toml", ONE + 'requires = ["no.such.package"]'), r_mode="live")
+    assert [check.verdict for check in run.checks] == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("r_code", "words"),
+    [("length(list.files('.', 'csv'))", "*.csv changed"), ("1 + file.exists('b.csv')", "b.csv appeared")],
+)
+def test_a_file_that_appears_makes_a_recording_stale(write, cli, r_code, words):
+    write("a.csv", "x")
+    cli("record", write("s.toml", f'[[check]]\nr_code = "{r_code}"\npython_code = "1"'))
+    assert bp.check_suite("s.toml", r_mode="recorded").exit_code == 0
+    write("b.csv", "x")
+    assert words in bp.check_suite("s.toml", r_mode="recorded").checks[0].summary

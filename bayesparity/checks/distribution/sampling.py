@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import json
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -37,7 +38,9 @@ class Sampler:
         self.looks = [1] if self.single else stages(self.draws, has_statistics, budget)
         self.kept: list[Run] = []
         """The runs so far, as many as fit in memory and at least the first stage."""
-        self._key = _fingerprint([arrays, [block.columns[side].tolist() for block in plan.blocks], self.looks[0]])
+        # The key is part of a recording, so it is spelled out rather than left to a class's repr.
+        axes = [(array.path, array.draw_axis, array.chain_axis, array.burn_in) for array in arrays]
+        self._key = _fingerprint([axes, [block.columns[side].tolist() for block in plan.blocks], self.looks[0]])
         self._tallies: list[Tally] = []
         self._first = first
 
@@ -137,4 +140,4 @@ def _digits(values: Floats) -> tuple[int, int] | None:
 
 
 def _fingerprint(parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]

@@ -47,7 +47,8 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
 
     def standing_of(side: Side) -> Standing:
         cells = [(cell.parameter, cell.statistic, cell.text) for cell in table.cells]
-        settings = f"{options.runs} runs, {context.matching}, known {context.known} and rate {context.false_fail_rate}"
+        matching = {key: value for key, value in vars(context.matching).items() if value not in (None, (), {})}
+        settings = f"{options.runs} runs, {matching}, known {context.known} and rate {context.false_fail_rate}"
         key = f"the table {cells} with {draws} draws, {settings}"
         return side.keep(key, functools.partial(stand, side, rows, standard, options.runs, context))
 

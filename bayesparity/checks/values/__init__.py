@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from bayesparity.checks.calls import call_text, python_literal
 from bayesparity.checks.compare import ToleranceOptions
 from bayesparity.checks.context import Context, Matching, Sides, together
-from bayesparity.checks.generate import arguments_strategy, examples, parse_ranges, shrink
+from bayesparity.checks.generate import Range, arguments_strategy, examples, parse_ranges, shrink
 from bayesparity.checks.names import listing, plural
 from bayesparity.checks.values import display
 from bayesparity.checks.values.explain import explain
@@ -71,7 +71,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         notes=tuple(_notes(matchups, decisive)),
         tables=(*([] if options.generate else display.values_table(matchups)), display.outputs_table(matchups)),
         figures=(*figures, *(display.gap_figures(failing) if failing else ())),
-        estimates=() if options.generate else tuple(display.estimates(first.outcomes[0].pairs, first.judge.labels)),
+        estimates=tuple(display.estimates(first)),
         counts=({"examples": compared} if options.generate else {}) | {"elements": elements},
     )
 
@@ -81,9 +81,8 @@ def _cases(side: Side, options: Options, context: Context) -> list[dict[str, Any
         return [{}]
     if twice := [name for name in options.generate if name in side.setup.args]:
         raise SuiteError(f"{listing(twice)} is both given in `args` and generated. Keep one.")
-    ranges = {
-        name: getattr(entry, "model_dump", dict)(exclude_defaults=True) for name, entry in options.generate.items()
-    }
+    written = {name: entry for name, entry in options.generate.items() if isinstance(entry, Range)}
+    ranges = {name: entry.model_dump(exclude_defaults=True, by_alias=True) for name, entry in written.items()}
     return side.keep(
         f"{options.examples} examples of {ranges}",
         lambda: examples(arguments_strategy(options.generate, side.setup.args), options.examples, context.seed),

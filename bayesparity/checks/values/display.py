@@ -1,11 +1,14 @@
 """The tables and figures of a values check."""
 
+import itertools
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from bayesparity.checks.calls import python_literal
 from bayesparity.checks.compare import differs, element_text, same_shape
 from bayesparity.checks.names import indexed, listing
 from bayesparity.checks.outputs import Pair
@@ -19,6 +22,7 @@ from bayesparity.sides.values import Array
 _MOST_ELEMENTS = 60
 _MOST_POINTS = 400
 _MOST_PLOTS = 3
+_FOLLOWED_CASES = 2
 
 
 class PlotSpec(BaseModel):
@@ -101,13 +105,14 @@ def values_table(matchups: Sequence[Matchup]) -> list[Table]:
     return [Table("Values", ("output", *columns), rows, flagged=tuple(flagged))] if rows else []
 
 
-def estimates(pairs: Sequence[Pair], labels: tuple[str, str]) -> list[Estimate]:
-    return [
-        Estimate(label, name, "value", float(side.data[index]))
-        for name, pair, index in _elements(pairs[:_MOST_ELEMENTS])
-        for label, side in zip(labels, (pair.reference, pair.port), strict=True)
-        if not is_text(side)
-    ]
+def estimates(matchup: Matchup) -> Iterator[Estimate]:
+    """The numbers that `diff` follows. Those of a generated case carry a mark of its inputs."""
+    for case, outcome in list(zip(matchup.port.cases, matchup.outcomes, strict=True))[-_FOLLOWED_CASES:]:
+        statistic = f"value on input {zlib.crc32(python_literal(dict(case)).encode()):08x}" if case else "value"
+        for name, pair, index in itertools.islice(_elements(outcome.pairs), _MOST_ELEMENTS if case else 1000):
+            for label, side in zip(matchup.judge.labels, (pair.reference, pair.port), strict=True):
+                if not is_text(side) and pair.name not in outcome.noisy:
+                    yield Estimate(label, name, statistic, float(side.data[index]))
 
 
 def gap_figures(matchup: Matchup) -> list[Figure]:

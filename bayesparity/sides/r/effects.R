@@ -104,6 +104,7 @@ list_both <- function(original) {
       theirs <- do.call(original, arguments)
       # Full names must begin as the code spelled the folder.
       full <- startsWith(theirs, "/")
+      mention(ifelse(full, theirs, file.path(real, theirs)), "listed")
       theirs[full] <- if (startsWith(path, "/")) {
         paste0(state$root, theirs[full])
       } else {
@@ -134,7 +135,8 @@ intercept_files <- function() {
   for (name in c("file", "gzfile", "bzfile", "xzfile", "unz")) {
     precede("base", name, bquote(.(mention)(description, open)))
   }
-  for (name in c("file.exists", "file.info", "file.remove", "file.create")) {
+  precede("base", "file.exists", bquote(.(mention)(c(...), "exists")))
+  for (name in c("file.info", "file.remove", "file.create")) {
     precede("base", name, bquote(.(mention)(c(...))))
   }
   path_parameters <- list(

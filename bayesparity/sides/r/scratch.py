@@ -8,7 +8,7 @@ import os
 import shutil
 from pathlib import Path
 
-from bayesparity.sides.hashing import hash_files
+from bayesparity.sides.hashing import hash_files, hash_watched, relative_name
 
 
 class Scratch:
@@ -40,15 +40,23 @@ class Scratch:
             self._read.add(path)
             self.hashes.update(hash_files([path], self._suite_folder))
 
+    def _watch(self, path: Path) -> None:
+        """A file that appears later would change the answer too."""
+        if any(path.is_relative_to(folder) for folder in (self._home, self._suite_folder)):
+            self.hashes.setdefault(relative_name(path, self._suite_folder), hash_watched(path))
+
     def mention(self, name: str, mode: str) -> bool:
         """Get a path ready to be opened in `mode`, or looked at. Returns whether it is in the mirror."""
         path = Path(os.path.abspath(os.path.expanduser(name)))  # noqa: PTH100, PTH111
         mirrored = path.is_relative_to(self.root)
         # R reports an unreadable or impossible path itself, when it comes to use it.
         with contextlib.suppress(OSError):
-            if mirrored and path not in self._mentioned:
+            if mode == "listed":
+                if path.suffix and path.is_file():
+                    self._watch(path.with_name(f"*{path.suffix}"))
+            elif mirrored and path not in self._mentioned:
                 self._mentioned.add(path)
-                self._copy_in(path, overwritten=mode.startswith("w"))
+                self._copy_in(path, mode)
             elif not mirrored and mode.startswith(("w", "a")):
                 self._read.add(path)
             elif not mirrored and self._is_users(path, mode):
@@ -59,16 +67,18 @@ class Scratch:
         """Packages look at many files, and read some of the system's, that differ from one machine to the next."""
         if any(path.resolve().is_relative_to(folder) for folder in (self._home, self._suite_folder)):
             return True
-        return mode != "look" and "/share/" not in str(path)
+        return mode not in ("look", "exists") and "/share/" not in str(path)
 
-    def _copy_in(self, path: Path, overwritten: bool) -> None:
+    def _copy_in(self, path: Path, mode: str) -> None:
         name = Path(os.path.relpath(os.sep / path.relative_to(self.root), self._home))
         own = self.find(name)
         if self.find(name.parent).is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
         if own.is_dir():
             path.mkdir(exist_ok=True)
-        elif own.is_file() and not overwritten and not path.exists():
+        elif mode == "exists" and not own.exists() and not path.exists():
+            self._watch(own)
+        elif own.is_file() and not mode.startswith("w") and not path.exists():
             self.record(own)
             shutil.copyfile(own, path)
             shutil.copystat(own, path)

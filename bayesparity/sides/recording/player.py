@@ -9,7 +9,7 @@ from typing import Any
 
 from bayesparity.errors import RecordingError
 from bayesparity.sides.base import Answer, Call, Description, Setup, Side, T
-from bayesparity.sides.hashing import hash_file
+from bayesparity.sides.hashing import ABSENT, hash_watched
 from bayesparity.sides.recording.codec import Packed, unpack
 from bayesparity.sides.recording.track import Failure, Track, call_key, differences, shown, signature_of
 
@@ -51,8 +51,9 @@ class Player(Side):
             changes.append(f"its label changed from {own.label} to {setup.label}")
         for name, recorded in player.describe().source.hashes.items():
             try:
-                if hash_file(setup.target.folder / name) != recorded:
-                    changes.append(f"{name} changed")
+                if (now := hash_watched(setup.target.folder / name)) != recorded:
+                    how = "appeared" if recorded == ABSENT else "went missing" if now == ABSENT else "changed"
+                    changes.append(f"{name} {how}")
             except OSError as error:
                 changes.append(f"{name} cannot be read ({error.strerror})")
         if changes:
@@ -126,4 +127,5 @@ def _lacking(key: str, held: Iterable[str], label: str) -> str:
         return f'"{"..." * (start > 0)}{text[start:end]}{"..." * (end < len(text))}"'
 
     lack = f"the check now needs {excerpt(key)} from {label}, which it lacks"
-    return f"{lack} (it has {excerpt(nearest)})" if shared else lack
+    held = f" (it has {excerpt(nearest)})" if shared else ""
+    return f"{lack}{held}, as when an option, the shape of the port's result or a simulator's data has changed"
