@@ -79,7 +79,7 @@ def test_changing_an_answer_changes_no_later_one(sampler, setup):
     [
         (lambda s: (s.target.folder / "model.R").write_text("fit <- 1") and s, "model.R changed"),
         (lambda s: (s.target.folder / "data.csv").write_text("y\n2\n") and s, "data.csv changed"),
-        (lambda s: (s.target.folder / "data.csv").unlink() or s, r"data.csv cannot be read \(.*\)"),
+        (lambda s: (s.target.folder / "data.csv").unlink() or s, "data.csv went missing"),
         (lambda s: dataclasses.replace(s, args={**s.args, "n": 6}), "the argument `n` changed from 5 to 6"),
         (lambda s: dataclasses.replace(s, args={"n": 5, "y": np.ones(99)}), "the argument `y` changed"),
         (lambda s: dataclasses.replace(s, args={"n": 5}), "the argument `y` is no longer given"),

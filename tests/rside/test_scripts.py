@@ -64,7 +64,7 @@ def test_files_are_found_by_listing_and_after_moving(r, write, tmp_path):
     side = r(text, outputs=("total",))
     assert side.numbers() == side.numbers() == [137]
     assert not (tmp_path / "data/c.txt").exists()
-    assert set(side.describe().source.hashes) == {"ref.R", "top.txt", "data/a.txt", "data/b.txt"}
+    assert set(side.describe().source.hashes) == {"ref.R", "top.txt", "data/a.txt", "data/b.txt", "*.txt", "data/*.txt"}
 
 
 def test_a_file_missing_beside_the_script_is_found_beside_the_suite(r, write, tmp_path):
