@@ -93,7 +93,7 @@ def _compare_draws(
 
     rules = _rules(plan, options, context)
     decision = decide(grid, (reference.looks, port.looks), tallies, rules)
-    portraits = reference.portraits(), port.portraits()
+    portraits = together(reference.portraits, port.portraits)
     if not any(np.isfinite(portrait.quantiles).any() for side in portraits for portrait in side):
         raise SuiteError("Nothing was compared: neither side's draws are finite.")
     evidence = explain.Evidence(plan.names, grid, decision, (reference, port), portraits)
