@@ -69,7 +69,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         findings=tuple(findings),
         diagnoses=tuple(explain(failing)) if failing else (),
         notes=tuple(_notes(matchups, decisive)),
-        tables=(*([] if options.generate else display.values_table(matchups)), display.outputs_table(matchups)),
+        tables=tuple(display.tables(matchups, bool(options.generate))),
         figures=(*figures, *(display.gap_figures(failing) if failing else ())),
         estimates=tuple(display.estimates(first)),
         counts=({"examples": compared} if options.generate else {}) | {"elements": elements},

@@ -47,7 +47,14 @@ class FigureSpec(BaseModel):
     plots: tuple[PlotSpec, ...]
 
 
-def outputs_table(matchups: Sequence[Matchup]) -> Table:
+def tables(matchups: Sequence[Matchup], generated: bool) -> list[Table]:
+    """The values of a single case, and a summary by output unless they already show everything."""
+    values = [] if generated else _values_table(matchups)
+    elements = sum(max(pair.reference.data.size, pair.port.data.size) for pair in matchups[0].outcomes[0].pairs)
+    return values if values and len(values[0].rows) == elements else [*values, _outputs_table(matchups)]
+
+
+def _outputs_table(matchups: Sequence[Matchup]) -> Table:
     """How close each output came, over all cases."""
     rows = [row for matchup in matchups for row in _output_rows(matchup)]
     columns = ("sides", "output", "elements compared", "largest relative gap", "tolerance", "inputs that differ")
@@ -86,7 +93,7 @@ def _elements(pairs: Sequence[Pair]) -> Iterator[tuple[str, Pair, tuple[int, ...
                 yield indexed(pair.name, where), pair, index
 
 
-def values_table(matchups: Sequence[Matchup]) -> list[Table]:
+def _values_table(matchups: Sequence[Matchup]) -> list[Table]:
     """The numbers themselves, for a check on one set of inputs. Cells are flagged against the truth, if given."""
     columns: dict[str, dict[str, Cell]] = {}
     wrong: set[tuple[str, str]] = set()
