@@ -29,13 +29,14 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         return result
     context.progress("lockstep")
     shared = {key: getattr(options, key) for key in options.model_fields_set & lockstep.Options.model_fields.keys()}
+    exact_options = lockstep.Options(**shared)
     unexplained = result.verdict == "fail" and all(one.code in FITTED for one in result.diagnoses)
     if unexplained or runs[0].side.exhaustive:
-        located = _located(result, sides, lockstep.Options(**shared), context)
+        located = _located(result, sides, exact_options, context)
         result = located if unexplained else result
     if result.verdict == "fail" and not runs[0].side.exhaustive:
         return result
-    return _with_departures(result, lockstep.departures(sides, lockstep.Options(**shared), context))
+    return _with_departures(result, lockstep.departures(sides, exact_options, context))
 
 
 def _located(result: CheckResult, sides: Sides, options: lockstep.Options, context: Context) -> CheckResult:

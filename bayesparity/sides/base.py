@@ -95,14 +95,6 @@ class Instrument(Protocol):
         """Called after each call, even one that raised. Returns the answer's evidence."""
 
 
-class Runtime(Protocol):
-    """One language inside a worker process, with one target loaded."""
-
-    def call(self, call: Call, seed: int) -> Answer: ...
-
-    def describe(self) -> Description: ...
-
-
 @dataclass(frozen=True)
 class Setup:
     """All that a worker needs to load a side."""

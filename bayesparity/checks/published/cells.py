@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from bayesparity.checks.portrait import quantiles_of
 from bayesparity.stats.tally import Floats
 from bayesparity.stats.twosample import Estimates, root_deviance, welch_freedom
 from bayesparity.tables import PrintedCell
@@ -129,7 +130,7 @@ class Draws:
         return float(max(away[-1], start + scale * special.boxcox(draws * count / len(away), shape)))
 
     def _at(self, probability: float) -> float:
-        return float(self.ordered[round(min(max(probability, 0), 1) * (len(self.ordered) - 1))])
+        return float(quantiles_of(self.ordered, np.clip(probability, 0, 1)))
 
     def _quantile(self, cell: PrintedCell, level: float, standard: Standard) -> Judged:
         """Judged by the probability below the printed value, which holds for skewed and discrete draws too."""
