@@ -19,8 +19,8 @@ _EXPORTS = {
     "models.conjugate": """BetaBinomial BetaNegativeBinomial Conjugate DirichletMultinomial GammaExponential
         GammaPoisson LinearRegression NormalInverseGamma NormalInverseWishart NormalKnownMean NormalKnownVariance
         NormalSample load_posterior posterior_from_json prob_greater""",
-    "models.regression": """ConjugatePrior ExactPosterior IndependentPrior RegressionFit exact_posterior gibbs
-        least_squares regress""",
+    "models.regression": """ConjugatePrior ExactPosterior IndependentPrior RegressionFit RegressionFits
+        exact_posterior gibbs gibbs_many least_squares regress""",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

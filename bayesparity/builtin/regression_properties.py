@@ -4,13 +4,11 @@ import copy
 
 import numpy as np
 
-from bayesparity.builtin.regression import Outputs, Rng, chain, with_intercept
-from bayesparity.models.regression import ConjugatePrior, IndependentPrior, exact_posterior, gibbs
+from bayesparity.builtin.regression import Outputs, Rng, with_intercept
+from bayesparity.models.regression import ConjugatePrior, IndependentPrior, exact_posterior, gibbs, gibbs_many
 from bayesparity.models.regression.priors import Prior
 from bayesparity.models.regression.reduction import Floats
 from bayesparity.models.regression.schedule import Update
-
-RANKED = {"draws": 200, "burn_in": 50, "thin": 2}
 
 
 def moved_posterior(
@@ -86,8 +84,9 @@ def fit_independent(x: Floats, y: Floats, prior: Outputs, rng: Rng) -> Outputs:
 
 def _fit_each(x: Floats, y: Floats, prior: Prior, rng: Rng) -> Outputs:
     """A chain for each row of y."""
-    chains = [chain(x, row, prior, rng, **RANKED) for row in y]
-    return {name: np.array([one[name] for one in chains]) for name in chains[0]}
+    fits = gibbs_many(with_intercept(x), y, prior=prior, draws=200, burn_in=50, thin=2, rng=rng)
+    alpha, beta = np.moveaxis(fits.coefficients[:, 0], -1, 0)
+    return {"alpha": alpha, "beta": beta, "sigma2": fits.sigma2[:, 0]}
 
 
 def _centred_normals(precision: Floats, count: int, rng: Rng) -> Floats:

@@ -18,12 +18,12 @@ class Replay(np.random.Generator):
         super().__init__(np.random.PCG64(0))
         self.normals, self.gammas, self.shape = iter(normals), iter(gammas), shape
 
-    def standard_normal(self, size):
-        return np.fromiter(self.normals, float, np.prod(size)).reshape(size)
+    def standard_normal(self):
+        return next(self.normals)
 
-    def standard_gamma(self, shape, size):
+    def standard_gamma(self, shape):
         assert shape == self.shape
-        return np.fromiter(self.gammas, float, size)
+        return next(self.gammas)
 
 
 @pytest.mark.parametrize("update", UPDATES)

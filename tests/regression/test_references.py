@@ -66,7 +66,7 @@ def test_each_script_runs_alone(script, tmp_path):
 BUGS = {
     "a degree of freedom": "fitting.sample = lambda m, *rest: sample(replace(m, shape=m.shape - 0.5), *rest)",
     "no correlation": "fitting.sample = lambda model, *rest: sample("
-    "replace(model, axes=np.diag(np.hypot.reduce(model.axes, axis=1))), *rest)",
+    "replace(model, axes=np.diag(np.hypot.reduce(model.axes[0], axis=1))[None]), *rest)",
     "prior mean ignored": "conditionals.prior_rows = lambda p, names: prior_rows(replace(p, mean=0), names)",
 }
 PLANTED = """

@@ -1,15 +1,15 @@
 """The full conditional distributions, in one form for every prior."""
 
-import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from bayesparity.models.regression.exact import ExactPosterior
-from bayesparity.models.regression.kernels import likeliest_variance
+from bayesparity.models.regression.exact import Solution
+from bayesparity.models.regression.kernels import likeliest_variances
 from bayesparity.models.regression.priors import IndependentPrior, PriorRows, prior_rows
 from bayesparity.models.regression.reduction import Floats, Reduced, solve
-from bayesparity.stats.triangular import factor_of_rows
+from bayesparity.stats.triangular import times, triangular_factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +22,14 @@ class Conditionals:
 
     where the residuals are targets − rows δ. With δ = axes θ both sums of squares separate, into (weightⱼ θⱼ − gapⱼ)²
     and a quadratic in θⱼ with curvature priorⱼ. An iteration then needs no matrix algebra.
+
+    Every array has a first axis of data sets.
     """
 
     centre: Floats
-    unit: float
+    unit: Floats
     shape: float
-    floor: float
+    floor: Floats
     rows: Floats
     targets: Floats
     axes: Floats
@@ -35,41 +37,47 @@ class Conditionals:
     prior: Floats
     gap: Floats
 
+    def part(self, sets: slice) -> "Conditionals":
+        fields: dict[str, Any] = {name: value[sets] for name, value in vars(self).items() if name != "shape"}
+        return Conditionals(shape=self.shape, **fields)
 
-def from_exact(posterior: ExactPosterior) -> Conditionals:
+
+def from_exact(posterior: Solution) -> Conditionals:
     """For priors under which β | σ² has covariance σ² (R'R)⁻¹: a conjugate prior's rows count as data."""
-    count = len(posterior.location)
+    sets, count = posterior.location.shape
     unit = posterior.scale / posterior.shape
-    sigma = math.sqrt(unit)
-    rows = np.zeros((2 * count, count))
-    rows[:count] = posterior.root / sigma
+    sigma = np.sqrt(unit)[:, None, None]
+    rows = np.zeros((sets, 2 * count, count))
+    rows[:, :count] = posterior.root / sigma
     return Conditionals(
         centre=posterior.location,
         unit=unit,
         shape=posterior.shape + count / 2,
-        floor=2 * posterior.shape,
+        floor=np.full(sets, 2 * posterior.shape),
         rows=rows,
-        targets=np.zeros(2 * count),
+        targets=np.zeros((sets, 2 * count)),
         axes=sigma * posterior.root_inverse,
-        weight=np.ones(count),
-        prior=np.zeros(count),
-        gap=np.zeros(count),
+        weight=np.ones((sets, count)),
+        prior=np.zeros((sets, count)),
+        gap=np.zeros((sets, count)),
     )
 
 
 def from_independent(data: Reduced, prior: IndependentPrior) -> Conditionals:
     """Centred, to a factor of 2 in σ², on the posterior's highest mode."""
     normal = prior_rows(prior, data.names)
-    shape = prior.sigma2_shape + data.rows / 2
+    shape = float(prior.sigma2_shape + data.rows / 2)
     factor = data.about(normal.mean)
-    squares = 2 * prior.sigma2_scale + float(factor[-1, -1]) ** 2
+    squares = 2 * float(prior.sigma2_scale) + factor[:, -1, -1] ** 2
     lowest = _centred_at(squares / (2 * shape), factor, data.names, normal, shape, squares)
-    mode = likeliest_variance(shape, lowest.floor, lowest.weight, lowest.prior, lowest.gap)
-    return lowest if mode <= 2 else _centred_at(mode * lowest.unit, factor, data.names, normal, shape, squares)
+    mode = likeliest_variances(shape, lowest.floor, lowest.weight, lowest.prior, lowest.gap)
+    if mode.max() <= 2:
+        return lowest
+    return _centred_at(np.where(mode <= 2, 1, mode) * lowest.unit, factor, data.names, normal, shape, squares)
 
 
 def _centred_at(
-    unit: float, factor: Floats, names: tuple[str, ...], normal: PriorRows, shape: float, squares: float
+    unit: Floats, factor: Floats, names: tuple[str, ...], normal: PriorRows, shape: float, squares: Floats
 ) -> Conditionals:
     """Diagonalise the data's and the prior's precisions together, without forming either.
 
@@ -77,14 +85,14 @@ def _centred_at(
     2. The right singular vectors of the data's half of that stack are orthogonal for the prior's half too.
     """
     count = len(names)
-    stack = np.zeros((2 * count, count + 1))
-    stack[:count] = factor[:-1] / math.sqrt(unit)
-    stack[count:, :-1] = normal.root
-    rows = stack[:, :-1]
-    shift, whitening = solve(factor_of_rows(stack), names)
-    targets = stack[:, -1] - rows @ shift
-    left, weight, right = np.linalg.svd(rows[:count] @ whitening)
-    axes = whitening @ right.T
-    curvature = np.square(normal.root @ axes).sum(axis=0)
-    gap = targets[:count] @ left
+    stack = np.zeros((len(unit), 2 * count, count + 1))
+    stack[:, :count] = factor[:, :-1] / np.sqrt(unit)[:, None, None]
+    stack[:, count:, :-1] = normal.root
+    rows, response = stack[..., :-1], stack[..., -1]
+    shift, whitening = solve(triangular_factors(rows, response), names)
+    targets = response - times(rows, shift)
+    left, weight, right = np.linalg.svd(rows[:, :count] @ whitening)
+    axes = whitening @ right.mT
+    curvature = np.square(normal.root @ axes).sum(axis=1)
+    gap = times(left.mT, targets[:, :count])
     return Conditionals(normal.mean + shift, unit, shape, squares / unit, rows, targets, axes, weight, curvature, gap)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from bayesparity.models.regression.priors import ConjugatePrior, IndependentPrio
 from bayesparity.models.regression.reduction import LARGEST, ROUNDING, SCALES, Floats, Reduced, column_sizes, solve
 from bayesparity.stats.law import Seed
 from bayesparity.stats.laws import Gamma, InverseGamma, StudentT
-from bayesparity.stats.triangular import triangular_factor
+from bayesparity.stats.triangular import times, triangular_factors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -93,7 +93,22 @@ class ExactPosterior:
         return math.sqrt(self.scale / self.shape)
 
 
+class Solution(NamedTuple):
+    """The parameters of an `ExactPosterior`, for one data set or a stack of them."""
+
+    location: Floats
+    root: Floats
+    root_inverse: Floats
+    shape: float
+    scale: Floats
+
+
 def closed_form(data: Reduced, prior: Prior) -> ExactPosterior:
+    location, root, inverse, shape, scale = solution(data, prior)
+    return ExactPosterior(data.names, location, root, inverse, shape, float(scale))
+
+
+def solution(data: Reduced, prior: Prior) -> Solution:
     if isinstance(prior, IndependentPrior):
         raise InputError("Independent priors give no closed form: summarise the Gibbs draws instead.")
     return _conjugate(data, prior) if isinstance(prior, ConjugatePrior) else _flat(data, prior)
@@ -113,7 +128,7 @@ def sigma_moments(shape: float, scale: float) -> tuple[float, float]:
     return math.sqrt(scale) * float(mean), math.sqrt(scale) * float(sd)
 
 
-def _flat(data: Reduced, prior: str) -> ExactPosterior:
+def _flat(data: Reduced, prior: str) -> Solution:
     """With n rows and k coefficients there are n − k degrees of freedom, or n − k − 1 for a prior flat on σ."""
     if prior not in ("jeffreys", "flat-sigma"):
         raise InputError(
@@ -127,29 +142,27 @@ def _flat(data: Reduced, prior: str) -> ExactPosterior:
             f"and the data have {data.rows}. Add rows, drop terms or use a proper prior."
         )
     location, inverse = solve(data.factor, data.names)
-    residual, sizes = float(data.factor[-1, -1]), column_sizes(data.factor)
-    if residual <= ROUNDING * (sizes[-1] + sizes[:-1] @ np.abs(location)):
+    residual, sizes = data.factor[..., -1, -1], column_sizes(data.factor)
+    if (residual <= ROUNDING * (sizes[..., -1] + np.vecdot(sizes[..., :-1], np.abs(location)))).any():
         raise InputError(
             "The posterior is improper: the model fits the data exactly, to rounding, so nothing keeps σ² from 0. "
             "Use a proper prior for σ²."
         )
-    if not 1 / LARGEST < residual < LARGEST:
-        raise InputError(f"The residuals are of order {residual:.0e}, so σ² is beyond floating point: rescale y.")
-    return ExactPosterior(
-        data.names, location, data.factor[:-1, :-1], inverse, (data.rows - spent) / 2, residual**2 / 2
-    )
+    if (extreme := residual[(residual <= 1 / LARGEST) | (residual >= LARGEST)]).size:
+        raise InputError(f"The residuals are of order {extreme[0]:.0e}, so σ² is beyond floating point: rescale y.")
+    return Solution(location, data.factor[..., :-1, :-1], inverse, (data.rows - spent) / 2, residual**2 / 2)
 
 
-def _conjugate(data: Reduced, prior: ConjugatePrior) -> ExactPosterior:
+def _conjugate(data: Reduced, prior: ConjugatePrior) -> Solution:
     """The prior acts as k more rows of data."""
     normal = prior_rows(prior, data.names)
     if normal.flat.size:
         raise InputError("A conjugate prior's relative_precision must be positive definite.")
-    location = normal.mean
+    location = normal.mean + np.zeros((*data.factor.shape[:-2], 1))
     # A coefficient far below its prior mean comes out of the first pass by cancellation; a second mends it.
     for _ in range(2):
-        factor = triangular_factor(normal.root, normal.root @ (normal.mean - location), start=data.about(location))
+        factor = triangular_factors(normal.root, times(normal.root, normal.mean - location), data.about(location))
         shift, inverse = solve(factor, data.names)
         location = location + shift
-    shape, scale = prior.sigma2_shape + data.rows / 2, prior.sigma2_scale + factor[-1, -1] ** 2 / 2
-    return ExactPosterior(data.names, location, factor[:-1, :-1], inverse, float(shape), float(scale))
+    shape, scale = prior.sigma2_shape + data.rows / 2, prior.sigma2_scale + factor[..., -1, -1] ** 2 / 2
+    return Solution(location, factor[..., :-1, :-1], inverse, float(shape), scale)

@@ -1,20 +1,26 @@
 """The entry points: data in, posterior out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesparity.errors import InputError
 from bayesparity.models.regression.conditionals import from_exact, from_independent
-from bayesparity.models.regression.exact import ExactPosterior, closed_form
+from bayesparity.models.regression.exact import ExactPosterior, closed_form, solution
 from bayesparity.models.regression.fit import RegressionFit
-from bayesparity.models.regression.limits import generator
+from bayesparity.models.regression.fits import RegressionFits
+from bayesparity.models.regression.limits import check_size, generator
 from bayesparity.models.regression.priors import IndependentPrior, Prior
-from bayesparity.models.regression.reduction import Floats, Reduced
+from bayesparity.models.regression.reduction import Floats, Reduced, column_names
 from bayesparity.models.regression.sampler import sample
 from bayesparity.models.regression.schedule import Schedule, Update
 from bayesparity.stats.law import Seed
+from bayesparity.stats.triangular import stacked_arrays, triangular_factors
+
+# Data sets are set up in groups whose working arrays hold about this many numbers.
+_VALUES_PER_GROUP = 2**18
 
 
 def gibbs(
@@ -41,6 +47,43 @@ def gibbs(
     schedule, source = Schedule(draws, burn_in, thin, chains, update), generator(rng)
     data = Reduced.of(X, y, names)
     return RegressionFit(_draw(data, prior, schedule, source), data, prior, schedule)
+
+
+def gibbs_many(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    prior: Prior = "jeffreys",
+    draws: int = 9000,
+    burn_in: int = 1000,
+    thin: int = 1,
+    chains: int = 1,
+    update: Update = "block",
+    names: Sequence[str] | None = None,
+    rng: Seed = None,
+) -> RegressionFits:
+    """`gibbs` on each row of y, which is shaped (data sets, rows). X is shared, or has a first axis of data sets too.
+
+    The draws are those of calling `gibbs` on each data set in turn with one generator, but the set-up is shared.
+    """
+    schedule, source = Schedule(draws, burn_in, thin, chains, update), generator(rng)
+    predictors, responses = stacked_arrays(X, y)
+    sets, rows, count = predictors.shape
+    labels = column_names(X, count, names)
+    values, factors = _room_for(sets, count, schedule), np.empty((sets, count + 1, count + 1))
+    step = max(1, _VALUES_PER_GROUP // ((count + 1) * (count + rows)))
+
+    def fit(some: slice) -> None:
+        factors[some] = triangular_factors(predictors[some], responses[some])
+        _sample(Reduced(factors[some], rows, labels), prior, schedule, source, values[some])
+
+    for first in range(0, sets, step):
+        try:
+            fit(slice(first, first + step))
+        except InputError:
+            _name_the_culprit(fit, range(first, min(first + step, sets)))
+            raise
+    return RegressionFits(values, Reduced(factors, rows, labels), prior, schedule)
 
 
 def regress(
@@ -75,6 +118,30 @@ def exact_posterior(
 
 
 def _draw(data: Reduced, prior: Prior, schedule: Schedule, rng: np.random.Generator) -> Floats:
-    if isinstance(prior, IndependentPrior):
-        return sample(from_independent(data, prior), schedule, rng)
-    return sample(from_exact(closed_form(data, prior)), schedule, rng)
+    values = _room_for(1, len(data.names), schedule)
+    _sample(Reduced(data.factor[None], data.rows, data.names), prior, schedule, rng, values)
+    return values.reshape(values.shape[1:])
+
+
+def _room_for(sets: int, count: int, schedule: Schedule) -> Floats:
+    chains = sets * schedule.chains
+    check_size(count + 1, kept=chains * schedule.draws, iterations=chains * schedule.iterations)
+    return np.empty((sets, count + 1, schedule.chains, schedule.draws))
+
+
+def _sample(data: Reduced, prior: Prior, schedule: Schedule, rng: np.random.Generator, values: Floats) -> None:
+    model = from_independent(data, prior) if isinstance(prior, IndependentPrior) else from_exact(solution(data, prior))
+    sample(model, schedule, rng, values)
+
+
+def _name_the_culprit(fit: Callable[[slice], None], suspects: range) -> None:
+    """Raise the first data set's own error, under its number unless the others have the same."""
+    errors = {}
+    for index in suspects:
+        try:
+            fit(slice(index, index + 1))
+        except InputError as error:
+            errors[index] = str(error)
+    is_common = not suspects.start and len(errors) == len(suspects) > 1 and len(set(errors.values())) == 1
+    if errors and not is_common:
+        raise InputError(f"Data set {min(errors)}: {errors[min(errors)]}") from None

@@ -15,24 +15,27 @@ Floats = NDArray[np.float64]
 
 @njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def block_sweeps(
-    normals: Floats, gammas: Floats, variance: float, floor: float, weight: Floats, prior: Floats, gap: Floats
+    normals: Floats, gammas: Floats, variance: Floats, floor: Floats, weight: Floats, prior: Floats, gap: Floats
 ) -> None:
     """Draw all coefficients at once, along axes on which they are independent given σ².
 
     1. θⱼ | σ² ~ Normal, with precision weightⱼ² / σ² + priorⱼ.
     2. σ² | θ ~ Inv-Gamma, with scale (floor + Σ (weightⱼ θⱼ − gapⱼ)²) / 2.
+
+    Every array has a first axis of data sets. Their chains take turns, so the processor can overlap their divisions.
     """
-    for i in range(len(gammas)):
-        tau = 1 / variance
-        squares = floor
-        for j in range(len(weight)):
-            spread = 1 / (weight[j] * weight[j] * tau + prior[j])
-            theta = weight[j] * gap[j] * (tau - 1) * spread + math.sqrt(spread) * normals[i, j]
-            residual = weight[j] * theta - gap[j]
-            squares += residual * residual
-            normals[i, j] = theta
-        variance = squares * (0.5 / gammas[i])
-        gammas[i] = variance
+    sets, iterations, count = normals.shape
+    for i in range(iterations):
+        for s in range(sets):
+            tau = 1 / variance[s]
+            squares = floor[s]
+            for j in range(count):
+                spread = 1 / (weight[s, j] * weight[s, j] * tau + prior[s, j])
+                theta = weight[s, j] * gap[s, j] * (tau - 1) * spread + math.sqrt(spread) * normals[s, i, j]
+                residual = weight[s, j] * theta - gap[s, j]
+                squares += residual * residual
+                normals[s, i, j] = theta
+            variance[s] = gammas[s, i] = squares * (0.5 / gammas[s, i])
 
 
 @njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
@@ -72,20 +75,27 @@ def single_sweeps(
 
 
 @njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
-def likeliest_variance(shape: float, floor: float, weight: Floats, prior: Floats, gap: Floats) -> float:
-    """Where log σ² has the highest marginal density, on a grid upwards from σ² = 1.
+def likeliest_variances(shape: float, floor: Floats, weight: Floats, prior: Floats, gap: Floats) -> Floats:
+    """For each data set, where log σ² has the highest marginal density, on a grid upwards from σ² = 1.
 
-    A prior in conflict with the data gives two modes, and a chain can stay in the lesser one for ever.
+    A prior in conflict with the data gives two modes, and a chain can stay in the lesser one for ever. The deviance is
+    a part that rises with σ² and a misfit that falls to a known limit, which shows when no later point can be better.
     """
-    best, highest = 0.0, -math.inf
-    for point in range(400):
-        log_variance = point / 8
-        tau = math.exp(-log_variance)
-        deviance = 2 * shape * log_variance + floor * tau
-        for j in range(len(weight)):
-            precision = weight[j] * weight[j] * tau + prior[j]
-            pull = weight[j] * gap[j] * (tau - 1)
-            deviance += math.log(precision) + gap[j] * gap[j] * tau - pull * pull / precision
-        if -deviance > highest:
-            best, highest = log_variance, -deviance
-    return math.exp(best)
+    best = np.ones(len(floor))
+    for s in range(len(floor)):
+        lowest = math.inf
+        for point in range(400):
+            log_variance = point / 8
+            tau = math.exp(-log_variance)
+            rising, misfit, least_misfit = 2 * shape * log_variance, floor[s] * tau, 0.0
+            for j in range(weight.shape[1]):
+                precision = weight[s, j] * weight[s, j] * tau + prior[s, j]
+                pull = weight[s, j] * gap[s, j]
+                rising += math.log(precision)
+                misfit += gap[s, j] * gap[s, j] * tau - (pull * (tau - 1)) ** 2 / precision
+                least_misfit -= pull * pull / prior[s, j] if pull else 0.0
+            if rising + misfit < lowest:
+                best[s], lowest = math.exp(log_variance), rising + misfit
+            if rising + least_misfit > lowest:
+                break
+    return best

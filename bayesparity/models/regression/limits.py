@@ -29,7 +29,7 @@ def check_size(quantities: int, kept: int, iterations: int) -> None:
 
 
 def whole_number(value: object, name: str, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Real) or value < least or value % 1:
+    if isinstance(value, bool) or not isinstance(value, int | Real) or value < least or value % 1:
         raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return operator.index(math.floor(value))
 

@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 
 from bayesparity.errors import InputError
 from bayesparity.stats.labels import require_aligned
-from bayesparity.stats.triangular import triangular_factor
+from bayesparity.stats.triangular import matrices, times, triangular_factor
 
 Floats = NDArray[np.float64]
 
@@ -26,7 +26,10 @@ LARGEST = 1e140
 
 @dataclass(frozen=True, eq=False)
 class Reduced:
-    """`factor` is [[R, q], [0, r]], so that |y − Xβ|² = |q − Rβ|² + r² for every β."""
+    """`factor` is [[R, q], [0, r]], so that |y − Xβ|² = |q − Rβ|² + r² for every β.
+
+    For several data sets it has a first axis of them, and so has every array that is derived from it.
+    """
 
     factor: Floats
     rows: int
@@ -40,21 +43,24 @@ class Reduced:
     def of(cls, X: ArrayLike, y: ArrayLike, names: Sequence[str] | None = None) -> Self:
         require_aligned(X=X, y=y)
         factor = triangular_factor(X, y)
-        count = len(factor) - 1
-        given = getattr(X, "columns", None) if names is None else names
-        if given is None:
-            given = [f"beta[{column + 1}]" for column in range(count)]
-        if len(given) != count:
-            raise InputError(f"X has {count} columns but there are {len(given)} names.")
-        return cls(factor, np.shape(y)[0], distinct_names([str(name) for name in given]))
+        return cls(factor, np.shape(y)[0], column_names(X, len(factor) - 1, names))
 
     def about(self, origin: Floats) -> Floats:
         """The factor for β − origin. About its mean, a prior of any strength adds no rounding to the residuals."""
         factor = self.factor.copy()
-        factor[:-1, -1] -= factor[:-1, :-1] @ origin
-        if not np.abs(factor[:, -1]).max() < LARGEST:
+        factor[..., :-1, -1] -= times(factor[..., :-1, :-1], origin)
+        if not np.abs(factor[..., -1]).max() < LARGEST:
             raise InputError("y is so far from the prior's mean that σ² is beyond floating point: rescale it.")
         return factor
+
+
+def column_names(X: ArrayLike, count: int, names: Sequence[str] | None) -> tuple[str, ...]:
+    given = getattr(X, "columns", None) if names is None else names
+    if given is None:
+        given = [f"beta[{column + 1}]" for column in range(count)]
+    if len(given) != count:
+        raise InputError(f"X has {count} columns but there are {len(given)} names.")
+    return distinct_names([str(name) for name in given])
 
 
 def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
@@ -75,22 +81,27 @@ def least_squares(X: ArrayLike, y: ArrayLike) -> Floats:
 
 def solve(factor: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
     """The least-squares coefficients R⁻¹q, and R⁻¹. Collinear columns are refused by name."""
-    root = factor[:-1, :-1]
-    inverse, first_zero = lapack.dtrtri(root)
-    if first_zero:
-        if first_zero > 1:
-            solve(factor[:first_zero, :first_zero], names)
-        raise _collinear(root, first_zero - 1, names)
+    stack = matrices(factor)
+    roots = stack[:, :-1, :-1]
+    solutions, inverses = np.empty(roots.shape[:2]), np.empty(roots.shape)
+    for index, (root, rotated) in enumerate(zip(roots, stack[:, :-1, -1], strict=True)):
+        inverses[index], first_zero = lapack.dtrtri(root)
+        if first_zero:
+            if first_zero > 1:
+                solve(stack[index, :first_zero, :first_zero], names)
+            raise _collinear(root, first_zero - 1, names)
+        solutions[index] = lapack.dtrtrs(root, rotated)[0]
     # Column j of R⁻¹ combines the first j columns of X into a unit vector: large weights mean that they cancel.
-    independent = column_sizes(root) @ np.abs(inverse) < 1 / ROUNDING
+    independent = times(np.abs(inverses).mT, column_sizes(roots)) < 1 / ROUNDING
     if not independent.all():
-        raise _collinear(root, int(independent.argmin()), names)
-    return lapack.dtrtrs(root, factor[:-1, -1])[0], inverse
+        index, column = np.argwhere(~independent)[0].tolist()
+        raise _collinear(roots[index], column, names)
+    return (solutions, inverses) if factor.ndim == 3 else (solutions[0], inverses[0])
 
 
 def column_sizes(factor: Floats) -> Floats:
     """The length of each column of the data, which the factor keeps."""
-    sizes: Floats = np.hypot.reduce(factor, axis=0, initial=0)
+    sizes: Floats = np.hypot.reduce(factor, axis=-2, initial=0)
     return sizes
 
 
