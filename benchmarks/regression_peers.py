@@ -85,5 +85,6 @@ def show(rows: list[dict]) -> None:
     for row in rows:
         print(
             f"{row['work']}: {row['ours_seconds']:.3g} s, {row['peer']} {row['peer_seconds']:.3g} s, "
-            f"{row['peer_seconds'] / row['ours_seconds']:.1f}x (target {row['target']}x)"
+            f"{row['peer_seconds'] / row['ours_seconds']:.1f}x"
+            + (f" (target {row['target']}x)" if row["target"] else "")
         )

@@ -2,7 +2,8 @@
 
 Both simulate from independent Normal and Inverse-Gamma priors, run the chain, keep 200 evenly spaced draws after a
 burn-in of a tenth, and rank the truth. Ours also tests pairs and the use of the data, and judges each stage.
-Start-up is left out on both sides: ours is the time that `bp.check` takes for 1,000 more replicates.
+Start-up is left out on both sides: ours is the time that `bp.check` takes for 1,000 more replicates. The
+whole check, which also loads the code in workers, runs a pilot and draws its figures, is timed as well.
 """
 
 from functools import partial
@@ -34,14 +35,9 @@ def simulate(X, replicates, rng):
 
 
 def fit(X, y, thin, burn_in, rng):
-    from bayesparity.models.regression import IndependentPrior, gibbs
-
-    prior = IndependentPrior(0, 1, 3, 3)
-    fits = [gibbs(X, row, prior=prior, draws=KEPT, thin=thin, burn_in=burn_in, rng=rng) for row in y]
-    return {
-        "beta": np.array([one.coefficients[0] for one in fits]),
-        "sigma2": np.array([one.sigma2[0] for one in fits]),
-    }
+    prior = bp.IndependentPrior(0, 1, 3, 3)
+    fits = bp.gibbs_many(X, y, prior=prior, draws=KEPT, thin=thin, burn_in=burn_in, rng=rng)
+    return {"beta": fits.coefficients, "sigma2": fits.sigma2}
 
 
 def calibrate(args: dict, replicates: int) -> None:
@@ -57,19 +53,17 @@ def measure() -> list[dict]:
     for iterations in ITERATIONS:
         thin = iterations * 9 // 10 // KEPT
         args = {"X": X, "thin": thin, "burn_in": iterations - thin * KEPT}
-        short, long = (time_python(partial(calibrate, args, count))[0] for count in (BASE, BASE + 2 * REPLICATES))
+        calibrate(args, BASE)
+        short, whole, long = (
+            time_python(partial(calibrate, args, count))[0] for count in (BASE, REPLICATES, BASE + 4 * REPLICATES)
+        )
         loop = R_LOOP.format(replicates=REPLICATES, iterations=iterations, thin=thin, kept=KEPT)
         # R's banners go to a file: capturing thousands of lines in memory would slow it unfairly.
         quiet = f"{{ sink(nullfile()); ranks <- {loop}; sink(); ranks }}"
-        rows.append(
-            {
-                "work": f"{REPLICATES:,} calibration replicates of the regression, {iterations:,} iterations each",
-                "peer": "an R loop over runiregGibbs",
-                "ours_seconds": (long - short) / 2,
-                "peer_seconds": time_r("bayesm", X, "", quiet, "result")[0],
-                "target": 10,
-            }
-        )
+        peer = {"peer": "an R loop over runiregGibbs", "peer_seconds": time_r("bayesm", X, "", quiet, "result")[0]}
+        work = f"{REPLICATES:,} calibration replicates of the regression, {iterations:,} iterations each"
+        rows.append({"work": work, "ours_seconds": (long - short) / 4, "target": 10} | peer)
+        rows.append({"work": "the same as a whole check, with start-up", "ours_seconds": whole, "target": None} | peer)
     return rows
 
 

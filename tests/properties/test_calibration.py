@@ -248,3 +248,27 @@ def test_limits_without_their_level_are_recognised(calibrate):
     result = calibrate(python=lambda y: {"mu": [y / 2 - 1.4, y / 2 + 1.4]}, simulate=simulate)
     assert result.verdict == "inconclusive"
     assert "interval_level" in result.next_step
+
+
+@pytest.mark.parametrize("function", ["python", "simulate"])
+def test_a_batch_made_early_counts_only_if_it_is_needed(calibrate, function):
+    def breaking_after(last):
+        """Counts replicates in its worker, where the pilot makes about 50 that do not count."""
+        made = []
+
+        def broken(*, replicates, rng, y=None):
+            import samplers
+
+            made.append(replicates)
+            if sum(made) > last + 100:
+                raise ValueError("too many")
+            return samplers.simulate(replicates, rng) if y is None else samplers.fit(y, rng, "scaled", 0.9)
+
+        return broken
+
+    sound = LINE | {"python": breaking_after(10**6), "simulate": breaking_after(10**6)}
+    whole = calibrate(**sound)
+    needed = whole.counts["replicates"]
+    assert (whole.verdict, needed > 600) == ("fail", True)
+    assert calibrate(**sound | {function: breaking_after(needed)}).estimates == whole.estimates
+    assert "too many" in calibrate(**sound | {function: breaking_after(needed - 200)}).summary

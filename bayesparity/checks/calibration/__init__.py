@@ -3,6 +3,7 @@
 import dataclasses
 
 from bayesparity.checks.calibration import geweke, pilot
+from bayesparity.checks.calibration.batches import Batches
 from bayesparity.checks.calibration.binomial import binomial_trials
 from bayesparity.checks.calibration.cases import PILOT_START, Cases, Code, numeric_parts, simulate
 from bayesparity.checks.calibration.intervals import IntervalTrial
@@ -41,20 +42,18 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     }
     counts = dict.fromkeys(trials, 0)
     size = sum(part.size for part in numeric_parts("", first.columns).values()) / first.count
-    done, batch = 0, _SMALL_BATCH if size > _LARGE else BATCH
-    for total in stages(options.budget):
-        running = [trial for trial in trials if trial not in results or (trial.exhaustive and not trial.obstacle)]
-        if not running and not simulator.side.exhaustive:
-            break
-        while done < total:
-            cases = simulate(simulator, done, min(batch, total - done))
+    totals = stages(options.budget)
+    with Batches(simulator, _SMALL_BATCH if size > _LARGE else BATCH, totals) as batches:
+        for total in totals:
+            running = [trial for trial in trials if trial not in results or (trial.exhaustive and not trial.obstacle)]
+            if not running and not simulator.side.exhaustive:
+                break
+            while batches.done < total:
+                batches.feed(running)
+                context.progress(f"{batches.done:,} replicates")
             for trial in running:
-                trial.add(cases)
-            done += cases.count
-            context.progress(f"{done:,} replicates")
-        for trial in running:
-            if trial not in results and (result := trial.judge()):
-                results[trial], counts[trial] = result, done
+                if trial not in results and (result := trial.judge()):
+                    results[trial], counts[trial] = result, total
     return merged([_completed(results[trial], trial, counts[trial]) for trial in trials])
 
 

@@ -40,7 +40,8 @@ def thinned(block: Floats, kept: int, rng: np.random.Generator) -> Floats:
     pooled = block.reshape(*block.shape[:2], -1)
     size = pooled.shape[2]
     places = (np.arange(kept) * size + rng.integers(size, size=(len(block), 1))) // kept
-    return np.take_along_axis(pooled, places[:, None, :], axis=2) if kept < size else pooled
+    starts = size * np.arange(math.prod(block.shape[:2])).reshape(*block.shape[:2], 1)
+    return pooled.take(starts + places[:, None, :]) if kept < size else pooled
 
 
 def plan_from(blocks: Iterable[Floats], truth: Floats, repeats: bool, rng: np.random.Generator) -> Plan:

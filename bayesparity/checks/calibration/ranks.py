@@ -63,6 +63,7 @@ class RankTrial(FitTrial):
         self._disagreements: list[Floats] = []
         self._summaries: list[Summaries] = []
         self._predictor: Predictor | None = None
+        self._prepared: dict[int, tuple[Floats, np.random.Generator]] = {}
         self._learn_at = list(_LEARN_AT)
         self._explain_plan(names, is_joint, "log_likelihood" in sides.helpers)
 
@@ -80,6 +81,13 @@ class RankTrial(FitTrial):
             ranks = np.hstack([ranks, self._given_data(cases, self._ranks[-1])])
         self._hits[: ranks.shape[1]] += self.events.occur(ranks).sum(axis=0)
         self._trials[: ranks.shape[1]] += cases.count
+
+    def can_prepare(self, start: int) -> bool:
+        # Early cases and the binomial figure call the side again, and a recording must see each call inside its `keep`.
+        return start >= _EARLY and self.code.side.live and not self.exhaustive and not self.options.binomial
+
+    def prepare(self, cases: Cases) -> None:
+        self._prepared[cases.start] = self._fitted(cases)
 
     def gaps(self, tail: float) -> Gaps:
         return uniform_gaps(self._hits, self._trials, self.events.probabilities, self._slack(), tail)
@@ -115,6 +123,12 @@ class RankTrial(FitTrial):
         repeats = all(map(np.array_equal, once, again)) and any(np.ptp(block, axis=3).any() for block in once)
         return plan_from(self.blocks(pilot), pilot.matrix(self.shapes), repeats, self.rng(pilot, 0))
 
+    def _fitted(self, cases: Cases) -> tuple[Floats, np.random.Generator]:
+        """The truth and then the kept draws, with the generator that thinned them and will break their ties."""
+        rng = self.rng(cases, 0)
+        truth = cases.matrix(self.shapes)[:, :, None]
+        return np.concatenate([truth, self._kept_draws(cases, 0, rng)], axis=2), rng
+
     def _kept_draws(self, cases: Cases, turn: int, rng: np.random.Generator) -> Floats:
         kept = []
         for block in self.blocks(cases, turn):
@@ -128,9 +142,9 @@ class RankTrial(FitTrial):
 
     def _count_below(self, cases: Cases) -> tuple[NDArray[np.uint8], NDArray[np.uint8] | None, Floats | None]:
         """For each quantity, the draws below the truth. Then what only early replicates have, or None."""
-        rng, kept = self.rng(cases, 0), self.plan.kept
+        kept = self.plan.kept
         # The truth comes first among the draws, and nothing below treats it differently from them.
-        pooled = np.concatenate([cases.matrix(self.shapes)[:, :, None], self._kept_draws(cases, 0, rng)], axis=2)
+        pooled, rng = self._prepared.pop(cases.start) if cases.start in self._prepared else self._fitted(cases)
         tested = pooled[:, self._tested]
         samples = [tested]
         with np.errstate(all="ignore"):

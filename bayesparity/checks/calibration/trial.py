@@ -77,6 +77,13 @@ class Trial(ABC):
     @abstractmethod
     def add(self, cases: Cases) -> None: ...
 
+    def can_prepare(self, start: int) -> bool:
+        """Whether, from this replicate on, only `prepare` calls the side, so that it can run beside the rest."""
+        return False
+
+    def prepare(self, cases: Cases) -> None:  # noqa: B027
+        """Call the side ahead of `add`."""
+
     @abstractmethod
     def gaps(self, tail: float) -> Gaps: ...
 
