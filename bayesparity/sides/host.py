@@ -18,18 +18,24 @@ from pathlib import Path
 from types import ModuleType
 
 from bayesparity.errors import BayesParityError
+from bayesparity.sides.base import Call
+from bayesparity.sides.memory import keep_freed_memory
 
 _CRASH_LOG_BYTES = 600
 
 
 def serve(language: str, control: Connection, root: Path) -> None:
-    """Answer the owner's requests: ("fork", modules to import first) and ("end", pid)."""
+    """Answer the owner's requests: ("fork", modules to import first), ("end", pid) and ("examine", pid).
+
+    Both of the last kill the worker. Only "examine" keeps the owner waiting, for its exit code and last words.
+    """
     try:
         runtime = importlib.import_module(f"bayesparity.sides.{language}.runtime")
         runtime.prepare()
     except BayesParityError as error:
         control.send(str(error))
         return
+    keep_freed_memory()
     control.send(None)
     folders: dict[int, Path] = {}
     try:
@@ -38,13 +44,17 @@ def serve(language: str, control: Connection, root: Path) -> None:
             if request == "fork":
                 for module in argument:
                     with contextlib.suppress(ImportError):
-                        importlib.import_module(module)
+                        runtime.preload(module)
                 folder = Path(tempfile.mkdtemp(dir=root))
                 pid = _fork(runtime, control, folder)
                 folders[pid] = folder
                 control.send(pid)
-            else:
+            elif request == "examine":
                 control.send(_end(argument, folders.pop(argument)))
+            else:
+                _kill(argument)
+                control.send(None)
+                _end(argument, folders.pop(argument))
     except (EOFError, ConnectionError):
         for pid, folder in folders.items():
             _end(pid, folder)
@@ -70,30 +80,33 @@ def _fork(runtime: ModuleType, control: Connection, folder: Path) -> int:
 
 
 def _work(runtime: ModuleType, owner: Connection, scratch: Path) -> None:
-    """Load one side, then answer batches of calls. None asks for its description."""
+    """Load and describe one side, then answer batches of calls. None asks for the description again."""
     scratch.mkdir()
     os.chdir(scratch)
     try:
         sys.path[:], environment = owner.recv()
         os.environ.update(environment)
         side = runtime.load(owner.recv(), scratch)
-        owner.send(side.describe())
+        batch: list[tuple[Call, int]] | None = None
         while True:
-            batch = owner.recv()
             if batch is None:
                 owner.send((side.describe(), [name for name in runtime.WORTH_PRELOADING if name in sys.modules]))
-                continue
-            for call, seed in batch:
+            for call, seed in batch or ():
                 owner.send(side.call(call, seed))
+            batch = owner.recv()
     except BayesParityError as error:
         owner.send(error)
 
 
-def _end(pid: int, folder: Path) -> tuple[int, str]:
-    """Kill a worker with all that it started, and return its exit code and last words."""
+def _kill(pid: int) -> None:
     for kill in (os.kill, os.killpg):
         with contextlib.suppress(ProcessLookupError, PermissionError):
             kill(pid, signal.SIGKILL)
+
+
+def _end(pid: int, folder: Path) -> tuple[int, str]:
+    """Kill a worker with all that it started, and return its exit code and last words."""
+    _kill(pid)
     code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     last_words = b""
     with contextlib.suppress(OSError), (folder / "stderr").open("rb") as log:

@@ -66,9 +66,7 @@ class LiveSide(Side):
         elif all(worker.alive for worker in self._workers) and not self._unread:
             for worker in self._workers:
                 worker.send(None)
-                latest, imported = worker.receive()
-                self._loaded = merged(latest, [self._loaded])
-                worker.host.preload.update(imported)
+                self._loaded = merged(worker.description(), [self._loaded])
         assert self._loaded is not None
         answered = dataclasses.replace(self._loaded, notes=tuple(self._notes))
         return merged(self._loaded, [answered, *(one.describe() for one in self._variants if one._loaded)])
@@ -100,6 +98,6 @@ class LiveSide(Side):
         for _ in range(count - running):
             self._workers.append(Worker(self.setup))
         for worker in self._workers[running:]:
-            loaded = worker.receive()
+            loaded = worker.description()
             self._loaded = merged(self._loaded or loaded, [loaded])
         return self._workers[:count]

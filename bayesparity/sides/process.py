@@ -12,7 +12,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -21,7 +21,7 @@ from typing import Any
 import cloudpickle
 
 from bayesparity.errors import BayesParityError, SideError, SuiteError
-from bayesparity.sides.base import Language, Setup
+from bayesparity.sides.base import Description, Language, Setup, T
 from bayesparity.sides.r.locate import r_environment
 
 # Sides run side by side, and a thread count that depended on the machine would change the rounding.
@@ -77,11 +77,20 @@ class Host:
     def fork(self) -> tuple[int, Connection]:
         ours, theirs = socket.socketpair()
         with ours, theirs:
+            # With room for a run's draws, the worker starts its next call without waiting for us to read them.
+            theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**20)
             return self._ask(("fork", sorted(self.preload)), theirs), Connection(ours.detach())
 
-    def end(self, pid: int) -> tuple[int, str]:
-        code, last_words = self._ask(("end", pid))
+    def end(self, pid: int) -> None:
+        self._ask(("end", pid))
+
+    def examine(self, pid: int) -> tuple[int, str]:
+        code, last_words = self._ask(("examine", pid))
         return code, last_words
+
+    def wait(self) -> None:
+        """Until it has started, or raise SideError."""
+        self._ask(None)
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -89,12 +98,14 @@ class Host:
         self._socket.close()
         self.process.wait()
 
-    def _ask(self, request: tuple[str, Any], attachment: socket.socket | None = None) -> Any:
+    def _ask(self, request: tuple[str, Any] | None, attachment: socket.socket | None = None) -> Any:
         with self._lock:
             try:
                 if not self._ready and (problem := self._control.recv()):
                     raise SideError(problem)
                 self._ready = True
+                if request is None:
+                    return None
                 self._control.send(request)
                 if attachment:
                     socket.send_fds(self._socket, [b"."], [attachment.fileno()])
@@ -172,7 +183,7 @@ class Worker:
                 raise SideError(f"{label} timed out after {timeout:g} s. If it needs longer, raise `timeout`.")
             message = self._connection.recv()
         except (EOFError, OSError):
-            code, last_words = self.close()
+            code, last_words = self._finish(self.host.examine) or (0, "")
             how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended its process with status {code}"
             raise SideError(f"{label} {how}." + (f" Its last output: {last_words}" if last_words else "")) from None
         if isinstance(message, BayesParityError):
@@ -180,10 +191,20 @@ class Worker:
             raise message
         return message
 
-    def close(self) -> tuple[int, str]:
+    def description(self) -> Description:
+        """Receive it, and have the host import for later workers what this one had to."""
+        message: tuple[Description, list[str]] = self.receive()
+        description, imported = message
+        self.host.preload.update(imported)
+        return description
+
+    def close(self) -> None:
+        self._finish(self.host.end)
+
+    def _finish(self, ending: Callable[[int], T]) -> T | None:
         with self._ending:
             if self.alive:
                 self.alive = False
                 with contextlib.suppress(SideError):
-                    return self.host.end(self._pid)
-            return 0, ""
+                    return ending(self._pid)
+            return None

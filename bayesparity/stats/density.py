@@ -1,17 +1,16 @@
 """A smooth density of draws, for plots."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 _POINTS = 128
 _FINE_BINS = 4
 _MOST_LEVELS = 30
 
 
-def density(draws: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """A Gaussian kernel estimate over the bulk of the finite draws; for few distinct values, their frequencies."""
-    values = np.asarray(draws, float).ravel()
-    values = values[np.isfinite(values)]
+def density(ordered: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """A Gaussian kernel estimate over the bulk of sorted draws; for few distinct values, their frequencies."""
+    values = ordered[np.isfinite(ordered)]
     if is_discrete(values):
         levels, counts = np.unique(values, return_counts=True)
         return levels, counts / max(values.size, 1)
@@ -26,7 +25,7 @@ def density(draws: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]
     step = (high - low) / (_POINTS * _FINE_BINS)
     margin = int(min(np.ceil(4 * bandwidth / step), _POINTS * _FINE_BINS))
     edges = low + step * np.arange(-margin, _POINTS * _FINE_BINS + margin + 1)
-    counts = np.diff(np.searchsorted(np.sort(values), edges))
+    counts = np.diff(np.searchsorted(values, edges))
     kernel = np.exp(-0.5 * (np.arange(-margin, margin + 1) * step / bandwidth) ** 2)
     smooth = np.convolve(counts, kernel / kernel.sum(), "valid") / (values.size * step)
     return (edges[margin : -margin - 1] + step / 2)[::_FINE_BINS], smooth[::_FINE_BINS]

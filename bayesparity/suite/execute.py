@@ -17,10 +17,12 @@ from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.results import CheckResult, Note, NotRun
 from bayesparity.sides.base import Description, Side
 from bayesparity.sides.hashing import hash_files
+from bayesparity.sides.memory import keep_freed_memory
 from bayesparity.suite.file import Entry
 from bayesparity.suite.known import apply_known
 from bayesparity.suite.opening import Lacking, RMode, open_sides, store_recording
 from bayesparity.suite.spec import KINDS, PORT, REFERENCE, Spec, kind_of, parse_entry
+from bayesparity.suite.threads import one_thread
 
 DEFAULT_SEED = 1
 _PLACE = ("description", "section", "model", "evidence", "origin")
@@ -84,8 +86,9 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     known = spec.common.known
     rate = SUITE_FALSE_FAIL_RATE / settings.statistical_checks
     context = Context(spec.seed, rate, spec.common.matching, known.quantities if known else (), progress)
+    keep_freed_memory()
     # NaN and infinities are data to a check, not something to warn about.
-    with contextlib.ExitStack() as stack, np.errstate(all="ignore"):
+    with one_thread(), contextlib.ExitStack() as stack, np.errstate(all="ignore"):
         opened = open_sides(entry.name, spec, settings.r_mode, settings.recordings, settings.lanes, settings.cluster)
         for side in opened.values():
             stack.enter_context(side)

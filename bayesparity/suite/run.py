@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import functools
 import importlib.metadata
 import os
 import platform
@@ -32,8 +33,6 @@ class Run:
         self._finished: dict[str, Outcome] = {}
         self._started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
         self._clock = time.perf_counter()
-        self._versions = {"bayesparity": bayesparity.__version__, "Python": platform.python_version()}
-        self._versions |= {name: importlib.metadata.version(name) for name in _LIBRARIES}
 
     def add(self, outcome: Outcome) -> None:
         self._finished[outcome.name] = outcome
@@ -55,7 +54,7 @@ class Run:
             tuple(outcome for outcome in outcomes if isinstance(outcome, NotRun)),
             self._settings.seed,
             self._command,
-            self._versions | dict(sorted(used.items())),
+            _own_versions() | dict(sorted(used.items())),
             self._started,
             time.perf_counter() - self._clock,
         )
@@ -76,6 +75,12 @@ class Run:
                 yield outcome
         finally:
             found.close()
+
+
+@functools.cache
+def _own_versions() -> dict[str, str]:
+    libraries = {name: importlib.metadata.version(name) for name in _LIBRARIES}
+    return {"bayesparity": bayesparity.__version__, "Python": platform.python_version(), **libraries}
 
 
 def _about(entry: Entry, progress: Progress) -> Progress:

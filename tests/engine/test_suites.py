@@ -138,3 +138,20 @@ def test_a_file_that_appears_makes_a_recording_stale(write, cli, r_code, words):
     assert bp.check_suite("s.toml", r_mode="recorded").exit_code == 0
     write("b.csv", "x")
     assert words in bp.check_suite("s.toml", r_mode="recorded").checks[0].summary
+
+
+def test_a_check_gives_back_the_threads_that_it_limits():
+    from threadpoolctl import threadpool_info, threadpool_limits
+
+    from bayesparity.suite.threads import one_thread
+
+    def counts():
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    first, second = one_thread(), one_thread()
+    with threadpool_limits(2):
+        first.__enter__(), second.__enter__()
+        first.__exit__(None, None, None)
+        assert counts() == {1}
+        second.__exit__(None, None, None)
+        assert counts() == {2}

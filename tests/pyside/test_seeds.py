@@ -3,6 +3,7 @@ import pytest
 from numpy.random import normal
 
 from bayesparity.sides.base import Call
+from bayesparity.sides.process import close_hosts, host_for
 from bayesparity.sides.python import seeds
 
 HEAD = "from numpy.random import *\nimport copy, random\nimport numpy as np\nfrom scipy import stats\n"
@@ -141,7 +142,10 @@ def test_unseeded_chains_in_child_processes_differ(side):
     assert len(set(side(source, outputs=("draws",)).result()["draws"])) == 2
 
 
-def test_numba(side, folder):
+@pytest.mark.parametrize("preloaded", [set(), {"numba"}])
+def test_numba(side, folder, preloaded):
+    close_hosts()
+    host_for("python").preload |= preloaded
     source = """
     import numpy as np
     from numba import njit

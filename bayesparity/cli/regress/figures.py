@@ -54,7 +54,7 @@ def _posterior_figure(fit: RegressionFit, index: int) -> Figure:
         series(f"Chain {number}", "python" if number == 1 else "neutral", "line", numbers, chain[places])
         for number, chain in enumerate(chains[:_MOST_CHAINS], start=1)
     )
-    x, height = density(chains)
+    x, height = density(np.sort(chains, axis=None))
     layers = [series("Draws", "python", "line", x, height)]
     if fit.has_exact:
         layers.insert(0, series("Exact", "exact", "line", x, _exact_density(fit, index, x)))

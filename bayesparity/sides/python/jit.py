@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 
 from bayesparity.sides.python.seeds import Randomness
+from bayesparity.sides.python.stand_ins import steering
 
 
-def steer_numba(numba: Any, randomness: Randomness) -> None:
+def intercept_numba(numba: Any) -> None:
     helper = sys.modules["numba._helperlib"]
-    randomness.seed_numba()
 
     def intercept(function: Any, state: int) -> None:
         def reseed(seed: int) -> None:
-            randomness.reseed("numba", seed, lambda mixed: helper.rnd_seed(state, int(mixed) % 2**32))
+            if randomness := steering():
+                randomness.reseed("numba", seed, lambda mixed: helper.rnd_seed(state, int(mixed) % 2**32))
+            else:
+                helper.rnd_seed(state, int(seed) % 2**32)
 
         def compiled(seed):  # type: ignore[no-untyped-def]
             with numba.objmode():
@@ -27,6 +30,14 @@ def steer_numba(numba: Any, randomness: Randomness) -> None:
     intercept(np.random.seed, helper.rnd_get_np_state_ptr())
     intercept(random.seed, helper.rnd_get_py_state_ptr())
 
+
+def warm_numba(numba: Any) -> None:
+    """The first compilation loads most of numba, which every worker would otherwise do for itself."""
+    numba.njit(lambda: None)()
+
+
+def steer_numba(numba: Any, randomness: Randomness) -> None:
+    randomness.seed_numba()
     # Code compiled for the user's own runs would also set its seeds without us.
     dispatcher = numba.core.dispatcher.Dispatcher
     enable_caching = dispatcher.enable_caching

@@ -17,31 +17,37 @@ _INSTALL = re.compile(
 
 
 class _AfterImport(importlib.abc.MetaPathFinder):
-    def __init__(self, name: str, action: Callable[[Any], None]) -> None:
-        self._name, self._action = name, action
+    def __init__(self) -> None:
+        self.actions: dict[str, list[Callable[[Any], None]]] = {}
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
-        if name != self._name:
+        if name not in self.actions:
             return None
-        others = (finder.find_spec(name, *_) for finder in sys.meta_path if not isinstance(finder, _AfterImport))
+        others = (finder.find_spec(name, *_) for finder in sys.meta_path if finder is not self)
         spec = next(filter(None, others), None)
         if spec is not None and spec.loader is not None:
             execute = spec.loader.exec_module
 
             def execute_then_act(module: ModuleType) -> None:
                 execute(module)
-                self._action(module)
+                for action in self.actions[name]:
+                    action(module)
 
             spec.loader.exec_module = execute_then_act  # type: ignore[method-assign]
         return spec
+
+
+_after_import = _AfterImport()
 
 
 def when_imported(name: str, action: Callable[[Any], None]) -> None:
     """Act on a module now if the host has imported it, or else once the user's code does."""
     if name in sys.modules:
         action(sys.modules[name])
-    else:
-        sys.meta_path.insert(0, _AfterImport(name, action))
+        return
+    _after_import.actions.setdefault(name, []).append(action)
+    if _after_import not in sys.meta_path:
+        sys.meta_path.insert(0, _after_import)
 
 
 def choose_windowless_backend() -> None:

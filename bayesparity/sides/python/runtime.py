@@ -1,6 +1,7 @@
 """Python inside a worker process: loads one target and answers calls."""
 
 import gc
+import importlib
 import linecache
 import os
 import platform
@@ -18,7 +19,7 @@ from bayesparity.sides.python import patches, seeds
 from bayesparity.sides.python.arguments import fresh
 from bayesparity.sides.python.convert import to_value
 from bayesparity.sides.python.functions import Expression, Function
-from bayesparity.sides.python.jit import steer_numba
+from bayesparity.sides.python.jit import intercept_numba, steer_numba, warm_numba
 from bayesparity.sides.python.loaded import Loaded, Surroundings
 from bayesparity.sides.python.scratch import Scratch
 from bayesparity.sides.python.script import Script
@@ -41,9 +42,17 @@ _MOST_NOTES_A_CALL = 100
 
 def prepare() -> None:
     intercept()
+    patches.when_imported("numba", intercept_numba)
     patches.choose_windowless_backend()
     # The collector then leaves the host's pages shared, and lists only the objects that a worker made.
     os.register_at_fork(before=gc.freeze)
+
+
+def preload(name: str) -> None:
+    if name not in sys.modules:
+        importlib.import_module(name)
+        if name == "numba":
+            warm_numba(sys.modules[name])
 
 
 def _load_target(around: Surroundings) -> Loaded:

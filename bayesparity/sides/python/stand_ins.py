@@ -21,7 +21,7 @@ def steer_by(randomness: Randomness) -> None:
     _active = randomness
 
 
-def _steering() -> Randomness | None:
+def steering() -> Randomness | None:
     """What seeds answer to, unless a library is being imported and so must behave as it does in the host."""
     return None if _active is None or _active.files.importing_library() else _active
 
@@ -32,7 +32,7 @@ class _StandIn(ABCMeta):
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         if "_build" not in vars(cls):
             return super().__call__(*args, **kwargs)
-        if (randomness := _steering()) is None or set(kwargs) - {"seed", "bit_generator", "x"} or len(args) > 1:
+        if (randomness := steering()) is None or set(kwargs) - {"seed", "bit_generator", "x"} or len(args) > 1:
             return cls.__bases__[0](*args, **kwargs)
         return vars(cls)["_build"](randomness, next(iter((*args, *kwargs.values())), None))
 
@@ -49,20 +49,20 @@ def _stand_in(module: Any, name: str, build: Callable[[Randomness, Any], Any]) -
 
 
 def default_rng(seed: Any = None) -> Generator:
-    if (randomness := _steering()) is None or isinstance(seed, Generator | RandomState):
+    if (randomness := steering()) is None or isinstance(seed, Generator | RandomState):
         return _default_rng(seed)
     return randomness.generator(seed)
 
 
 def seed_numpy(seed: Any = None) -> None:
-    if (randomness := _steering()) is None:
+    if (randomness := steering()) is None:
         _numpy_seed(seed)
     else:
         randomness.reseed("numpy", checked(seed), _numpy_seed)
 
 
 def seed_random(a: Any = None, version: int = 2) -> None:
-    if (randomness := _steering()) is None:
+    if (randomness := steering()) is None:
         _random_seed(a, version)
     else:
         randomness.reseed("random", a, _random_seed)
@@ -81,4 +81,4 @@ def intercept() -> None:
     # Where SeedSequence() gets its entropy.
     entropy: Any = sys.modules["numpy.random.bit_generator"]
     system_bits = entropy.randbits
-    entropy.randbits = lambda n: active.entropy() if (active := _steering()) else system_bits(n)
+    entropy.randbits = lambda n: active.entropy() if (active := steering()) else system_bits(n)

@@ -63,9 +63,10 @@ def side_for(code: str, args: Arguments | None = None, instrument: Instrument | 
 
 def r_problem() -> str | None:
     """Why R cannot be used from here, with the fix, or None where it can. R is started, and stays ready."""
+    from bayesparity.sides.process import host_for  # which imports this module
+
     try:
-        with side_for("NULL") as side:
-            side.describe()
+        host_for("r").wait()
     except SideError as error:
         return str(error)
     return None

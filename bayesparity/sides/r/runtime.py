@@ -1,6 +1,7 @@
 """R inside a worker process: loads one target and answers calls."""
 
 import functools
+import importlib
 import os
 import time
 from pathlib import Path
@@ -19,6 +20,7 @@ from bayesparity.sides.values import Array, Record, Value
 WORTH_PRELOADING = ("pandas",)
 SAVED_SUFFIXES = (".rds", ".rdata", ".rda")
 _answer = helpers["answer"]
+preload = importlib.import_module
 
 
 def prepare() -> None:
