@@ -1,5 +1,6 @@
 """Checks from Python: in a script, a test or a notebook."""
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Mapping
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 from bayesparity.errors import ParityError
-from bayesparity.report import check_folder, check_html, check_text, write_reports
+from bayesparity.report import check_folder, check_html, check_text, saving, write_reports
 from bayesparity.results import CheckResult, RunResult
 from bayesparity.sides.recording import recording_folder
 from bayesparity.suite.execute import DEFAULT_SEED, Settings, error_result
@@ -94,8 +95,14 @@ def _finish(
     if out is not None:
         check_folder(Path(out))
     run = Run(suite, suite.select(select), settings)
-    list(run.outcomes(max(jobs, 1)))
-    result = run.result()
-    if out is not None:
-        write_reports(result, Path(out))
+    outcomes = run.outcomes(max(jobs, 1))
+    if out is None:
+        list(outcomes)
+        return run.result()
+    try:
+        with saving(run.result, Path(out)) as save_soon, contextlib.closing(outcomes):
+            for _ in outcomes:
+                save_soon()
+    finally:
+        write_reports(result := run.result(), Path(out))
     return result

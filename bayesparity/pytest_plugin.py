@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+SUFFIX = ".parity.toml"
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("bayesparity")
@@ -18,18 +20,24 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "parity: a check of a bayesparity suite")
     # Under xdist the controller gets every worker's results, and it alone writes them.
-    if config.getoption("parity_report") and not hasattr(config, "workerinput"):
-        from bayesparity.pytest_suites import Reporter
+    if config.getoption("parity_report") and not (
+        hasattr(config, "workerinput") or config.getoption("collectonly") or config.getoption("help")
+    ):
+        from bayesparity.pytest_report import Reporter
 
         config.pluginmanager.register(Reporter(config))
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if not file_path.name.endswith(".parity.toml"):
+    if not file_path.name.endswith(SUFFIX):
         return None
     from bayesparity.pytest_suites import SuiteFile
 
-    return SuiteFile.from_parent(parent, path=file_path)
+    collector = SuiteFile.from_parent(parent, path=file_path)
+    if collector.nodeid.endswith(SUFFIX):
+        return collector
+    # pytest leaves out the name of a file that is given by itself and lies outside its root folder.
+    return SuiteFile.from_parent(parent, path=file_path, nodeid=file_path.as_posix())
 
 
 @pytest.hookimpl(wrapper=True)

@@ -34,7 +34,7 @@ def report(
     cluster: Cluster = None,
 ) -> None:
     """Run the built-in suite: our models against R and the paper's Table 2."""
-    _start_hosts(r_mode)
+    _start_hosts(r_mode, cluster)
     from bayesparity.cli.running import run_and_report
     from bayesparity.suite.file import BUILT_IN, read_suite
 
@@ -60,7 +60,7 @@ def check(
     cluster: Cluster = None,
 ) -> None:
     """Check a port against its original, from a suite file or from the two sides alone."""
-    _start_hosts(r_mode)
+    _start_hosts(r_mode, cluster)
     from bayesparity.cli.running import run_and_report
     from bayesparity.suite.adhoc import suite_of_one
     from bayesparity.suite.file import read_suite
@@ -98,8 +98,9 @@ def record(
     raise typer.Exit(record_suite(read_suite(suite), seed, select, jobs))
 
 
-def _start_hosts(r_mode: Mode) -> None:
+def _start_hosts(r_mode: Mode, cluster: str | None = None) -> None:
     """Let R and the Python worker start up while this process does its own imports."""
     from bayesparity.sides.process import warm_up
 
-    warm_up(["python"] if r_mode == Mode.RECORDED else ["r", "python"])
+    if cluster is None:
+        warm_up(["python"] if r_mode == Mode.RECORDED else ["r", "python"])

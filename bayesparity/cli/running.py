@@ -2,7 +2,6 @@
 
 import contextlib
 import shlex
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -11,9 +10,10 @@ from typing import Any, cast
 from rich.console import Console
 from rich.text import Text
 
-from bayesparity.errors import BayesParityError, SuiteError
-from bayesparity.report import check_folder, terminal, write_reports
+from bayesparity.errors import SuiteError
+from bayesparity.report import check_folder, saving, terminal, write_reports
 from bayesparity.results import EXIT_CODES, CheckResult
+from bayesparity.sides.cluster import release_all
 from bayesparity.sides.recording import has_recording, prune_recordings, recording_folder
 from bayesparity.suite.execute import Settings, replay_command
 from bayesparity.suite.file import Suite
@@ -50,9 +50,7 @@ def run_and_report(
             optional_packages=words[0] == "report",
         )
         run = Run(suite, entries, settings, command + (f" -k {shlex.quote(select)}" if select else ""))
-        # From here on the folder never shows an earlier run's verdicts, even if this process is killed.
-        write_reports(run.result(), out)
-        with _saving(run, out) as save_soon:
+        with saving(run.result, out) as save_soon:
             finished = _follow(run, jobs, save_soon)
     result = run.result()
     terminal.print_summary(result, write_reports(result, out))
@@ -67,9 +65,12 @@ def record_suite(suite: Suite, seed: int, select: str | None, jobs: int) -> int:
         return _INTERRUPTED
     prune_recordings(folder, [entry.name for entry in suite.entries])
     checks = run.result().checks
+    problems: dict[str, list[str]] = {}
     for check in checks:
         if check.verdict == "error":
-            terminal.write((f"Not recorded: {check.name}: {check.summary}", ""))
+            problems.setdefault(check.summary, []).append(check.name)
+    for problem, names in problems.items():
+        terminal.write((f"Not recorded: {', '.join(names)}: {problem}", ""))
     stored = sum(check.verdict != "error" and has_recording(folder, check.name) for check in checks)
     terminal.write((f"Recorded R's answers for {stored} of {len(checks)} checks in {folder}.", ""))
     return EXIT_CODES["error"] if any(check.verdict == "error" for check in checks) else 0
@@ -110,33 +111,6 @@ def _progress() -> Iterator[Callable[[str], None]]:
 
 
 @contextlib.contextmanager
-def _saving(run: Run, out: Path) -> Iterator[Callable[[], None]]:
-    """Rewrite the reports in the background as checks finish, using a small share of the time."""
-    changed, stopping = threading.Event(), threading.Event()
-
-    def save() -> None:
-        pause = 0.05
-        while changed.wait() and not stopping.wait(pause):
-            changed.clear()
-            started = time.thread_time()
-            # The last write, at the end of the run, reports any trouble.
-            with contextlib.suppress(BayesParityError):
-                write_reports(run.result(), out)
-            pause = 10 * (time.thread_time() - started)
-            if stopping.is_set():
-                return
-
-    saver = threading.Thread(target=save, daemon=True)
-    saver.start()
-    try:
-        yield changed.set
-    finally:
-        stopping.set()
-        changed.set()
-        saver.join()
-
-
-@contextlib.contextmanager
 def _cluster(address: str | None) -> Iterator[Any]:
     if address is None:
         yield None
@@ -152,4 +126,7 @@ def _cluster(address: str | None) -> Iterator[Any]:
     with client:
         if not client.nthreads():  # type: ignore[no-untyped-call]
             raise SuiteError(f"The Dask cluster at {address} has no workers.")
-        yield client
+        try:
+            yield client
+        finally:
+            release_all(client)

@@ -117,7 +117,7 @@ def _environment(
 ) -> Iterator[Change]:
     if old.seed != new.seed:
         yield Change("seed", f"{old.seed} -> {new.seed}")
-    before, after = wording.all_versions(old), wording.all_versions(new)
+    before, after = wording.all_versions(old, recorded=""), wording.all_versions(new, recorded="")
     for name in before | after:
         if before.get(name) != after.get(name):
             yield Change(name, f"{before.get(name, 'absent')} -> {after.get(name, 'absent')}")

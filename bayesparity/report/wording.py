@@ -169,13 +169,13 @@ def not_run_by_reason(run: RunResult) -> dict[str, list[str]]:
     return reasons
 
 
-def all_versions(run: RunResult) -> dict[str, str]:
-    """The run's versions and its sides'. A recording's are kept apart from what is installed."""
+def all_versions(run: RunResult, recorded: str = " (recorded)") -> dict[str, str]:
+    """The run's versions and its sides'. The suffix `recorded` keeps a recording's apart from those installed."""
     found = {name: [version] for name, version in run.versions.items()}
     for check in run.checks:
         for source in check.sources:
             for name, version in source.versions.items():
-                found.setdefault(f"{name} (recorded)" if source.mode == "recorded" else name, []).append(version)
+                found.setdefault(name + recorded if source.mode == "recorded" else name, []).append(version)
     return {name: ", ".join(dict.fromkeys(versions)) for name, versions in found.items()}
 
 

@@ -4,34 +4,71 @@ import contextlib
 import dataclasses
 import itertools
 import threading
+import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from bayesparity.errors import SideError
-from bayesparity.sides.base import Answer, Call, Description, Setup, Side
+from bayesparity.sides.base import Answer, Call, Description, Setup, Side, T
 from bayesparity.sides.live import LiveSide, merged
 
 _LARGEST_BATCH = 64
+_POLL_SECONDS = 2
 
-# On a cluster's worker: the sides that it has loaded, by token and thread.
-_loaded: dict[tuple[str, int], LiveSide] = {}
+# A client that is killed cannot release its sides. One that was only slow has its side loaded again.
+_IDLE_SECONDS = 600
+
+# On a cluster's worker: the sides that it has loaded, by token and thread, each with the timer that will release it.
+_loaded: dict[tuple[str, int], tuple[LiveSide, threading.Timer]] = {}
+_departed: set[str] = set()
+_lock = threading.Lock()
 
 
 def _answer(token: str, setup: Setup, calls: Sequence[Call]) -> tuple[list[Answer], Description]:
-    side = _loaded.setdefault((token, threading.get_ident()), LiveSide(setup))
-    return list(side.run(calls)) if calls else [], side.describe()
+    key = token, threading.get_ident()
+    idle = threading.Timer(_IDLE_SECONDS, lambda: _release(lambda other: other == key and _loaded[key][1] is idle))
+    idle.daemon = True
+    with _lock:
+        if token.partition("/")[0] in _departed:
+            raise SideError(f"{setup.label} was stopped.")
+        side, earlier = _loaded.get(key) or (LiveSide(setup), idle)
+        if earlier is not idle:
+            earlier.cancel()
+        _loaded[key] = side, idle
+    try:
+        return list(side.run(calls)) if calls else [], side.describe()
+    finally:
+        idle.start()
 
 
-def _release(token: str) -> None:
-    for key in [key for key in list(_loaded) if key[0] == token]:
-        _loaded.pop(key).close()
+def _release(is_chosen: Callable[[tuple[str, int]], bool]) -> None:
+    with _lock:
+        chosen = [_loaded.pop(key) for key in list(filter(is_chosen, _loaded))]
+    for side, idle in chosen:
+        idle.cancel()
+        side.close()
+
+
+def _release_side(token: str) -> None:
+    _release(lambda key: key[0] == token)
+
+
+def _release_client(client: str) -> None:
+    _departed.add(client)
+    _release(lambda key: key[0].startswith(f"{client}/"))
+
+
+def release_all(client: Any) -> None:
+    """End every call of this client that is under way on the cluster, and refuse those that are waiting."""
+    with contextlib.suppress(OSError):
+        client.run(_release_client, client.id, on_error="ignore")
 
 
 class ClusterSide(Side):
     def __init__(self, setup: Setup, client: Any) -> None:
         self.setup = setup
-        self._client, self._token = client, uuid.uuid4().hex
+        self._client, self._token = client, f"{client.id}/{uuid.uuid4().hex}"
         self._description: Description | None = None
         self._variants: list[ClusterSide] = []
 
@@ -63,19 +100,40 @@ class ClusterSide(Side):
             variant.close()
             self.seconds += variant.seconds
         with contextlib.suppress(OSError):
-            self._client.run(_release, self._token)
+            self._client.run(_release_side, self._token, on_error="ignore")
 
     def _submit(self, calls: Sequence[Call]) -> Any:
         # A closure, so that Dask does not look inside the arguments for tasks of its own.
         token, setup = self._token, self.setup
-        return self._client.submit(lambda: _answer(token, setup, calls), pure=False, key=f"side-{uuid.uuid4().hex}")
+        return _submit(self._client, lambda: _answer(token, setup, calls))
 
     def _gather(self, future: Any) -> list[Answer]:
-        from distributed import CancelledError, KilledWorker
-
-        try:
-            answers, description = future.result()
-        except (CancelledError, KilledWorker) as error:
-            raise SideError(f"The cluster lost the work of {self.label}: {error}") from error
+        answers, description = _outcome(self._client, future, self.setup)
         self._description = merged(self._description or description, [description])
         return list(answers)
+
+
+def ask(client: Any, question: Callable[[], T], setup: Setup) -> T:
+    """Put a question about this side to one of the cluster's workers."""
+    answer: T = _outcome(client, _submit(client, question), setup)
+    return answer
+
+
+def _submit(client: Any, work: Callable[[], object]) -> Any:
+    return client.submit(work, pure=False, key=f"side-{uuid.uuid4().hex}")
+
+
+def _outcome(client: Any, future: Any, setup: Setup) -> Any:
+    """Dask itself would wait for ever for a worker to come back."""
+    from distributed import CancelledError, KilledWorker
+
+    staffed = time.monotonic()
+    try:
+        while time.monotonic() - staffed <= setup.timeout:
+            with contextlib.suppress(TimeoutError):
+                return future.result(timeout=_POLL_SECONDS)
+            if client.nthreads():
+                staffed = time.monotonic()
+    except (CancelledError, KilledWorker, OSError) as error:
+        raise SideError(f"The cluster lost the work of {setup.label}: {error}") from error
+    raise SideError(f"The cluster has had no worker for {setup.timeout:g} s, so {setup.label} cannot run.")

@@ -4,6 +4,7 @@ import dataclasses
 import datetime
 import functools
 import importlib.metadata
+import itertools
 import os
 import platform
 import signal
@@ -11,7 +12,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from multiprocessing.pool import ThreadPool
 
 import bayesparity
@@ -24,15 +25,27 @@ Progress = Callable[[str], None]
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "hypothesis")
 
 
+class Clock:
+    """When a run began."""
+
+    def __init__(self) -> None:
+        self.started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+        self._origin = time.perf_counter()
+
+    def seconds(self) -> float:
+        return time.perf_counter() - self._origin
+
+
 class Run:
     """A run in progress. Its `result` is whole at any time: a check that has not finished is an error."""
 
-    def __init__(self, suite: Suite, entries: Sequence[Entry], settings: Settings, command: str = "") -> None:
+    def __init__(
+        self, suite: Suite, entries: Sequence[Entry], settings: Settings, command: str = "", clock: Clock | None = None
+    ) -> None:
         self._suite, self._entries, self._command = suite, entries, command
         self._settings = dataclasses.replace(settings, statistical_checks=suite.statistical_checks)
         self._finished: dict[str, Outcome] = {}
-        self._started = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-        self._clock = time.perf_counter()
+        self._clock = clock or Clock()
 
     def add(self, outcome: Outcome) -> None:
         self._finished[outcome.name] = outcome
@@ -55,8 +68,8 @@ class Run:
             self._settings.seed,
             self._command,
             _own_versions() | dict(sorted(used.items())),
-            self._started,
-            time.perf_counter() - self._clock,
+            self._clock.started,
+            self._clock.seconds(),
         )
 
     def outcomes(self, jobs: int = 1, progress: Progress = lambda _: None) -> Generator[Outcome, None, None]:
@@ -66,9 +79,9 @@ class Run:
         if workers == 1:
             found = (run_entry(entry, settings, _about(entry, progress)) for entry in self._entries)
         elif settings.cluster is not None:
-            found = _in_threads(self._entries, settings, workers)
+            found = _in_threads(self._entries, settings, workers, progress)
         else:
-            found = _in_processes(self._entries, settings, workers)
+            found = _in_processes(self._entries, settings, workers, progress)
         try:
             for outcome in found:
                 self.add(outcome)
@@ -87,13 +100,17 @@ def _about(entry: Entry, progress: Progress) -> Progress:
     return lambda text: progress(f"{entry.name}: {text}")
 
 
-def _in_threads(entries: Sequence[Entry], settings: Settings, workers: int) -> Generator[Outcome, None, None]:
+def _in_threads(
+    entries: Sequence[Entry], settings: Settings, workers: int, progress: Progress
+) -> Generator[Outcome, None, None]:
     """With a cluster, a check here does little but wait for its sides."""
     with ThreadPool(workers) as pool:
-        yield from pool.imap_unordered(lambda entry: run_entry(entry, settings), entries)
+        yield from pool.imap_unordered(lambda entry: run_entry(entry, settings, _about(entry, progress)), entries)
 
 
-def _in_processes(entries: Sequence[Entry], settings: Settings, workers: int) -> Generator[Outcome, None, None]:
+def _in_processes(
+    entries: Sequence[Entry], settings: Settings, workers: int, progress: Progress
+) -> Generator[Outcome, None, None]:
     from loky import ProcessPoolExecutor
 
     waiting = list(entries)
@@ -103,10 +120,15 @@ def _in_processes(entries: Sequence[Entry], settings: Settings, workers: int) ->
         pool = ProcessPoolExecutor(workers, initializer=_start_job, initargs=(os.getpid(), scratch.name))
         try:
             futures = {pool.submit(run_entry, entry, settings): entry for entry in waiting}
-            for future in as_completed(futures):
-                if not isinstance(future.exception(), BrokenExecutor):
-                    waiting.remove(futures[future])
-                    yield future.result()
+            while futures:
+                # Checks start in order, so the first that are unfinished are the ones running.
+                running = list(itertools.islice(futures, workers))
+                progress(f"{', '.join(futures[one].name for one in running)} ({len(waiting):,} to finish)")
+                for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                    entry = futures.pop(future)
+                    if not isinstance(future.exception(), BrokenExecutor):
+                        waiting.remove(entry)
+                        yield future.result()
         finally:
             pool.shutdown(kill_workers=bool(waiting))
             scratch.cleanup()

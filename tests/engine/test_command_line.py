@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import signal
 import subprocess
@@ -54,12 +55,10 @@ def test_selection_jobs_and_the_replay_line_give_the_same_results(write, cli):
     assert checks_in("alone") == {"it's wrong": whole["it's wrong"]}
 
 
-def test_a_dask_cluster_gives_the_same_results(write, cli):
-    from distributed import LocalCluster
-
+def test_a_dask_cluster_gives_the_same_results(write, cli, cluster):
     cli("check", write("s.toml", MIXED))
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        cli("check", "s.toml", "--dask", cluster.scheduler_address, "--out", "cluster")
+    # Only the cluster needs R.
+    cli("check", "s.toml", "--dask", cluster, "--out", "cluster", env=os.environ | {"PATH": ""})
     assert checks_in("cluster") == checks_in("reports")
 
 
@@ -95,26 +94,32 @@ def is_running(pid):
     return bool(state.strip()) and not state.strip().startswith("Z")
 
 
+@pytest.fixture
+def endless(write, tmp_path):
+    """Stops Python in the second check of three, and holds it to keeping the first and leaving no process."""
+
+    def interrupt(suite, words, stop):
+        pid = tmp_path / "pid"
+        sleeper = 'r_code = "{cat(Sys.getpid(), file = path); Sys.sleep(600)}"\nr_args.path = ' + json.dumps(str(pid))
+        checks = {"quick": 'r_code = "1"', "endless": sleeper, "also endless": sleeper}
+        write(suite, "".join(f'[[check]]\nname = "{name}"\npython_code = "1"\n{r}\n' for name, r in checks.items()))
+        with subprocess.Popen([sys.executable, *words], start_new_session=True) as run:
+            try:
+                wait_until(lambda: pid.exists() and pid.read_text())
+                wait_until(lambda: checks_in("reports").get("quick", {}).get("verdict") == "pass")
+            finally:
+                # Ctrl-C reaches the whole group.
+                (os.killpg if stop == signal.SIGINT else os.kill)(run.pid, stop)
+        assert run.returncode != 0
+        assert [check["verdict"] for check in checks_in("reports").values()] == ["pass", "error", "error"]
+        wait_until(lambda: not is_running(pid.read_text()))
+
+    return interrupt
+
+
 @pytest.mark.parametrize(("stop", "jobs"), [(signal.SIGINT, "1"), (signal.SIGTERM, "2"), (signal.SIGKILL, "2")])
-def test_an_interrupted_run_keeps_its_finished_checks_and_leaves_no_process(write, tmp_path, stop, jobs):
-    suite = """
-        [[check]]
-        name = "quick"
-        r_code = "1"
-        python_code = "1"
-        [[check]]
-        name = "endless"
-        r_code = "{cat(Sys.getpid(), file = path); Sys.sleep(600)}"
-        python_code = "1"
-    """
-    pid = tmp_path / "pid"
-    write("s.toml", f"{suite}r_args.path = {json.dumps(str(pid))}")
-    with subprocess.Popen([sys.executable, "-m", "bayesparity", "check", "s.toml", "--jobs", jobs]) as run:
-        wait_until(lambda: pid.exists() and pid.read_text() and checks_in("reports")["quick"]["verdict"] == "pass")
-        run.send_signal(stop)
-    assert run.returncode != 0
-    assert [check["verdict"] for check in checks_in("reports").values()] == ["pass", "error"]
-    wait_until(lambda: not is_running(pid.read_text()))
+def test_an_interrupted_run_keeps_its_finished_checks_and_leaves_no_process(endless, stop, jobs):
+    endless("s.toml", ["-m", "bayesparity", "check", "s.toml", "--jobs", jobs], stop)
 
 
 def test_a_killed_job_costs_only_its_own_check(write, cli):
@@ -139,11 +144,99 @@ def test_entry_points_import_nothing_heavy(module):
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 
+@pytest.fixture
+def cluster():
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=2, threads_per_worker=3, host="127.0.0.1", dashboard_address="127.0.0.1:0") as running:
+        yield running.scheduler_address
+
+
+@pytest.fixture
+def worker_killer(write, tmp_path):
+    # The port's parent is its host, whose parent is the Dask worker.
+    write(
+        "port.py",
+        """
+        import os, subprocess
+        def once(marker):
+            if not os.path.exists(marker):
+                subprocess.run(["touch", marker])
+                os.kill(int(subprocess.check_output(["ps", "-o", "ppid=", "-p", str(os.getppid())])), 9)
+            return 1
+        """,
+    )
+    killer = f'python = "port.py:once"\npython_args.marker = {json.dumps(str(tmp_path / "killed"))}'
+    return f'[[check]]\nr_code = "1"\n{killer}\n'
+
+
+def test_a_killed_dask_worker_costs_no_check(write, cli, cluster, worker_killer, tmp_path):
+    write("s.toml", f'[[check]]\nr_code = "1"\npython_code = "1"\n{worker_killer}')
+    done = cli("check", "s.toml", "--dask", cluster)
+    assert (tmp_path / "killed").exists()
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_cluster_that_loses_its_last_worker_gives_an_error(write, cli, worker_killer):
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as empty:
+        words = ["-m", "distributed.cli.dask_worker", empty.scheduler_address, "--no-nanny", "--no-dashboard"]
+        with subprocess.Popen([sys.executable, *words, "--nthreads", "1", "--host", "127.0.0.1"]) as worker:
+            wait_until(lambda: empty.scheduler.workers)
+            done = cli("check", write("s.toml", f"{worker_killer}timeout = 5"), "--dask", empty.scheduler_address)
+            worker.kill()
+    assert (done.returncode, "has had no worker" in done.stdout) == (2, True), done.stdout
+
+
+def test_an_interrupt_ends_the_calls_on_a_cluster(endless, cluster):
+    endless("s.toml", ["-m", "bayesparity", "check", "s.toml", "--dask", cluster], signal.SIGINT)
+
+
+def test_an_interrupted_call_of_the_api_keeps_its_finished_checks(endless):
+    endless("s.toml", ["-c", "import bayesparity as bp; bp.check_suite('s.toml', out='reports')"], signal.SIGINT)
+
+
+@pytest.mark.parametrize(
+    ("stop", "spread"), [(signal.SIGINT, []), (signal.SIGTERM, []), (signal.SIGINT, ["-n", "1"])], ids=str
+)
+def test_an_interrupted_pytest_run_reports_the_checks_that_it_did_not_reach(endless, stop, spread):
+    endless("s.parity.toml", ["-m", "pytest", "--parity-report", "reports", *spread], stop)
+
+
+def run_pytest(*words):
+    command = [sys.executable, "-m", "pytest", "-q", "--parity-report", "out", *words]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
 @pytest.mark.parametrize("spread", [[], ["-n", "2"]], ids=["plain", "xdist"])
 def test_pytest_collects_one_test_a_check_and_writes_the_report(write, spread):
-    write("ports.parity.toml", MIXED)
-    command = [sys.executable, "-m", "pytest", "-q", "--parity-report", "out", *spread]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    write("ports.parity.toml", f'title = "Ports"\n{MIXED}')
+    done = run_pytest(*spread)
     assert "2 failed, 1 passed" in done.stdout
     assert "reciprocal" in done.stdout
     assert [check["verdict"] for check in checks_in("out").values()] == ["pass", "fail", "fail"]
+    run = json.loads(Path("out/results.json").read_text())
+    assert run["title"] == "Ports"
+    assert run["seconds"] > max(check["seconds"] for check in run["checks"])
+
+
+@pytest.mark.parametrize("words", [["--continue-on-collection-errors"], ["-n", "1"]], ids=["plain", "xdist"])
+def test_a_suite_that_cannot_be_read_is_an_error_in_the_pytest_report(write, words):
+    write("good.parity.toml", '[[check]]\nname = "one"\nr_code = "1"\npython_code = "1"')
+    write("bad.parity.toml", "[[check]")
+    run_pytest(*words)
+    checks = checks_in("out")
+    assert {name: check["verdict"] for name, check in checks.items()} == {
+        "good.parity.toml::one": "pass",
+        "bad.parity.toml": "error",
+    }
+    assert "line 1" in checks["bad.parity.toml"]["summary"]
+
+
+def test_pytest_reports_a_suite_outside_its_root_and_collecting_leaves_the_report(write, tmp_path):
+    write("s.parity.toml", '[[check]]\nname = "one"\nr_code = "1"\npython_code = "2"')
+    (tmp_path / "root").mkdir()
+    run_pytest("s.parity.toml", "--rootdir", "root")
+    assert run_pytest("--collect-only").returncode == 0
+    assert {name: check["verdict"] for name, check in checks_in("out").items()} == {"one": "fail"}

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from bayesparity.cli.diff import diff
 from bayesparity.report import write_reports
 from bayesparity.report.diff import diff_runs
-from bayesparity.results import CheckResult, Estimate, Finding, NotRun, RunResult
+from bayesparity.results import CheckResult, Estimate, Finding, NotRun, RunResult, Source
 
 
 def one(verdict="pass", **fields):
@@ -127,3 +127,14 @@ def test_versions_files_and_numbers_are_shown(run, tmp_path):
         "35.4",
     ):
         assert line in result.output
+
+
+def test_a_recording_of_the_same_r_is_no_change_of_version():
+    def by(mode, version):
+        return one(sources=(Source("R", "ref.R:f", mode, {}, {"R": version}),))
+
+    def changes(new):
+        return [(change.subject, change.text) for change in diff_runs(by("live", "4.2.2"), new).environment]
+
+    assert [subject for subject, _ in changes(by("recorded", "4.2.2"))] == ["R mode"]
+    assert ("R", "4.2.2 -> 4.5.3") in changes(by("recorded", "4.5.3"))
