@@ -74,7 +74,7 @@ def samplers() -> dict[str, tuple[Path, str, dict, str, dict, list[str]]]:
         found[name] = (PORTS / "samplers.R", name, args, f"ports:{name}", args, [f"ports:{name}"])
     data = pd.read_csv(ROOT / "examples/sample-ports/data.csv")
     args = {"x": data["x"].to_numpy(float), "y": data["y"].to_numpy(), "draws": 30, "burn_in": 2}
-    shared = [f"{MODEL}.sampler:_run_chain", f"{MODEL}.conditionals:from_exact"]
+    shared = [f"{MODEL}.sampler:_run_chains", f"{MODEL}.variates:_fill", f"{MODEL}.conditionals:from_exact"]
     for update in ("block", "single"):
         mutated = [f"{MODEL}.kernels:{update}_sweeps", *shared * (update == "block")]
         port = "bayesparity.builtin.regression:gibbs_flat"
@@ -105,7 +105,9 @@ def effect(originals: list, port: Side) -> str:
 def measure(name: str) -> Counter:
     script, function, r_args, port_name, args, mutated = samplers()[name]
     tally: Counter = Counter()
-    target = Target("python", PORTS, module="mutation", function="run")
+    # Naming the port's own module makes its package the code under test, as it would be in a suite.
+    call = "__import__('mutation').run(port, mutated, number, arguments, rng)"
+    target = Target("python", PORTS, module=port_name.partition(":")[0], code=call)
     with (
         Shared(LiveSide(Setup("R", Target("r", script.parent, script, function=function), r_args))) as reference,
         LiveSide(Setup("Python", target, {"port": port_name, "arguments": args}, ("mutated", "number"))) as python,

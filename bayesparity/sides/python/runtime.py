@@ -25,6 +25,7 @@ from bayesparity.sides.python.scratch import Scratch
 from bayesparity.sides.python.script import Script
 from bayesparity.sides.python.stand_ins import intercept, steer_by
 from bayesparity.sides.python.toplevel import package_of
+from bayesparity.sides.python.unfilled import intercept_empty, mark_for, unfilled_notes
 from bayesparity.sides.python.userfiles import UserFiles
 
 WORTH_PRELOADING = (
@@ -42,6 +43,7 @@ _MOST_NOTES_A_CALL = 100
 
 def prepare() -> None:
     intercept()
+    intercept_empty()
     patches.when_imported("numba", intercept_numba)
     patches.choose_windowless_backend()
     # The collector then leaves the host's pages shared, and lists only the objects that a worker made.
@@ -78,6 +80,7 @@ class PythonRuntime:
         self.files = UserFiles(target, setup.label, scratch / "mirror")
         self.randomness = seeds.Randomness(self.files, self._add)
         steer_by(self.randomness)
+        mark_for(self.files)
         self._surround(scratch / "mirror")
         if setup.instrument:
             setup.instrument.install(self)
@@ -118,6 +121,7 @@ class PythonRuntime:
             seconds = time.perf_counter() - started
             evidence = instrument.stop(self) if instrument else None
         patches.close_figures()
+        self._notes |= dict.fromkeys(unfilled_notes(value))
         return Answer(value, problem, self.randomness.drew(), tuple(self._notes), evidence, seconds)
 
     def describe(self) -> Description:

@@ -72,10 +72,17 @@ class UserFiles:
             if self.is_users(frame.f_code.co_filename):
                 return frame.f_code.co_filename, line
         for frame, line in places:
-            module = frame.f_globals.get("__name__", "")
-            if module.partition(".")[0] == self._package and not module.startswith("bayesparity.sides."):
+            if self._in_package(frame):
                 return frame.f_code.co_filename, line
         return None
+
+    def _in_package(self, frame: FrameType) -> bool:
+        module: str = frame.f_globals.get("__name__", "")
+        return module.partition(".")[0] == self._package and not module.startswith("bayesparity.sides.")
+
+    def is_checked(self, frame: FrameType) -> bool:
+        """Whether it runs the user's files or the package being checked, as against a library that they use."""
+        return self.is_users(frame.f_code.co_filename) or self._in_package(frame)
 
     def place(self) -> tuple[str, int]:
         """The file name and line of the user's code that is running, or ("", 0)."""
