@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _CHUNK_BYTES = 1 << 20
-ABSENT = "absent"
-"""In place of the hash of a file that the code looked for and did not find."""
 
 
 def hash_file(path: Path) -> str:
@@ -22,14 +20,6 @@ def hash_file(path: Path) -> str:
             digest.update(chunk if binary else chunk.replace(b"\r\n", b"\n"))
             chunk = file.read(_CHUNK_BYTES)
     return digest.hexdigest()
-
-
-def hash_watched(path: Path) -> str:
-    """As `hash_file`, but a name such as *.csv stands for which files of that kind its folder holds."""
-    if not path.name.startswith("*"):
-        return hash_file(path) if path.exists() else ABSENT
-    names = sorted(one.name for one in path.parent.glob(path.name))
-    return hashlib.sha256("/".join(names).encode(errors="surrogateescape")).hexdigest()
 
 
 def relative_name(path: Path, folder: Path) -> str:

@@ -20,7 +20,8 @@ from bayesparity.sides.hashing import hash_files
 from bayesparity.sides.memory import keep_freed_memory
 from bayesparity.suite.file import Entry
 from bayesparity.suite.known import apply_known
-from bayesparity.suite.opening import Lacking, RMode, open_sides, store_recording
+from bayesparity.suite.opening import Lacking, RMode, Shelf, open_sides
+from bayesparity.suite.recorded import options_of
 from bayesparity.suite.spec import KINDS, PORT, REFERENCE, Spec, kind_of, parse_entry
 from bayesparity.suite.threads import one_thread
 
@@ -86,10 +87,12 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     known = spec.common.known
     rate = SUITE_FALSE_FAIL_RATE / settings.statistical_checks
     context = Context(spec.seed, rate, spec.common.matching, known.quantities if known else (), progress)
+    options = options_of(entry, settings.statistical_checks) if settings.recordings else {}
+    shelf = Shelf(settings.recordings, entry.name, options)
     keep_freed_memory()
     # NaN and infinities are data to a check, not something to warn about.
     with one_thread(), contextlib.ExitStack() as stack, np.errstate(all="ignore"):
-        opened = open_sides(entry.name, spec, settings.r_mode, settings.recordings, settings.lanes, settings.cluster)
+        opened = open_sides(spec, settings.r_mode, shelf, settings.lanes, settings.cluster)
         for side in opened.values():
             stack.enter_context(side)
         helpers = {key: side for key, side in opened.items() if key not in (REFERENCE, PORT)}
@@ -108,7 +111,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
             with contextlib.suppress(SideError):
                 descriptions = _describe(opened)
         if settings.r_mode == "record" and result.verdict != "error":
-            store_recording(settings.recordings, entry.name, opened)
+            shelf.store(opened)
     notes = [note for key, one in descriptions.items() for note in _notes(opened[key], one)]
     if spec.common.ignore:
         notes.insert(0, Note("info", f"Any output named {listing(spec.common.ignore, 50)} is left out, by `ignore`."))

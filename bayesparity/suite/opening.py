@@ -1,6 +1,7 @@
 """Choosing how each side of a check is run: live, on a cluster, from a recording or from a file of draws."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +12,7 @@ from bayesparity.sides.cluster import ClusterSide, ask
 from bayesparity.sides.live import LiveSide
 from bayesparity.sides.r.locate import how_to_install, missing_packages, r_problem
 from bayesparity.sides.recording import Recorder, has_recording, load_recording, save_recording
+from bayesparity.sides.recording.track import Signature
 from bayesparity.sides.saved import SavedSide
 from bayesparity.suite.spec import Spec
 from bayesparity.suite.targets import is_saved, needs_r
@@ -22,27 +24,42 @@ class Lacking(Exception):
     """An R package that the check `requires` is not installed."""
 
 
-def open_sides(
-    name: str, spec: Spec, mode: RMode, recordings: Path | None, lanes: int, cluster: Any
-) -> dict[str, Side]:
-    in_r = {key: setup for key, setup in spec.setups.items() if needs_r(setup.target)}
+@dataclass(frozen=True)
+class Shelf:
+    """Where one check's recording is kept. A check without a suite file has no folder."""
 
-    def where_r_runs(question: Callable[[], T]) -> T:
-        return question() if cluster is None else ask(cluster, question, next(iter(in_r.values())))
+    folder: Path | None
+    name: str
+    options: Signature
 
-    problem = where_r_runs(r_problem) if in_r and mode != "recorded" else None
-    can_replay = recordings is not None and has_recording(recordings, name)
-    recorded: Mapping[str, Side] = {}
-    if in_r and (mode == "recorded" or (mode == "auto" and problem and can_replay)):
-        if recordings is None:
+    @property
+    def is_filled(self) -> bool:
+        return self.folder is not None and has_recording(self.folder, self.name)
+
+    def load(self, setups: Mapping[str, Setup]) -> Mapping[str, Side]:
+        if self.folder is None:
             raise SuiteError("Recordings are kept beside a suite file, so recorded R needs one.")
-        recorded = load_recording(recordings, name, in_r)
-    elif problem:
-        unrecorded = f" Nor has {recordings} a recording of this check: run `bayesparity record` where R is installed."
-        raise SideError(problem + (unrecorded if mode == "auto" and recordings and recordings.exists() else ""))
-    elif in_r and (wanted := spec.common.requires) and (missing := where_r_runs(lambda: missing_packages(wanted))):
-        reason = f"It needs the R package {listing(missing)}. {how_to_install(missing[0])}"
-        raise Lacking(reason)
+        return load_recording(self.folder, self.name, setups, self.options)
+
+    def store(self, sides: Mapping[str, Side]) -> None:
+        recorders = {key: side for key, side in sides.items() if isinstance(side, Recorder)}
+        if recorders and self.folder is not None:
+            save_recording(self.folder, self.name, recorders, self.options)
+
+
+def open_sides(spec: Spec, mode: RMode, shelf: Shelf, lanes: int, cluster: Any) -> dict[str, Side]:
+    in_r = {key: setup for key, setup in spec.setups.items() if needs_r(setup.target)}
+    obstacle = _obstacle(spec, next(iter(in_r.values())), cluster) if in_r and mode != "recorded" else None
+    may_replay = mode == "auto" and shelf.folder is not None
+    recorded: Mapping[str, Side] = {}
+    if in_r and (mode == "recorded" or (obstacle and may_replay and shelf.is_filled)):
+        recorded = shelf.load(in_r)
+    elif isinstance(obstacle, SideError) and may_replay:
+        raise SideError(
+            f"{obstacle} Or run `bayesparity record` where R is installed: there is no recording of this check."
+        )
+    elif obstacle:
+        raise obstacle
 
     def opened(key: str, setup: Setup) -> Side:
         if is_saved(setup.target):
@@ -53,7 +70,14 @@ def open_sides(
     return {key: recorded.get(key) or opened(key, setup) for key, setup in spec.setups.items()}
 
 
-def store_recording(recordings: Path | None, name: str, sides: Mapping[str, Side]) -> None:
-    recorders = {key: side for key, side in sides.items() if isinstance(side, Recorder)}
-    if recorders and recordings is not None:
-        save_recording(recordings, name, recorders)
+def _obstacle(spec: Spec, setup: Setup, cluster: Any) -> SideError | Lacking | None:
+    """Why R cannot run this check."""
+
+    def where_r_runs(question: Callable[[], T]) -> T:
+        return question() if cluster is None else ask(cluster, question, setup)
+
+    if problem := where_r_runs(r_problem):
+        return SideError(problem)
+    if (wanted := spec.common.requires) and (missing := where_r_runs(lambda: missing_packages(wanted))):
+        return Lacking(f"It needs the R package {listing(missing)}. {how_to_install(missing[0])}")
+    return None

@@ -130,7 +130,7 @@ def test_a_missing_requirement_is_an_error_where_live_r_was_asked_for(write):
 
 @pytest.mark.parametrize(
     ("r_code", "words"),
-    [("length(list.files('.', 'csv'))", "*.csv changed"), ("1 + file.exists('b.csv')", "b.csv appeared")],
+    [("length(grep('csv', list.files()))", "*.csv changed"), ("1 + file.exists('b.csv')", "b.csv appeared")],
 )
 def test_a_file_that_appears_makes_a_recording_stale(write, cli, r_code, words):
     write("a.csv", "x")

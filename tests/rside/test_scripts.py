@@ -64,7 +64,15 @@ def test_files_are_found_by_listing_and_after_moving(r, write, tmp_path):
     side = r(text, outputs=("total",))
     assert side.numbers() == side.numbers() == [137]
     assert not (tmp_path / "data/c.txt").exists()
-    assert set(side.describe().source.hashes) == {"ref.R", "top.txt", "data/a.txt", "data/b.txt", "*.txt", "data/*.txt"}
+    assert set(side.describe().source.hashes) == {
+        "ref.R",
+        "top.txt",
+        "data/a.txt",
+        "data/b.txt",
+        "the listing of t*.txt",
+        "the listing of data/* matching txt",
+        "the listing of data/* matching ^[ab]",
+    }
 
 
 def test_a_file_missing_beside_the_script_is_found_beside_the_suite(r, write, tmp_path):
@@ -72,7 +80,7 @@ def test_a_file_missing_beside_the_script_is_found_beside_the_suite(r, write, tm
     write("z.txt", "4")
     side = r(f"y <- scan('y.txt') + scan('{tmp_path}/z.txt')", name="code/fit.R", outputs=("y",))
     assert side.numbers() == [7]
-    assert set(side.describe().source.hashes) == {"code/fit.R", "y.txt", "z.txt"}
+    assert set(side.describe().source.hashes) == {"code/fit.R", "code/y.txt", "y.txt", "z.txt"}
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ class RRuntime:
             self.setup.label,
             ("::" if target.module else ":").join(filter(None, (where, what))),
             "live" if isinstance(loaded, Loaded) else "saved",
-            dict(sorted(self._scratch.hashes.items())),
+            self._scratch.hashes(),
             dict(zip(*helpers["used_versions"](), strict=True)),
         )
         if not isinstance(loaded, Loaded):
@@ -104,12 +104,16 @@ class RRuntime:
         def mention(name: Any, mode: Any) -> Any:
             return rinterface.BoolSexpVector([scratch.mention(name[0], mode[0])])
 
+        def listed(name: Any, tail: Any, regex: Any) -> Any:
+            scratch.listed(name[0], tail[0], regex[0])
+            return rinterface.BoolSexpVector([])
+
         def clear() -> Any:
             scratch.clear()
             return rinterface.BoolSexpVector([])
 
         # These must outlive R's use of them, which `rternalize` does not see to.
-        self._callbacks = [rinterface.SexpExtPtr.from_pyobject(method) for method in (mention, clear)]
+        self._callbacks = [rinterface.SexpExtPtr.from_pyobject(method) for method in (mention, listed, clear)]
         script = str(scratch.home / target.path.name) if target.path else None
         helpers["use_mirror"](str(scratch.root), script, *self._callbacks)
 
@@ -117,7 +121,7 @@ class RRuntime:
         target = self.setup.target
         if target.function or target.code is not None:
             raise SuiteError(f"{path.name} holds saved results. Name the ones to compare in `outputs`.")
-        self._scratch.record(path)
+        self._scratch.reads.read(path)
         flat = helpers["read_saved"](str(path), path.suffix.lower() != ".rds", strings(target.outputs))
         return self._reporter.loaded(self._reporter.read(flat))
 

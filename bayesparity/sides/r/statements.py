@@ -118,7 +118,7 @@ def read_program(path: Path, scratch: Scratch) -> list[Statement]:
     def read(path: Path, within: tuple[Path, ...]) -> Iterator[Statement]:
         nonlocal moved
         statements = parse(read_code(path, "r"), path, path.name)
-        scratch.record(path)
+        scratch.reads.read(path)
         for statement in statements:
             moved = moved or ("setwd" in statement.text and not statement.is_definition)
             neighbour = scratch.find(statement.sources) if statement.sources and not moved else None

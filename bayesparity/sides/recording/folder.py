@@ -14,7 +14,7 @@ from bayesparity.sides.base import Setup
 from bayesparity.sides.recording import archive
 from bayesparity.sides.recording.player import Playback, Player
 from bayesparity.sides.recording.recorder import Recorder
-from bayesparity.sides.recording.track import Track
+from bayesparity.sides.recording.track import Signature, Track, differences
 
 _FILE_NAME = re.compile(r"[a-z0-9_-]+-[0-9a-f]{8}\.bprec")
 
@@ -33,11 +33,13 @@ def has_recording(folder: Path, check_name: str) -> bool:
     return recording_path(folder, check_name).is_file()
 
 
-def save_recording(folder: Path, check_name: str, recorders: Mapping[str, Recorder]) -> Path:
+def save_recording(
+    folder: Path, check_name: str, recorders: Mapping[str, Recorder], options: Signature | None = None
+) -> Path:
     """Store a check's recorders, open or closed, under their roles. Returns the file."""
     writer = archive.Writer()
     sides = {role: [_stored(track, writer) for track in recorders[role].tracks()] for role in sorted(recorders)}
-    data = writer.finish({"check": check_name, "sides": sides})
+    data = writer.finish({"check": check_name, "sides": sides, "options": options})
     path = recording_path(folder, check_name)
     # Builds of zlib compress differently, and that alone must not show as a change in git.
     with contextlib.suppress(OSError, RecordingError):
@@ -47,7 +49,9 @@ def save_recording(folder: Path, check_name: str, recorders: Mapping[str, Record
     return path
 
 
-def load_recording(folder: Path, check_name: str, setups: Mapping[str, Setup]) -> dict[str, Player]:
+def load_recording(
+    folder: Path, check_name: str, setups: Mapping[str, Setup], options: Signature | None = None
+) -> dict[str, Player]:
     """A player for each role. Raises RecordingError unless the recording is whole and up to date."""
     path = recording_path(folder, check_name)
     fix = f"Run `bayesparity record {shlex.quote(str(_from_here(folder).with_suffix('.toml')))}` where R is installed."
@@ -58,6 +62,8 @@ def load_recording(folder: Path, check_name: str, setups: Mapping[str, Setup]) -
     try:
         reader = archive.Reader(path.read_bytes())
         sides = {role: [_loaded(one, reader) for one in tracks] for role, tracks in reader.index["sides"].items()}
+        earlier = reader.index.get("options")
+        changed = differences(earlier, options) if earlier is not None and options is not None else []
         if reader.index["check"] != check_name:
             raise RecordingError(f'it belongs to "{reader.index["check"]}"')
     except FileNotFoundError:
@@ -71,7 +77,7 @@ def load_recording(folder: Path, check_name: str, setups: Mapping[str, Setup]) -
     for role, setup in setups.items():
         if not sides.get(role):
             raise refusal(f"{setup.label} was not recorded")
-    return {role: Player.checked(setup, Playback(sides[role], refusal)) for role, setup in setups.items()}
+    return {role: Player.checked(setup, Playback(sides[role], refusal, changed)) for role, setup in setups.items()}
 
 
 def prune_recordings(folder: Path, check_names: Iterable[str]) -> list[Path]:

@@ -9,9 +9,9 @@ from typing import Any
 
 from bayesparity.errors import RecordingError
 from bayesparity.sides.base import Answer, Call, Description, Setup, Side, T
-from bayesparity.sides.hashing import ABSENT, hash_watched
 from bayesparity.sides.recording.codec import Packed, unpack
 from bayesparity.sides.recording.track import Failure, Track, call_key, differences, shown, signature_of
+from bayesparity.sides.watching import ABSENT, hash_watched
 
 _CONTEXT_CHARACTERS = 50
 
@@ -23,7 +23,13 @@ class Playback:
     tracks: Sequence[Track]
     refusal: Callable[[str], RecordingError]
     """Makes the error for a reason."""
+    changed_options: Sequence[str] = ()
+    """They make a recording stale only if the check then needs answers that it lacks."""
     refused: RecordingError | None = None
+
+    def lack(self, label: str, detail: str) -> RecordingError:
+        changes = ", and ".join(self.changed_options)
+        return self.refuse(f"since it was made, {changes}, so it lacks answers of {label}" if changes else detail)
 
     def refuse(self, reason: str) -> RecordingError:
         error = self.refusal(reason)
@@ -51,7 +57,7 @@ class Player(Side):
             changes.append(f"its label changed from {own.label} to {setup.label}")
         for name, recorded in player.describe().source.hashes.items():
             try:
-                if (now := hash_watched(setup.target.folder / name)) != recorded:
+                if (now := hash_watched(setup.target.folder, name)) != recorded:
                     how = "appeared" if recorded == ABSENT else "went missing" if now == ABSENT else "changed"
                     changes.append(f"{name} {how}")
             except OSError as error:
@@ -78,16 +84,18 @@ class Player(Side):
                 yield self._served(runs[call.run])
             elif runs:
                 held = f"{len(runs):,} {'run' if len(runs) == 1 else 'runs'}"
-                raise self._playback.refuse(f"it holds {held} of {self.label}, and the check now needs another")
+                raise self._playback.lack(
+                    self.label, f"it holds {held} of {self.label}, and the check now needs another"
+                )
             else:
                 given = ", ".join(f"{name} = {shown(value) or '...'}" for name, value in call.args.items())
-                raise self._playback.refuse(
-                    f"it holds no answer of {self.label} {f'for {given}' if given else 'to this call'}"
+                raise self._playback.lack(
+                    self.label, f"it holds no answer of {self.label} {f'for {given}' if given else 'to this call'}"
                 )
 
     def keep(self, key: str, compute: Callable[[], T]) -> T:
         if key not in self._track.kept:
-            raise self._playback.refuse(_lacking(key, self._track.kept, self.label))
+            raise self._playback.lack(self.label, _lacking(key, self._track.kept, self.label))
         kept: T = self._served(self._track.kept[key])
         return kept
 
