@@ -165,6 +165,24 @@ def test_numba(side, folder, preloaded):
     assert [path.name for path in folder.iterdir()] == ["port.py"]
 
 
+def test_a_seed_set_in_another_thread_reaches_that_thread_s_generator(side):
+    source = """
+    import numba, numpy as np
+    from concurrent.futures import ThreadPoolExecutor
+    @numba.njit(nogil=True)
+    def draw(seed):
+        np.random.seed(seed)
+        return np.random.random()
+    def f():
+        with ThreadPoolExecutor(2) as pool:
+            return [draw(1), *pool.map(draw, [1, 1, 2])]
+    """
+    port = side(source)
+    first = port.result()
+    assert first[0] == first[1] == first[2] != first[3]
+    assert port.result() == first != port.result(1)
+
+
 def test_an_instrument_replaces_generators_and_sees_seeds(side):
     class Constant(seeds.Generator):
         def normal(self):

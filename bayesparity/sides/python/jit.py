@@ -2,6 +2,7 @@
 
 import random
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from bayesparity.sides.python.stand_ins import steering
 def intercept_numba(numba: Any) -> None:
     helper = sys.modules["numba._helperlib"]
 
-    def intercept(function: Any, state: int) -> None:
+    def intercept(function: Any, own_state: Callable[[], int]) -> None:
         def reseed(seed: int) -> None:
+            state = own_state()  # Each thread has its own.
             if randomness := steering():
                 randomness.reseed("numba", seed, lambda mixed: helper.rnd_seed(state, int(mixed) % 2**32))
             else:
@@ -27,8 +29,8 @@ def intercept_numba(numba: Any) -> None:
         # numba registers its own version at the first compilation, and prefers the one registered first.
         numba.extending.overload(function)(lambda seed: compiled)
 
-    intercept(np.random.seed, helper.rnd_get_np_state_ptr())
-    intercept(random.seed, helper.rnd_get_py_state_ptr())
+    intercept(np.random.seed, helper.rnd_get_np_state_ptr)
+    intercept(random.seed, helper.rnd_get_py_state_ptr)
 
 
 def warm_numba(numba: Any) -> None:
