@@ -19,6 +19,21 @@ def require_aligned(**inputs: Any) -> None:
             )
 
 
+def require_sets_aligned(X: Any, y: Any) -> None:
+    """`require_aligned` for each data set, where y has a row or an item for each and X is shared or has an item too."""
+    frames = list(X) if isinstance(X, list | tuple) and any(hasattr(item, "columns") for item in X) else []
+    if len({tuple(frame.columns) for frame in frames if hasattr(frame, "columns")}) > 1:
+        raise InputError("The data frames in X must have the same columns, in the same order.")
+    if hasattr(y, "columns"):
+        responses = [y.iloc[0]] * max(1, len(frames))
+    else:
+        responses = list(y) if isinstance(y, list | tuple) else []
+    for index, response in enumerate(responses):
+        require_aligned(**{f"X[{index}]" if frames else "X": frames[index] if frames else X, f"y[{index}]": response})
+        if not frames:
+            require_aligned(**{"y[0]": responses[0], f"y[{index}]": response})
+
+
 def in_order_of(names: Sequence[str], value: Any, what: str) -> Any:
     """A dict, or a Series or square DataFrame that uses any of the names, in their order. Anything else as it is."""
     is_dict = isinstance(value, Mapping)

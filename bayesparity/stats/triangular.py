@@ -96,7 +96,8 @@ def stacked_arrays(X: ArrayLike, y: ArrayLike) -> tuple[NDArray[Any], NDArray[An
 
 
 def numbers(values: ArrayLike, name: str) -> NDArray[Any]:
-    if np.ma.is_masked(values):
+    parts = values if isinstance(values, list | tuple) and values and not np.isscalar(values[0]) else [values]
+    if any(map(np.ma.is_masked, parts)):
         raise InputError(f"{name} has masked values: leave those rows out.")
     try:
         array = np.asarray(values)

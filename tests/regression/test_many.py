@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import bayesparity as bp
@@ -106,3 +107,26 @@ def test_the_search_for_a_mode_stops_only_past_the_highest():
     everywhere = np.exp((terms.sum(axis=2) + 12 * (log_variance + tau)[..., 0]).argmin(axis=0) / 8)
     assert everywhere.min() < 2 < 1000 < everywhere.max()
     np.testing.assert_allclose(likeliest_variances(6.0, np.full(300, 12.0), weight, prior, gap), everywhere)
+
+
+def test_labels_that_would_pair_the_wrong_values_are_refused():
+    rng = np.random.default_rng(1)
+    X = pd.DataFrame({"one": 1.0, "x": np.arange(12.0)}, index=[f"s{row}" for row in range(12)])
+    y = pd.DataFrame(rng.normal(size=(3, 12)), columns=X.index)
+    assert bp.gibbs_many([X] * 3, y, draws=5).names == bp.gibbs_many(X, y, draws=5).names == ("one", "x")
+    rows = [y.iloc[0], y.iloc[1], y.iloc[2].sort_index()]
+    for given, message in [
+        ((X, y.sort_index(axis=1)), "different orders"),
+        ((X, rows), "different orders"),
+        ((X.to_numpy(), rows), "different orders"),
+        (([X, X.sort_index(), X], y), "different orders"),
+        (([X, X[["x", "one"]], X], y), "same columns"),
+        ((X, [np.ma.masked_less(row, 0) for row in y.to_numpy()]), "masked"),
+    ]:
+        with pytest.raises(bp.InputError, match=message):
+            bp.gibbs_many(*given, draws=5)
+
+
+def test_the_factors_of_wide_data_count_towards_the_limit():
+    with pytest.raises(bp.InputError, match="fit fewer at a time"):
+        bp.gibbs_many(np.ones((3, 2000)), np.ones((100, 3)), draws=1, burn_in=0)

@@ -11,11 +11,12 @@ from bayesparity.models.regression.conditionals import from_exact, from_independ
 from bayesparity.models.regression.exact import ExactPosterior, closed_form, solution
 from bayesparity.models.regression.fit import RegressionFit
 from bayesparity.models.regression.fits import RegressionFits
-from bayesparity.models.regression.limits import check_size, generator
+from bayesparity.models.regression.limits import check_factors, check_size, generator
 from bayesparity.models.regression.priors import IndependentPrior, Prior
 from bayesparity.models.regression.reduction import Floats, Reduced, column_names
 from bayesparity.models.regression.sampler import sample
 from bayesparity.models.regression.schedule import Schedule, Update
+from bayesparity.stats.labels import require_sets_aligned
 from bayesparity.stats.law import Seed
 from bayesparity.stats.triangular import stacked_arrays, triangular_factors
 
@@ -69,7 +70,9 @@ def gibbs_many(
     schedule, source = Schedule(draws, burn_in, thin, chains, update), generator(rng)
     predictors, responses = stacked_arrays(X, y)
     sets, rows, count = predictors.shape
-    labels = column_names(X, count, names)
+    require_sets_aligned(X, y)
+    labels = column_names(X[0] if isinstance(X, list | tuple) else X, count, names)
+    check_factors(sets, count + 1)
     values, factors = _room_for(sets, count, schedule), np.empty((sets, count + 1, count + 1))
     step = max(1, _VALUES_PER_GROUP // ((count + 1) * (count + rows)))
 

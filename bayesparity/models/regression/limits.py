@@ -28,6 +28,14 @@ def check_size(quantities: int, kept: int, iterations: int) -> None:
         )
 
 
+def check_factors(sets: int, size: int) -> None:
+    if sets * size**2 > MAX_KEPT_VALUES:
+        raise InputError(
+            f"Each data set keeps a matrix of {size:,} × {size:,}, and {sets:,} of them are more than the limit of "
+            f"{MAX_KEPT_VALUES:,} values: fit fewer at a time."
+        )
+
+
 def whole_number(value: object, name: str, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, int | Real) or value < least or value % 1:
         raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
