@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 SUFFIX = ".parity.toml"
+_OURS = ("verdict", "r_mode")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -49,6 +50,9 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 
 
 def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:
-    reports = [report for outcome in ("passed", "failed") for report in terminalreporter.stats.get(outcome, ())]
-    if recorded := sum(("r_mode", "recorded") in getattr(report, "user_properties", ()) for report in reports):
+    reports = [one for outcome in ("passed", "failed", "skipped") for one in terminalreporter.stats.get(outcome, ())]
+    properties = [pair for report in reports for pair in getattr(report, "user_properties", ()) if pair[0] in _OURS]
+    if skipped := properties.count(("verdict", "not run")):
+        terminalreporter.write_line(f"bayesparity: {skipped} of the checks did not run, for want of an R package.")
+    if recorded := properties.count(("r_mode", "recorded")):
         terminalreporter.write_line(f"bayesparity: R did not run for {recorded} of the checks; recordings answered.")

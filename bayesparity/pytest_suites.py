@@ -47,6 +47,7 @@ class CheckItem(pytest.Item):
             else:
                 self.carried["result"] = check_to_json(outcome)
         if isinstance(outcome, NotRun):
+            self.user_properties.append(("verdict", "not run"))
             pytest.skip(outcome.reason)
         self.user_properties.append(("verdict", outcome.verdict))
         if any(source.mode == "recorded" for source in outcome.sources):

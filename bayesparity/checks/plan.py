@@ -22,6 +22,10 @@ MOST_QUANTITIES = 2000
 Columns = NDArray[np.intp]
 
 
+class TooManyQuantities(SuiteError):
+    pass
+
+
 @dataclass(frozen=True, eq=False)
 class Block:
     """Quantities whose draws line up with each other on both sides."""
@@ -99,7 +103,7 @@ def _plan(both: tuple[Layout, Layout], matching: Matching) -> Plan:
             fixed += [pair] if mine.size else []
             continue
         if sum(map(len, groups.values())) + random.sum() > MOST_QUANTITIES:
-            raise SuiteError(
+            raise TooManyQuantities(
                 f"With {pair.name}, there are more than {MOST_QUANTITIES:,} random quantities, which is the limit. "
                 "Leave some out with `ignore`, or check that `draw_axis` is right."
             )

@@ -72,7 +72,18 @@ class Runs:
         self._kept: list[Value] = []
         self._drew = self._constant = False
         self._printing: Value | None = None
-        self.survey: Survey = side.keep("survey", self._survey)
+        self._surveyed: Survey | None = None
+
+    @property
+    def survey(self) -> Survey:
+        if self._surveyed is None:
+            self._surveyed = self.side.keep("survey", self._survey)
+        return self._surveyed
+
+    def glimpse(self) -> list[Value]:
+        """The first two runs."""
+        self._kept = self._kept or list(self.values(0, 2))
+        return self._kept[:2]
 
     def values(self, start: int, stop: int) -> Iterator[Value]:
         if self._constant:
@@ -89,7 +100,7 @@ class Runs:
             yield tidy(with_printed_numbers(answer.value))
 
     def _survey(self) -> Survey:
-        self._kept = list(self.values(0, 2))
+        self.glimpse()
         # A count or a label can come out the same twice by chance; a number with many digits cannot.
         with np.errstate(all="ignore"):
             precise = any(
@@ -99,10 +110,14 @@ class Runs:
             )
         if self._drew or not precise or not same(*self._kept):
             self._kept = list(self.values(0, SURVEY_RUNS))
+        survey = self.survey_so_far()
+        self._constant = survey.repeats and not self._drew
+        return survey
+
+    def survey_so_far(self) -> Survey:
         first = self._kept[0]
         found = tuple(self._leaf(path, name) for path, name, _ in leaves(first))
         repeats = not any(leaf.varies.any() for leaf in found)
-        self._constant = repeats and not self._drew
         varies = {leaf.path: leaf.varies for leaf in found}
         return Survey(
             map_leaves(first, lambda path, leaf: _without(leaf, varies[path])),

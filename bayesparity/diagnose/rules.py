@@ -1,6 +1,7 @@
 """Explanations of a difference between outputs. One is offered only when applying it removes the difference."""
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -16,6 +17,7 @@ FITTED = ("constant-factor", "constant-offset")
 _MOST_QUANTITIES = 50
 _MOST_PARTNERS = 4
 _FEWEST_FLAGS = 8
+_FEWEST_SMALL, _SMALL = 3, np.arange(-10, 11)
 
 
 @dataclass(frozen=True)
@@ -62,11 +64,27 @@ def diagnose(comparison: Comparison, differing: Sequence[str]) -> list[Diagnosis
         for name in differing[:_MOST_QUANTITIES]:
             found[name] = [diagnosis for rule in _RULES for diagnosis in rule(comparison, name)]
             found[name] += _misplaced(comparison, name, differing)
+        if comparison.exact and not all(found.values()):
+            found = _without_coincidences(comparison, found)
         fitted = {name: list(_constants(comparison, name)) for name in found if not found[name]}
     # A fitted constant makes almost anything fit. In draws it counts only where it alone fits and nothing is left over.
     if comparison.exact or all(len(diagnoses) == 1 for diagnoses in fitted.values()):
         found |= fitted
     return [diagnosis for diagnoses in found.values() for diagnosis in diagnoses]
+
+
+def _without_coincidences(comparison: Comparison, found: Mapping[str, list[Diagnosis]]) -> dict[str, list[Diagnosis]]:
+    """Among a few small whole numbers some rule fits by chance, as 4 is the square of 2.
+
+    While other outputs are unexplained, such a fit is kept only if it accounts for two outputs at once.
+    """
+    said = Counter(diagnosis.message for diagnoses in found.values() for diagnosis in diagnoses)
+    kept = {}
+    for name, diagnoses in found.items():
+        reference, port = comparison.aligned(name)
+        is_thin = 0 < reference.size < _FEWEST_SMALL and np.isin([reference, port], _SMALL).all()
+        kept[name] = [diagnosis for diagnosis in diagnoses if not is_thin or said[diagnosis.message] > 1]
+    return kept
 
 
 UNDO: Mapping[str, Callable[[Floats], Floats]] = {

@@ -41,7 +41,8 @@ class RunDiff:
 
 
 def diff_runs(old: RunResult, new: RunResult, allow_missing: bool = False) -> RunDiff:
-    before, after = _by_name(old), _by_name(new)
+    after = _by_name(new)
+    before = _as_named_in(after, _by_name(old))
     shared = {name: (before[name], check) for name, check in after.items() if name in before}
     movements = [movement for name, pair in shared.items() for movement in drift.movements(name, *pair)]
     comparisons = max(1, sum(0 < movement.error < float("inf") for movement in movements))
@@ -61,6 +62,8 @@ def diff_runs(old: RunResult, new: RunResult, allow_missing: bool = False) -> Ru
             changes.append(Change(name, text, bool(check.exit_code)))
     if not after:
         changes.append(Change("The new run", "has no checks.", True))
+    elif before and not shared:
+        changes.append(Change("The new run", "shares no check with the old, so nothing was compared.", True))
     return RunDiff(
         tuple(sorted(changes, key=lambda change: not change.regression)),
         tuple(_environment(old, new, shared)),
@@ -77,6 +80,24 @@ def _by_name(run: RunResult) -> dict[str, CheckResult]:
         seen[name] += 1
         checks[name if seen[name] == 1 else f"{name} ({seen[name]})"] = check
     return checks
+
+
+def _as_named_in(after: Mapping[str, CheckResult], before: Mapping[str, CheckResult]) -> dict[str, CheckResult]:
+    """pytest's report of several suites puts the file before each name, and its report of one suite does not."""
+
+    def unmatched(own: Mapping[str, CheckResult], other: Mapping[str, CheckResult]) -> dict[str, list[str]]:
+        by_bare_name: dict[str, list[str]] = {}
+        for name in own.keys() - other.keys():
+            by_bare_name.setdefault(name.partition(".parity.toml::")[2] or name, []).append(name)
+        return by_bare_name
+
+    gone, new = unmatched(before, after), unmatched(after, before)
+    renamed = {
+        names[0]: new[bare][0]
+        for bare, names in gone.items()
+        if len(names) == len(new.get(bare, ())) == 1 and bare in (*names, *new[bare])
+    }
+    return {renamed.get(name, name): check for name, check in before.items()}
 
 
 def _outcome(movement: drift.Movement, comparisons: int) -> str:

@@ -15,13 +15,14 @@ from bayesparity.sides.live import LiveSide, merged
 
 _LARGEST_BATCH = 64
 _POLL_SECONDS = 2
+# Once its scheduler is lost, a client has None in its place.
+_LOST = (OSError, AttributeError)
 
 # A client that is killed cannot release its sides. One that was only slow has its side loaded again.
 _IDLE_SECONDS = 600
 
 # On a cluster's worker: the sides that it has loaded, by token and thread, each with the timer that will release it.
 _loaded: dict[tuple[str, int], tuple[LiveSide, threading.Timer]] = {}
-_departed: set[str] = set()
 _lock = threading.Lock()
 
 
@@ -30,16 +31,36 @@ def _answer(token: str, setup: Setup, calls: Sequence[Call]) -> tuple[list[Answe
     idle = threading.Timer(_IDLE_SECONDS, lambda: _release(lambda other: other == key and _loaded[key][1] is idle))
     idle.daemon = True
     with _lock:
-        if token.partition("/")[0] in _departed:
-            raise SideError(f"{setup.label} was stopped.")
         side, earlier = _loaded.get(key) or (LiveSide(setup), idle)
         if earlier is not idle:
             earlier.cancel()
         _loaded[key] = side, idle
     try:
-        return list(side.run(calls)) if calls else [], side.describe()
+        with _on_cancellation(lambda: _release(key.__eq__)):
+            return list(side.run(calls)) if calls else [], side.describe()
     finally:
         idle.start()
+
+
+@contextlib.contextmanager
+def _on_cancellation(action: Callable[[], None]) -> Iterator[None]:
+    """Dask marks the task of a client that has gone, but lets it run on and hold its thread."""
+    from distributed import get_worker
+
+    worker, finished = get_worker(), threading.Event()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def watch() -> None:
+        while not finished.wait(_POLL_SECONDS):
+            if task.state == "cancelled":
+                return action()
+        return None
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
 
 
 def _release(is_chosen: Callable[[tuple[str, int]], bool]) -> None:
@@ -55,14 +76,18 @@ def _release_side(token: str) -> None:
 
 
 def _release_client(client: str) -> None:
-    _departed.add(client)
     _release(lambda key: key[0].startswith(f"{client}/"))
 
 
 def release_all(client: Any) -> None:
-    """End every call of this client that is under way on the cluster, and refuse those that are waiting."""
-    with contextlib.suppress(OSError):
-        client.run(_release_client, client.id, on_error="ignore")
+    """End every side that this client has loaded on the cluster."""
+    _on_every_worker(client, _release_client, client.id)
+
+
+def _on_every_worker(client: Any, release: Callable[[str], None], token: str) -> None:
+    # Where the scheduler is lost, the workers' timers see to it.
+    with contextlib.suppress(*_LOST):
+        client.run(release, token, on_error="ignore")
 
 
 class ClusterSide(Side):
@@ -73,7 +98,7 @@ class ClusterSide(Side):
         self._variants: list[ClusterSide] = []
 
     def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
-        slots = max(1, sum(self._client.nthreads().values())) if len(calls) > 1 else 1
+        slots = max(1, _threads(self._client)) if len(calls) > 1 else 1
         size = max(1, min(_LARGEST_BATCH, len(calls) // slots))
         batches = (calls[start : start + size] for start in range(0, len(calls), size))
         # Only a few batches are ahead at a time, so that finished draws do not pile up on the cluster.
@@ -99,8 +124,7 @@ class ClusterSide(Side):
             variant = self._variants.pop()
             variant.close()
             self.seconds += variant.seconds
-        with contextlib.suppress(OSError):
-            self._client.run(_release_side, self._token, on_error="ignore")
+        _on_every_worker(self._client, _release_side, self._token)
 
     def _submit(self, calls: Sequence[Call]) -> Any:
         # A closure, so that Dask does not look inside the arguments for tasks of its own.
@@ -120,7 +144,15 @@ def ask(client: Any, question: Callable[[], T], setup: Setup) -> T:
 
 
 def _submit(client: Any, work: Callable[[], object]) -> Any:
+    if client.status != "running":
+        raise SideError("The connection to the cluster's scheduler was lost.")
     return client.submit(work, pure=False, key=f"side-{uuid.uuid4().hex}")
+
+
+def _threads(client: Any) -> int:
+    with contextlib.suppress(*_LOST):
+        return sum(client.nthreads().values())
+    return 0
 
 
 def _outcome(client: Any, future: Any, setup: Setup) -> Any:
@@ -132,7 +164,7 @@ def _outcome(client: Any, future: Any, setup: Setup) -> Any:
         while time.monotonic() - staffed <= setup.timeout:
             with contextlib.suppress(TimeoutError):
                 return future.result(timeout=_POLL_SECONDS)
-            if client.nthreads():
+            if _threads(client):
                 staffed = time.monotonic()
     except (CancelledError, KilledWorker, OSError) as error:
         raise SideError(f"The cluster lost the work of {setup.label}: {error}") from error

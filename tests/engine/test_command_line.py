@@ -189,8 +189,24 @@ def test_a_cluster_that_loses_its_last_worker_gives_an_error(write, cli, worker_
     assert (done.returncode, "has had no worker" in done.stdout) == (2, True), done.stdout
 
 
-def test_an_interrupt_ends_the_calls_on_a_cluster(endless, cluster):
-    endless("s.toml", ["-m", "bayesparity", "check", "s.toml", "--dask", cluster], signal.SIGINT)
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupt_ends_the_calls_on_a_cluster(endless, cluster, stop):
+    endless("s.toml", ["-m", "bayesparity", "check", "s.toml", "--dask", cluster], stop)
+
+
+def test_a_lost_scheduler_is_an_error_without_a_traceback(write, tmp_path):
+    from distributed import LocalCluster
+
+    started = tmp_path / "started"
+    sleeper = f'r_code = "{{file.create(path); Sys.sleep(600)}}"\nr_args.path = {json.dumps(str(started))}'
+    write("s.toml", "".join(f'[[check]]\npython_code = "1"\n{r}\n' for r in ('r_code = "1"', sleeper, 'r_code = "1"')))
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as doomed:
+        command = [sys.executable, "-m", "bayesparity", "check", "s.toml", "--dask", doomed.scheduler_address]
+        run = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        wait_until(started.exists)
+    printed = run.communicate(timeout=120)[0]
+    assert (run.returncode, "Traceback" in printed, "itself failed" in printed) == (2, False, False), printed
+    assert [check["verdict"] for check in checks_in("reports").values()] == ["pass", "error", "error"]
 
 
 def test_an_interrupted_call_of_the_api_keeps_its_finished_checks(endless):

@@ -232,3 +232,15 @@ def test_draws_in_memory_are_a_side_and_truth_says_which_side_is_off(compare):
 def test_draws_that_repeat_exactly_fail(judge, codes, draws, copies):
     result = judge("rnorm(4000)", lambda rng: np.tile(rng.normal(size=draws), copies))
     assert (result.verdict, codes(result)) == ("fail", [("not-mixing", "result")])
+
+
+def test_too_many_quantities_are_refused_after_two_runs(compare, tmp_path):
+    def wide(log, rng):
+        with log.open("a") as file:
+            file.write("x")
+        return rng.normal(size=(30, 2001))
+
+    log = tmp_path / "calls"
+    result = compare("matrix(rnorm(30 * 2001), 30)", lambda rng: wide(log, rng), draw_axis=0)
+    assert "more than 2,000 random quantities" in result.summary
+    assert log.read_text() == "xx"

@@ -229,3 +229,10 @@ def test_a_fault_that_needs_a_long_vector_is_found(compare):
     generate = {"x": {"float": [1, 2], "length": [1, 400]}, "w": {"int": [1, 9], "length": "x"}}
     assert compare("sum(x * w)", lambda x, w: x @ w, generate=generate, examples=60).verdict == "pass"
     assert compare("sum(x * w)", lambda x, w: x[:300] @ w[:300], generate=generate, examples=60).verdict == "fail"
+
+
+def test_a_rule_that_fits_one_small_number_by_chance_is_no_diagnosis(compare, codes):
+    doubled = compare("list(lower = 1, mean = 2, upper = 5)", "{'lower': 2, 'mean': 4, 'upper': 10}")
+    assert (doubled.verdict, codes(doubled)) == ("fail", [])
+    swapped = compare("list(a = 2, b = 5, c = 0.3)", "{'a': 5, 'b': 2, 'c': 0.123}")
+    assert codes(swapped) == [("swapped", "a"), ("swapped", "b")]

@@ -270,5 +270,7 @@ def test_a_batch_made_early_counts_only_if_it_is_needed(calibrate, function):
     whole = calibrate(**sound)
     needed = whole.counts["replicates"]
     assert (whole.verdict, needed > 600) == ("fail", True)
-    assert calibrate(**sound | {function: breaking_after(needed)}).estimates == whole.estimates
+    spoilt = calibrate(**sound | {function: breaking_after(needed)})
+    assert spoilt.estimates == whole.estimates
+    assert "too many" in spoilt.notes[0].text
     assert "too many" in calibrate(**sound | {function: breaking_after(needed - 200)}).summary

@@ -138,3 +138,16 @@ def test_a_recording_of_the_same_r_is_no_change_of_version():
 
     assert [subject for subject, _ in changes(by("recorded", "4.2.2"))] == ["R mode"]
     assert ("R", "4.2.2 -> 4.5.3") in changes(by("recorded", "4.5.3"))
+
+
+def test_checks_are_matched_with_and_without_the_file_that_pytest_puts_before_them():
+    def named(*names, verdict="pass"):
+        return RunResult("", tuple(CheckResult("values", verdict, "", name=name) for name in names))
+
+    several = named("a.parity.toml::one", "a.parity.toml::two", "b.parity.toml::two")
+    assert diff_runs(named("one"), several).regressed == []
+    assert (
+        diff_runs(several, named("one", verdict="fail"), allow_missing=True).checks[0].text.startswith("pass -> fail")
+    )
+    # Either suite's "two" could be meant, and a diff that compared nothing is no success.
+    assert diff_runs(several, named("two"), allow_missing=True).regressed == ["The new run"]

@@ -54,7 +54,8 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
             for trial in running:
                 if trial not in results and (result := trial.judge()):
                     results[trial], counts[trial] = result, total
-    return merged([_completed(results[trial], trial, counts[trial]) for trial in trials])
+    whole = merged([_completed(results[trial], trial, counts[trial]) for trial in trials])
+    return dataclasses.replace(whole, notes=(*batches.notes(), *whole.notes))
 
 
 def _with_recorded_seed(sides: Sides) -> Sides:

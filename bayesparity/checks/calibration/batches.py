@@ -8,6 +8,7 @@ from typing import Self
 from bayesparity.checks.calibration.cases import Cases, Code, simulate
 from bayesparity.checks.calibration.trial import Trial
 from bayesparity.errors import BayesParityError
+from bayesparity.results import Note
 
 
 class Batches:
@@ -31,6 +32,12 @@ class Batches:
             cases = self._simulated(start)
         for trial in trials:
             trial.add(cases)
+
+    def notes(self) -> tuple[Note, ...]:
+        """What went wrong in a batch that was made early and not needed."""
+        error = self._upcoming.exception() if self._upcoming else None
+        text = f"Past the {self.done:,} replicates that the verdict needed: {error}"
+        return (Note("warning", text),) if error else ()
 
     def __enter__(self) -> Self:
         return self

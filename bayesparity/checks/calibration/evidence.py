@@ -67,7 +67,8 @@ def gap_figures(trial: Trial, gaps: Gaps, band: Band, curve: Labels, coverage: L
     smallest = gaps.p_value.min(axis=1)
     minor = np.array([quantity.family not in ("parameter", "likelihood") for quantity in trial.quantities])
     priority = smallest + (1 + minor) * (smallest * gaps.p_value.size > MISS_RATE)
-    bands = {row: band(row) for row in sorted(np.argsort(priority, kind="stable")[:_MOST_PLOTS].tolist())}
+    shown = np.argsort(priority, kind="stable")[:_MOST_PLOTS].tolist()
+    bands = {row: band(row) for row in sorted(shown, key=lambda row: (priority[row] >= 1, row))}
     caption = (
         f"Right code leaves any of the bands at most 1 time in {1 / trial.context.false_fail_rate:,.0f}. "
         f"{len(bands)} of {plural(len(trial.quantities), 'quantity')} shown."

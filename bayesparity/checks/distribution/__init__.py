@@ -1,6 +1,7 @@
 """`distribution`: the same posterior, judged from independent runs of both sides with stated error rates."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
@@ -14,9 +15,10 @@ from bayesparity.checks.distribution import display, explain, wording
 from bayesparity.checks.distribution.fixed import compare_fixed
 from bayesparity.checks.distribution.sampling import Sampler, shared_grid
 from bayesparity.checks.names import listing
-from bayesparity.checks.plan import Plan, make_plan
+from bayesparity.checks.plan import MOST_QUANTITIES, Plan, TooManyQuantities, make_plan
 from bayesparity.checks.portrait import exact_laws
 from bayesparity.checks.survey import Runs
+from bayesparity.checks.trees import leaves
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult
 from bayesparity.sides.values import Law
@@ -46,7 +48,27 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
 def survey_both(sides: Sides, context: Context) -> tuple[Runs, Runs]:
     reference, port = sides.both()
     context.progress("first runs")
-    return together(lambda: Runs(reference), lambda: Runs(port))
+    mine, theirs = Runs(reference), Runs(port)
+    if reference.live and not reference.exhaustive:
+        _refuse_too_many_early((mine, theirs), context)
+    together(lambda: mine.survey, lambda: theirs.survey)
+    return mine, theirs
+
+
+def _refuse_too_many_early(runs: tuple[Runs, Runs], context: Context) -> None:
+    """Two runs can show that the limit is passed, though any other doubt about the layout needs more."""
+    pick = max if context.matching.draw_axis is None else min
+    for first, _ in together(runs[0].glimpse, runs[1].glimpse):
+        shapes = [leaf.data.shape for _, _, leaf in leaves(first) if leaf.data.size]
+        if sum(math.prod(shape) // pick(shape or (1,)) for shape in shapes) <= MOST_QUANTITIES:
+            return
+    surveys = runs[0].survey_so_far(), runs[1].survey_so_far()
+    try:
+        if not all(survey.repeats for survey in surveys):
+            make_plan(surveys, (runs[0].side.label, runs[1].side.label), context.matching)
+    except SuiteError as error:
+        if isinstance(error, TooManyQuantities):
+            raise
 
 
 def check_runs(runs: tuple[Runs, Runs], sides: Sides, options: Options, context: Context) -> CheckResult:

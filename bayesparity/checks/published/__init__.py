@@ -133,7 +133,7 @@ def _verdict(
     who = listing([one.label for one in standings])
     differing = [finding.quantity for finding in findings]
     agreeing = [name for name in standings[0].cells if name not in differing]
-    failed = f"The table differs from {who} in {listing(differing)}."
+    failed = _who_differs(standings, differing)
     if set(differing) - set(context.known):
         return "fail", failed, ""
     for one in standings:
@@ -153,6 +153,15 @@ def _verdict(
     if findings:
         return "fail", failed + (f" It agrees in {listing(agreeing)}." if agreeing else ""), ""
     return "pass", f"All {plural(cells, 'cell')} of the table agree with {who}.", ""
+
+
+def _who_differs(standings: Sequence[Standing], differing: Sequence[str]) -> str:
+    by_sides: dict[str, list[str]] = {}
+    for name in differing:
+        by_sides.setdefault(listing([one.label for one in standings if name in one.failing()]), []).append(name)
+    clauses = [f"from {who} in {listing(names)}" for who, names in by_sides.items()]
+    clear = [one.label for one in standings if not one.failing()]
+    return f"The table differs {', and '.join(clauses)}." + f" No cell fails against {listing(clear)}." * bool(clear)
 
 
 def _resolution(rows: Rows, standing: Standing, draws: float) -> str:
