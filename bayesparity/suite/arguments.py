@@ -42,7 +42,7 @@ def _sequence(items: list[Any]) -> Any:
 
 
 def _from_file(name: str, source: Mapping[str, Any], folder: Path, files: set[Path]) -> Any:
-    from bayesparity.tables import read_column, read_data
+    from bayesparity.tables import read_column, read_columns, read_data
 
     for key in source.keys() - set(_FILE_KEYS):
         raise SuiteError(f"`{key}` is not a key of the argument {name}.{did_you_mean(key, _FILE_KEYS)}")
@@ -54,5 +54,5 @@ def _from_file(name: str, source: Mapping[str, Any], folder: Path, files: set[Pa
     if "columns" in source:
         if not isinstance(source["columns"], list) or not source["columns"]:
             raise SuiteError(f"`columns` of the argument {name} must be a list of column names.")
-        return np.column_stack([read_column(path, str(column)) for column in source["columns"]])
+        return np.column_stack(read_columns(path, [str(column) for column in source["columns"]]))
     return read_data(path)

@@ -7,7 +7,7 @@ from bayesparity.tables.printed import PrintedCell, PrintedTable, parse_printed,
 from bayesparity.tables.stdout import PrintedNumber, parse_printed_numbers
 
 if TYPE_CHECKING:
-    from bayesparity.tables.data import find_column, read_column, read_data
+    from bayesparity.tables.data import find_column, read_column, read_columns, read_data
 
 __all__ = [
     "PrintedCell",
@@ -18,6 +18,7 @@ __all__ = [
     "parse_printed_numbers",
     "plain_name",
     "read_column",
+    "read_columns",
     "read_data",
     "read_printed",
 ]

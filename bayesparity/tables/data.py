@@ -52,8 +52,16 @@ def read_data(
 
 def read_column(path: Path | str, name: str) -> NDArray[Any]:
     """One column. Numbers and logicals with gaps hold NaN there, and text holds None."""
-    frame = _read(Path(path), lambda names: [find_column(name, names)], header_required=True)
-    column = frame[find_column(name, list(frame.columns))]
+    return read_columns(path, [name])[0]
+
+
+def read_columns(path: Path | str, names: Sequence[str]) -> list[NDArray[Any]]:
+    """`read_column` for each name, in one pass over the file."""
+    frame = _read(Path(path), lambda found: [find_column(name, found) for name in names], header_required=True)
+    return [_as_array(frame[find_column(name, list(frame.columns))]) for name in names]
+
+
+def _as_array(column: "pd.Series[Any]") -> NDArray[Any]:
     if isinstance(column.dtype, pd.BooleanDtype):
         return column.to_numpy(float, na_value=np.nan)
     if pd.api.types.is_numeric_dtype(column):

@@ -210,3 +210,8 @@ def test_a_row_reads_the_same_in_any_block(tmp_path_factory, separator, first, c
 def test_a_fault_far_into_a_file_names_its_line(write):
     with pytest.raises(InputError, match=r'line 30002, column "y": "oops"'):
         read_data(write("x,y\n" + "1,2.5\n" * 30_000 + "1,oops\n"))
+
+
+def test_several_columns_are_read_in_the_order_asked(tmp_path):
+    (path := tmp_path / "d.csv").write_text("a;B;c\n1,5;2;x\n3;4;y\n")
+    assert [column.tolist() for column in read_columns(path, ["b", "a", "b"])] == [[2, 4], [1.5, 3], [2, 4]]
