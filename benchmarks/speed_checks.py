@@ -36,12 +36,13 @@ def generated_case():
     return row("one generated values case", "an Rscript call", result.seconds / result.counts["examples"], peer, 100)
 
 
-def overhead(port, iterations):
+def overhead(port, iterations, kind="distribution"):
     args = {name: {"file": str(SAMPLES / "data.csv"), "column": name} for name in "xy"} | {"n_iter": iterations}
     sides = f"{SAMPLES}/reference.R:gibbs", f"{SAMPLES}/ports.py:{port}"
-    bp.check(*sides, args=args | {"n_iter": 200}, kind="distribution", runs=12)
-    result = bp.assert_parity(*sides, args=args, kind="distribution")
-    work = f"check of {port}, {iterations:,} iterations a run"
+    bp.check(*sides, args=args | {"n_iter": 200}, kind=kind, runs=12)
+    results = [bp.assert_parity(*sides, args=args, kind=kind) for _ in range(5 if iterations < 10_000 else 1)]
+    result = sorted(results, key=lambda one: one.seconds / one.side_seconds)[len(results) // 2]
+    work = f"check of {port}, {iterations:,} iterations a run, {kind or 'no kind given'}"
     return row(work, "time inside the two samplers", result.seconds, result.side_seconds, 1 / 1.25)
 
 
@@ -71,7 +72,12 @@ def unrelated_pytest():
 
 
 def measure():
-    samplers = [overhead("faithful", 5000), overhead("direct", 5000), overhead("faithful", 50_000)]
+    samplers = [
+        overhead("faithful", 5000),
+        overhead("direct", 5000),
+        overhead("direct", 5000, None),
+        overhead("faithful", 50_000),
+    ]
     return [generated_case(), *samplers, command_line(), help_text(), unrelated_pytest()]
 
 

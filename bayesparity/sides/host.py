@@ -22,6 +22,7 @@ from bayesparity.sides.base import Call
 from bayesparity.sides.memory import keep_freed_memory
 
 _CRASH_LOG_BYTES = 600
+_IDLE_SECONDS = 0.005
 
 
 def serve(language: str, control: Connection, root: Path) -> None:
@@ -38,8 +39,13 @@ def serve(language: str, control: Connection, root: Path) -> None:
     keep_freed_memory()
     control.send(None)
     folders: dict[int, Path] = {}
+    killed: list[int] = []
     try:
         while True:
+            # A process takes a while to go, and the owner's next request need not wait for that.
+            while killed and not control.poll(_IDLE_SECONDS):
+                if os.waitpid(killed[0], os.WNOHANG)[0]:
+                    shutil.rmtree(folders.pop(killed.pop(0)), ignore_errors=True)
             request, argument = control.recv()
             if request == "fork":
                 for module in argument:
@@ -53,8 +59,8 @@ def serve(language: str, control: Connection, root: Path) -> None:
                 control.send(_end(argument, folders.pop(argument)))
             else:
                 _kill(argument)
+                killed.append(argument)
                 control.send(None)
-                _end(argument, folders.pop(argument))
     except (EOFError, ConnectionError):
         for pid, folder in folders.items():
             _end(pid, folder)

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 _POINTS = 128
 _FINE_BINS = 4
 _MOST_LEVELS = 30
+_LANDMARKS = np.array([0, 0.001, 0.25, 0.75, 0.999, 1])
 
 
 def density(ordered: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -14,7 +15,7 @@ def density(ordered: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[
     if is_discrete(values):
         levels, counts = np.unique(values, return_counts=True)
         return levels, counts / max(values.size, 1)
-    least, low, first, third, high, most = np.quantile(values, [0, 0.001, 0.25, 0.75, 0.999, 1])
+    least, low, first, third, high, most = np.interp(_LANDMARKS * (values.size - 1), np.arange(values.size), values)
     spread = (third - first) or (high - low) or (most - least)
     # Heavy tails would squeeze the bulk into a few points.
     low, high = max(low, first - 5 * spread), min(high, third + 5 * spread)

@@ -6,7 +6,7 @@ failures are those in which the port follows R, and then returns something that 
 
 import numpy as np
 
-from bayesparity.checks.context import Context, Sides
+from bayesparity.checks.context import Context, Sides, together
 from bayesparity.checks.lockstep import evidence, wording
 from bayesparity.checks.lockstep.explain import output_diagnoses
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
@@ -29,7 +29,8 @@ def departures(sides: Sides, options: Options, context: Context) -> CheckResult 
     """A fail where the port follows R draw for draw except in some outputs, a pass where it does so in all."""
     try:
         studio = Studio(sides, options, context)
-        if studio.exhaustive and studio.record(0).evidence.queues:
+        recorded, _ = together(lambda: studio.record(0), studio.player.describe)
+        if studio.exhaustive and recorded.evidence.queues:
             _second_run(studio)
         first = studio.first_trial(0)
         if not isinstance(first, Trial) or first.log.restart_count != first.tape.restart_count:

@@ -37,6 +37,7 @@ WORTH_PRELOADING = (
     "numba",
     "mpmath",
     "matplotlib.pyplot",
+    "bayesparity.sides.tape.player",
 )
 _MOST_NOTES_A_CALL = 100
 

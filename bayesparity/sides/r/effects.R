@@ -6,10 +6,10 @@ replace_function <- function(package, name, wrap) {
   original <- get0(name, namespace, inherits = FALSE)
   if (is.null(original)) return(invisible())
   replacement <- wrap(original)
-  attached <- intersect(paste0("package:", package), search())
-  importers <- lapply(setdiff(loadedNamespaces(), "base"), function(other) parent.env(asNamespace(other)))
+  attached <- search()[search() == paste0("package:", package)]
+  importers <- lapply(lapply(loadedNamespaces(), .getNamespace), parent.env)
   for (place in c(namespace, lapply(attached, as.environment), importers)) {
-    if (!exists(name, place, inherits = FALSE) || !identical(place[[name]], original)) next
+    if (!identical(place[[name]], original) || identical(place, globalenv())) next
     unlockBinding(name, place)
     assign(name, replacement, place)
     lockBinding(name, place)

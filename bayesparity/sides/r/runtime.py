@@ -17,7 +17,7 @@ from bayesparity.sides.r.news import Reporter
 from bayesparity.sides.r.scratch import Scratch
 from bayesparity.sides.values import Array, Record, Value
 
-WORTH_PRELOADING = ("pandas",)
+WORTH_PRELOADING = ("pandas", "numpy.ma", "bayesparity.sides.tape.recorder")
 SAVED_SUFFIXES = (".rds", ".rdata", ".rda")
 _answer = helpers["answer"]
 preload = importlib.import_module
