@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayesparity.errors import InputError
-from bayesparity.tables import data, read_column, read_data
+from bayesparity.tables import data, read_column, read_columns, read_data
 
 SAME_TABLE = {
     "plain": "x,y\n1,-2.5\n2,1234.75\n",
