@@ -43,6 +43,10 @@ class Opaque:
     description: str
 
 
+UNFILLED = 1.3e30
+UNFILLED_MARKS = (UNFILLED * (1 + np.arange(1024) * 1e-6)).astype(np.float32).astype(np.float64)
+"""What `np.empty` is made to hold in a check. Single precision keeps these too."""
+
 LAW_PROBABILITIES = np.arange(1, 2000) / 2000
 
 

@@ -17,7 +17,7 @@ from bayesparity.checks.lockstep.verdict import KIND, Studio, passed
 from bayesparity.errors import BayesParityError, RecordingError
 from bayesparity.results import CheckResult, Finding
 from bayesparity.sides.base import Call
-from bayesparity.sides.values import Value
+from bayesparity.sides.values import UNFILLED_MARKS, Value
 
 _ORDERS = 4
 _BEYOND_ROUNDING = 1e-4
@@ -105,8 +105,8 @@ def _is_fault(output: Output, trial: Trial, studio: Studio) -> bool:
 
 
 def _unset(values: np.ndarray) -> bool:
-    """Zero, NaN, or the specks that np.empty leaves."""
-    return bool((np.isnan(values) | (np.abs(values) < 1e-300)).all())
+    """Zero, NaN, or what np.empty leaves: our marks, or in compiled code its own specks."""
+    return bool((np.isnan(values) | (np.abs(values) < 1e-300) | np.isin(values, UNFILLED_MARKS)).all())
 
 
 def _first_row_unset(output: Output, column: int, trial: Trial, studio: Studio) -> bool:

@@ -1,7 +1,7 @@
 """Marking what `np.empty` hands to the user's code, so that a value read before it is set cannot pass by luck.
 
-Such memory holds whatever was there before: often 0, or the last run's draws. Here it holds a NaN whose spare bits,
-which arithmetic carries along, number the line that made the array.
+Such memory holds whatever was there before: often 0, or the last run's draws. Here it holds a huge number whose last
+digits say which line made the array. NaN would not do, since pandas skips it and it stands for R's NA.
 """
 
 import functools
@@ -13,22 +13,24 @@ import numpy as np
 
 from bayesparity.results import Note
 from bayesparity.sides.python.userfiles import UserFiles
-from bayesparity.sides.values import Array, Record, Value
+from bayesparity.sides.values import UNFILLED, UNFILLED_MARKS, Array, Record, Value
 
 # Filling a larger array could claim memory that the code never meant to touch.
 _LARGEST_BYTES = 2**28
-# The mark and the line's number are in the bits that single precision keeps too.
-_MARK, _LINE_BITS, _SPARE_BITS = 0x7FFD_A000_0000_0000, 12, 29
-_TEXT = "The result holds NaN because the array from {code} is read where it was never set."
+# The mean of a billion draws of which one is a mark is still this large.
+_TAINTED = UNFILLED / 1e9
+_CERTAIN = "The result holds 1.3e30, which marks a place in the array from {code} that was never set."
+_LIKELY = "The result holds huge values, as when the array from {code} is read where it was never set."
+_MOST_SUSPECTS = 3
 
 _files: UserFiles | None = None
-_places: dict[tuple[str, int], int] = {}
+_marks: dict[tuple[str, int], float] = {}
 
 
 def intercept_empty() -> None:
     """Before any library can bind the real functions."""
     for name in ("empty", "empty_like"):
-        setattr(np, name, _marking(getattr(np, name)))
+        setattr(np, name, _Marking(getattr(np, name)))
 
 
 def mark_for(files: UserFiles) -> None:
@@ -36,32 +38,37 @@ def mark_for(files: UserFiles) -> None:
     _files = files
 
 
-def _marking(allocate: Callable[..., Any]) -> Any:
-    @functools.wraps(allocate)
-    def marked(*args: Any, **kwargs: Any) -> Any:
-        array, caller = allocate(*args, **kwargs), sys._getframe(1)
+class _Marking:
+    """Like the function that it stands for, and unlike a Python one, it does not become a method in a class."""
+
+    def __init__(self, allocate: Callable[..., Any]) -> None:
+        self._allocate = allocate
+        functools.update_wrapper(self, allocate, updated=())
+
+    def __reduce__(self) -> str:
+        return self._allocate.__name__
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        array, caller = self._allocate(*args, **kwargs), sys._getframe(1)
         if _files and _files.is_checked(caller) and type(array) is np.ndarray and array.nbytes <= _LARGEST_BYTES:
             if array.dtype.kind in "fc":
-                array.fill(_nan(_places.setdefault((caller.f_code.co_filename, caller.f_lineno), len(_places))))
+                place = caller.f_code.co_filename, caller.f_lineno
+                mark = _marks.setdefault(place, float(UNFILLED_MARKS[len(_marks) % len(UNFILLED_MARKS)]))
+                array.fill(mark if array.itemsize > 2 else np.finfo(array.dtype).max)
             elif array.dtype.kind in "iu":
                 array.fill(np.iinfo(array.dtype).max)
         return array
 
-    return marked
-
-
-@functools.cache
-def _nan(number: int) -> np.float64:
-    return np.uint64(_MARK | number % 2**_LINE_BITS << _SPARE_BITS).view(np.float64)
-
 
 def unfilled_notes(value: Value | None) -> Iterator[Note]:
-    """One for each line whose marks have reached the result."""
-    if _files and _places and isinstance(value, Record):
+    """One for each line whose marks have reached the result, as they are or through arithmetic."""
+    if _files and _marks and isinstance(value, Record):
         for item in value.items:
             yield from unfilled_notes(item)
-    elif _files and _places and isinstance(value, Array) and value.data.dtype == np.float64:
-        found = np.abs(value.data[np.isnan(value.data)]).view(np.uint64)
-        for place, number in _places.items() if found.size else ():
-            if (found == _nan(number).view(np.uint64)).any():
-                yield _files.note("info", _TEXT, place)
+    elif _files and _marks and isinstance(value, Array) and value.data.dtype == np.float64:
+        if not np.fmax.reduce(value.data, axis=None, initial=0) > _TAINTED:
+            return
+        huge = value.data[(value.data > _TAINTED) & (value.data <= UNFILLED_MARKS[-1])]
+        certain = [place for place, mark in _marks.items() if mark in huge]
+        for place in certain or list(_marks)[: _MOST_SUSPECTS * bool(huge.size)]:
+            yield _files.note("info", _CERTAIN if certain else _LIKELY, place)
