@@ -13,14 +13,18 @@ import socket
 import sys
 import tempfile
 import traceback
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from bayesparity.errors import BayesParityError
 from bayesparity.sides.base import Call
 from bayesparity.sides.memory import keep_freed_memory
 
+TOO_LATE = 86
+"""The exit status of a worker whose code has configured a library that the host had imported for it."""
 _CRASH_LOG_BYTES = 600
 _IDLE_SECONDS = 0.005
 
@@ -40,6 +44,7 @@ def serve(language: str, control: Connection, root: Path) -> None:
     control.send(None)
     folders: dict[int, Path] = {}
     killed: list[int] = []
+    preloaded: set[str] = set()
     try:
         while True:
             # A process takes a while to go, and the owner's next request need not wait for that.
@@ -51,8 +56,9 @@ def serve(language: str, control: Connection, root: Path) -> None:
                 for module in argument:
                     with contextlib.suppress(ImportError):
                         runtime.preload(module)
+                preloaded.update(argument)
                 folder = Path(tempfile.mkdtemp(dir=root))
-                pid = _fork(runtime, control, folder)
+                pid = _fork(runtime, control, folder, preloaded)
                 folders[pid] = folder
                 control.send(pid)
             elif request == "examine":
@@ -66,7 +72,7 @@ def serve(language: str, control: Connection, root: Path) -> None:
             _end(pid, folder)
 
 
-def _fork(runtime: ModuleType, control: Connection, folder: Path) -> int:
+def _fork(runtime: ModuleType, control: Connection, folder: Path, preloaded: set[str]) -> int:
     with socket.socket(fileno=os.dup(control.fileno())) as channel:
         _, (descriptor,), _, _ = socket.recv_fds(channel, 1, 1)
     if pid := os.fork():
@@ -78,14 +84,30 @@ def _fork(runtime: ModuleType, control: Connection, folder: Path) -> int:
         os.set_inheritable(descriptor, False)
         os.dup2(os.open(folder / "stderr", os.O_WRONLY | os.O_CREAT), 2)
         owner = Connection(descriptor)
-        _work(runtime, owner, folder / "scratch")
+        _work(runtime, owner, folder / "scratch", _leave_if_configured(preloaded))
     except BaseException as error:
         print(*traceback.format_exception_only(error), file=sys.stderr, flush=True)
     finally:
         os._exit(1)
 
 
-def _work(runtime: ModuleType, owner: Connection, scratch: Path) -> None:
+def _leave_if_configured(preloaded: set[str]) -> Callable[[], None]:
+    """A library reads variables such as NUMBA_NUM_THREADS when it is imported, so it is then too late to set them.
+
+    The owner starts again in a host that has imported nothing. Returns the function that ends the watch.
+    """
+    prefixes, putenv = tuple(f"{name.partition('.')[0].upper()}_" for name in preloaded), os.putenv
+
+    def watched(name: Any, value: Any) -> None:
+        if os.fsdecode(name).startswith(prefixes) and os.getenv(os.fsdecode(name)) != os.fsdecode(value):
+            os._exit(TOO_LATE)
+        putenv(name, value)
+
+    os.putenv = watched
+    return lambda: setattr(os, "putenv", putenv)
+
+
+def _work(runtime: ModuleType, owner: Connection, scratch: Path, settled: Callable[[], None]) -> None:
     """Load and describe one side, then answer batches of calls. None asks for the description again."""
     scratch.mkdir()
     os.chdir(scratch)
@@ -99,6 +121,7 @@ def _work(runtime: ModuleType, owner: Connection, scratch: Path) -> None:
                 owner.send((side.describe(), [name for name in runtime.WORTH_PRELOADING if name in sys.modules]))
             for call, seed in batch or ():
                 owner.send(side.call(call, seed))
+                settled()
             batch = owner.recv()
     except BayesParityError as error:
         owner.send(error)

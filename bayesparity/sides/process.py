@@ -21,7 +21,8 @@ from typing import Any
 import cloudpickle
 
 from bayesparity.errors import BayesParityError, SideError, SuiteError
-from bayesparity.sides.base import Description, Language, Setup, T
+from bayesparity.sides.base import Answer, Description, Language, Setup, T
+from bayesparity.sides.host import TOO_LATE
 from bayesparity.sides.r.locate import r_environment
 
 # Sides run side by side, and a thread count that depended on the machine would change the rounding.
@@ -119,16 +120,16 @@ class Host:
                 raise
 
 
-_hosts: dict[Language, Host] = {}
+_hosts: dict[tuple[Language, bool], Host] = {}
 _hosts_lock = threading.Lock()
 
 
-def host_for(language: Language) -> Host:
-    """The running host, started without waiting for it if there is none."""
+def host_for(language: Language, bare: bool = False) -> Host:
+    """The running host, started without waiting for it if there is none. A bare one is never told to preload."""
     with _hosts_lock:
-        if language not in _hosts or _hosts[language].process.poll() is not None:
-            _hosts[language] = Host(language)
-        return _hosts[language]
+        if (key := (language, bare)) not in _hosts or _hosts[key].process.poll() is not None:
+            _hosts[key] = Host(language)
+        return _hosts[key]
 
 
 def warm_up(languages: Iterable[Language]) -> None:
@@ -152,8 +153,11 @@ class Worker:
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self.host = host_for(setup.target.language)
+        self.host = self._usual_host = host_for(setup.target.language)
         self._pid, self._connection = self.host.fork()
+        self._sent: list[bytes] | None = []
+        """Until the first answer, for `_start_again`."""
+        self._descriptions = 0
         self._ending = threading.Lock()
         self.alive = True
         try:
@@ -171,6 +175,11 @@ class Worker:
                 f"{self._setup.label}'s function or arguments cannot be sent to a worker process ({error}). "
                 'Put the function in a file and give it as "file.py:function".'
             ) from error
+        if self._sent is not None:
+            self._sent.append(data)
+        self._send_bytes(data)
+
+    def _send_bytes(self, data: bytes) -> None:
         # A worker that has died explains itself at the next `receive`.
         with contextlib.suppress(OSError):
             self._connection.send_bytes(data)
@@ -184,18 +193,35 @@ class Worker:
             message = self._connection.recv()
         except (EOFError, OSError):
             code, last_words = self._finish(self.host.examine) or (0, "")
+            if code == TOO_LATE and self._sent and self.host is self._usual_host:
+                self._start_again(self._sent)
+                return self.receive()
             how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended its process with status {code}"
             raise SideError(f"{label} {how}." + (f" Its last output: {last_words}" if last_words else "")) from None
         if isinstance(message, BayesParityError):
             self.close()
             raise message
+        if isinstance(message, Answer):
+            self._sent = None
+        else:
+            self._descriptions += 1
         return message
+
+    def _start_again(self, sent: list[bytes]) -> None:
+        """In a bare host, up to where the last worker was."""
+        self.host = host_for(self._setup.target.language, bare=True)
+        self._pid, self._connection = self.host.fork()
+        self.alive = True
+        for data in sent:
+            self._send_bytes(data)
+        for _ in range(self._descriptions):
+            self.receive()
 
     def description(self) -> Description:
         """Receive it, and have the host import for later workers what this one had to."""
         message: tuple[Description, list[str]] = self.receive()
         description, imported = message
-        self.host.preload.update(imported)
+        self._usual_host.preload.update(imported)
         return description
 
     def close(self) -> None:

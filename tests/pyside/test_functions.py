@@ -162,3 +162,15 @@ def test_expressions(side):
     assert side(code="for a in (1, 2): print(a)", outputs=("stdout",)).result() == {"stdout": "1\n2\n"}
     assert side("print(0)\ndef f(): print(1)", function="f", outputs=("stdout",)).result() == {"stdout": "1\n"}
     assert side(code="a = 0\n1 / a").answers()[0].error.endswith("(python_code:2)")
+
+
+@pytest.mark.parametrize("indent", ["", "    "], ids=["on loading", "in a call"])
+def test_a_library_is_configured_before_its_import_whatever_ran_earlier(side, indent):
+    assert side("import numba\ndef f(): return numba.config.NUMBA_NUM_THREADS", name="first.py").result() != 37
+    setting = "".join(f"{indent}{line}\n" for line in ("os.environ['NUMBA_NUM_THREADS'] = '37'", "import numba"))
+    header = "def f():\n"
+    port = side(
+        f"import os\n{header + setting if indent else setting + header}    return numba.config.NUMBA_NUM_THREADS"
+    )
+    port.describe(), port.describe()
+    assert [answer.value.data for answer in port.answers(0, 1)] == [37, 37]
