@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -123,6 +124,8 @@ def _cluster(address: str | None) -> Iterator[Any]:
         raise SuiteError('--dask needs the extra "dask": pip install ".[dask]" in the checkout.') from error
     except (OSError, ValueError) as error:
         raise SuiteError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    # Dask's threads use `random` while Hypothesis generates in others, which it takes for a strategy's doing.
+    warnings.filterwarnings("ignore", "Do not use the `random` module inside strategies")
     with client:
         if not client.nthreads():  # type: ignore[no-untyped-call]
             raise SuiteError(f"The Dask cluster at {address} has no workers.")

@@ -1,6 +1,7 @@
 """Whatever R learned from the file system makes a recording stale when it changes, and nothing else does."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,17 @@ CHANGES = {
     "a forked worker": ('parallel::mclapply(1:2, \\(i) scan("data/a/y.csv"), mc.cores = 2)[[2]]', "data/a/y.csv"),
     "a command": ("scan(pipe(\"cat < 'data/a/y.csv'\"))", "data/a/y.csv"),
     "a command's argument": ('as.numeric(system2("cat", "data/a/y.csv", stdout = TRUE))', "data/a/y.csv"),
+    "a command's glob": ('sum(as.numeric(system("cat data/*/*.csv", intern = TRUE)))', "data/b/y.csv"),
+    "a command's folder": ('length(system("ls data", intern = TRUE))', "data/y.csv"),
+    "a copied folder": (
+        'dir.create("w"); file.copy("data", "w", recursive = TRUE); scan("w/data/a/y.csv")',
+        "data/a/y.csv",
+    ),
+    "a new link": ('file.symlink("data/a/y.csv", "link"); scan("link")', "data/a/y.csv"),
+    "a moved file": ('file.rename("data/a/y.csv", "z"); scan("z")', "data/a/y.csv"),
+    "a file appended to": ('cat(0, file = "data/a/y.csv", append = TRUE); sum(scan("data/a/y.csv"))', "data/a/y.csv"),
+    "a file updated in place": ('y <- scan("data/a/y.csv"); cat(5, file = "data/a/y.csv"); y', "data/a/y.csv"),
+    "an input beside an output": ('cat(1, file = "data/a/out.csv"); length(dir("data/a")) - 1', "data/a/z.csv"),
     "environment variables": ('readRenviron("settings.env"); as.numeric(Sys.getenv("ONE"))', "settings.env"),
     "a read that failed": ('tryCatch(scan("local.txt"), error = \\(e) 1)', "local.txt"),
     "a load that failed": ('tryCatch(load("fit.RData"), error = \\(e) 1)', "fit.RData"),
@@ -85,6 +97,42 @@ def test_a_change_that_r_would_see_makes_it_stale(case):
 def test_a_change_that_cannot_matter_does_not(r_code, appears):
     record_code(r_code)
     write(appears)
+    assert replay().verdict == "pass"
+
+
+OUTPUTS = {
+    "a log": 'cat("run\\n", file = "out/x.txt", append = TRUE); 1',
+    "a command's output": 'system("echo 1 > out/x.txt"); scan("out/x.txt")',
+    "a file removed first": 'if (file.exists("out/x.txt")) file.remove("out/x.txt")\ncat(1, file = "out/x.txt"); 1',
+    "a copy": 'file.copy("data/a/y.csv", "out/x.txt", overwrite = TRUE); scan("out/x.txt")',
+    "a listing of it": 'cat(1, file = "out/x.txt"); length(list.files("out"))',
+    "an emptied folder": 'unlink("out", TRUE); dir.create("out"); 1 + length(dir("out")) + file.exists("out/x.txt")',
+}
+
+
+@pytest.mark.parametrize("left_over", [True, False], ids=["then cloned", "then run"])
+@pytest.mark.parametrize("case", OUTPUTS)
+def test_the_script_s_own_outputs_are_no_inputs(case, left_over):
+    output = Path("code/out/x.txt")
+    write(output, "7\n")
+    if not left_over:
+        output.unlink()
+    record_code(f'if (!dir.exists("out")) dir.create("out")\n{OUTPUTS[case]}')
+    shutil.rmtree(output.parent) if left_over else write(output, "7\n")
+    result = replay()
+    assert result.verdict == "pass", result.summary
+
+
+def test_a_folder_that_goes_makes_it_stale():
+    record_code('2 - dir.exists("data")')
+    shutil.rmtree("code/data")
+    assert "code/data went missing" in replay().summary
+
+
+def test_a_command_sees_the_files_that_it_does_not_name():
+    write("code/prepare.sh", "cd data && cat a/y.csv")
+    record_code('as.numeric(system("sh prepare.sh", intern = TRUE))')
+    write("top.txt", "2\n")
     assert replay().verdict == "pass"
 
 

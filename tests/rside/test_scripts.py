@@ -70,7 +70,7 @@ def test_files_are_found_by_listing_and_after_moving(r, write, tmp_path):
         "data/a.txt",
         "data/b.txt",
         "the listing of t*.txt",
-        "the listing of data/* matching txt",
+        'the listing of data/* matching txt without ["data/c.txt"]',
         "the listing of data/* matching ^[ab]",
     }
 

@@ -14,6 +14,7 @@ from bayesparity.sides.r.convert import from_r, strings, to_r
 from bayesparity.sides.r.embed import base, helpers, rinterface
 from bayesparity.sides.r.loader import Loaded
 from bayesparity.sides.r.news import Reporter
+from bayesparity.sides.r.reads import is_tidying
 from bayesparity.sides.r.scratch import Scratch
 from bayesparity.sides.values import Array, Record, Value
 
@@ -101,21 +102,14 @@ class RRuntime:
         scratch = self._scratch = Scratch(folder / "mirror", home, target.folder)
         os.environ["TMPDIR"] = str(folder.resolve())
 
-        def mention(name: Any, mode: Any) -> Any:
-            return rinterface.BoolSexpVector([scratch.mention(name[0], mode[0])])
+        def ask(method: Any, *texts: Any) -> Any:
+            function = is_tidying if method[0] == "is_tidying" else getattr(scratch, method[0])
+            return rinterface.BoolSexpVector([bool(function(*(text[0] for text in texts)))])
 
-        def listed(name: Any, tail: Any, regex: Any) -> Any:
-            scratch.listed(name[0], tail[0], regex[0])
-            return rinterface.BoolSexpVector([])
-
-        def clear() -> Any:
-            scratch.clear()
-            return rinterface.BoolSexpVector([])
-
-        # These must outlive R's use of them, which `rternalize` does not see to.
-        self._callbacks = [rinterface.SexpExtPtr.from_pyobject(method) for method in (mention, listed, clear)]
+        # This must outlive R's use of it, which `rternalize` does not see to.
+        self._callback = rinterface.SexpExtPtr.from_pyobject(ask)
         script = str(scratch.home / target.path.name) if target.path else None
-        helpers["use_mirror"](str(scratch.root), script, *self._callbacks)
+        helpers["use_mirror"](str(scratch.root), script, self._callback)
 
     def _read_saved(self, path: Path) -> Value:
         target = self.setup.target
