@@ -18,17 +18,22 @@ class Options(distribution.Options, values.Options):
 def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     if sides.reference is None and "truth" in sides.helpers:
         return values.check(sides, options, context)
-    runs = distribution.survey_both(sides, context)
+    shared = {key: getattr(options, key) for key in options.model_fields_set & lockstep.Options.model_fields.keys()}
+    uses_lockstep = not options.tolerate and all(runs_code(side.setup.target) for side in sides.given())
+    runs = distribution.first_runs(sides, context)
+    studio = lockstep.head_start(sides, lockstep.Options(**shared), context) if uses_lockstep and runs[0].drew else None
+    distribution.surveyed(runs)
     if not any(one.survey.is_random for one in runs):
         return values.check(sides, options, context)
     if runs[0].side.exhaustive and not runs[0].survey.is_random:
         # The port may stop being random, and the check would then be one of values.
         Answers(runs[0].side, [{}])
     result = distribution.check_runs(runs, sides, options, context)
-    if options.tolerate or not all(runs_code(side.setup.target) for side in sides.given()):
+    if not uses_lockstep:
         return result
     context.progress("lockstep")
-    shared = {key: getattr(options, key) for key in options.model_fields_set & lockstep.Options.model_fields.keys()}
+    if studio:
+        studio.wait()
     exact_options = lockstep.Options(**shared)
     unexplained = result.verdict == "fail" and all(one.code in FITTED for one in result.diagnoses)
     if unexplained or runs[0].side.exhaustive:
@@ -36,7 +41,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         result = located if unexplained else result
     if result.verdict == "fail" and not runs[0].side.exhaustive:
         return result
-    return _with_departures(result, lockstep.departures(sides, exact_options, context))
+    return _with_departures(result, lockstep.departures(sides, exact_options, context, studio))
 
 
 def _located(result: CheckResult, sides: Sides, options: lockstep.Options, context: Context) -> CheckResult:

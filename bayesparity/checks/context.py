@@ -70,14 +70,20 @@ class Context:
 
 
 def together(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
-    """Drive two sides at once. The thread is a daemon so that Ctrl-C need not wait for it."""
-    outcome: Future[B] = Future()
+    """Drive two sides at once."""
+    outcome = meanwhile(second)
+    return first(), outcome.result()
 
-    def run_second() -> None:
+
+def meanwhile(work: Callable[[], A]) -> Future[A]:
+    """Start work in a thread, which is a daemon so that Ctrl-C need not wait for it."""
+    outcome: Future[A] = Future()
+
+    def run() -> None:
         try:
-            outcome.set_result(second())
+            outcome.set_result(work())
         except BaseException as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=contextvars.copy_context().run, args=(run_second,), daemon=True).start()
-    return first(), outcome.result()
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+    return outcome

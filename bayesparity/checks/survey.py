@@ -70,7 +70,7 @@ class Runs:
     def __init__(self, side: Side) -> None:
         self.side = side
         self._kept: list[Value] = []
-        self._drew = self._constant = False
+        self.drew = self._constant = False
         self._printing: Value | None = None
         self._surveyed: Survey | None = None
 
@@ -94,7 +94,7 @@ class Runs:
         for answer in self.side.run(calls) if calls else ():
             if answer.value is None:
                 raise SideError(f"{self.side.label} raised: {answer.error}")
-            self._drew |= answer.drew
+            self.drew |= answer.drew
             if self._printing is None and has_printed(answer.value):
                 self._printing = tidy(printing_error(answer.value))
             yield tidy(with_printed_numbers(answer.value))
@@ -108,10 +108,10 @@ class Runs:
                 for _, _, leaf in leaves(self._kept[0])
                 if not is_text(leaf)
             )
-        if self._drew or not precise or not same(*self._kept):
+        if self.drew or not precise or not same(*self._kept):
             self._kept = list(self.values(0, SURVEY_RUNS))
         survey = self.survey_so_far()
-        self._constant = survey.repeats and not self._drew
+        self._constant = survey.repeats and not self.drew
         return survey
 
     def survey_so_far(self) -> Survey:
@@ -122,7 +122,7 @@ class Runs:
         return Survey(
             map_leaves(first, lambda path, leaf: _without(leaf, varies[path])),
             found,
-            self._drew,
+            self.drew,
             repeats,
             self._printing,
         )

@@ -244,3 +244,12 @@ def test_too_many_quantities_are_refused_after_two_runs(compare, tmp_path):
     result = compare("matrix(rnorm(30 * 2001), 30)", lambda rng: wide(log, rng), draw_axis=0)
     assert "more than 2,000 random quantities" in result.summary
     assert log.read_text() == "xx"
+
+
+def test_r_never_runs_beside_itself_when_it_writes_a_real_file(compare, tmp_path):
+    """Lockstep's tape is otherwise recorded during the other runs."""
+    r_code = "x <- rnorm(3000); saveRDS(x, path); Sys.sleep(0.05); stopifnot(identical(readRDS(path), x)); x"
+    result = compare(r_code, "rng.normal(size=3000)", r_args={"path": str(tmp_path / "shared.rds")})
+    assert result.verdict == "pass", result.summary
+    assert any("really wrote" in note.text for note in result.notes)
+    assert any("By lockstep: Equal draw for draw" in note.text for note in result.notes)

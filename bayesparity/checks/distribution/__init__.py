@@ -42,17 +42,21 @@ class Options(ToleranceOptions):
 
 
 def check(sides: Sides, options: Options, context: Context) -> CheckResult:
-    return check_runs(survey_both(sides, context), sides, options, context)
+    return check_runs(surveyed(first_runs(sides, context)), sides, options, context)
 
 
-def survey_both(sides: Sides, context: Context) -> tuple[Runs, Runs]:
+def first_runs(sides: Sides, context: Context) -> tuple[Runs, Runs]:
     reference, port = sides.both()
     context.progress("first runs")
     mine, theirs = Runs(reference), Runs(port)
     if reference.live and not reference.exhaustive:
         _refuse_too_many_early((mine, theirs), context)
-    together(lambda: mine.survey, lambda: theirs.survey)
     return mine, theirs
+
+
+def surveyed(runs: tuple[Runs, Runs]) -> tuple[Runs, Runs]:
+    together(lambda: runs[0].survey, lambda: runs[1].survey)
+    return runs
 
 
 def _refuse_too_many_early(runs: tuple[Runs, Runs], context: Context) -> None:

@@ -4,6 +4,8 @@ Another sampler, start, matrix square root, burn-in or length also breaks lockst
 failures are those in which the port follows R, and then returns something that cannot have R's distribution.
 """
 
+import functools
+
 import numpy as np
 
 from bayesparity.checks.context import Context, Sides, together
@@ -25,11 +27,23 @@ _FEW = 0.2
 _EMPTY_ROW = "{} has a first draw that was never filled in, and the others one place late."
 
 
-def departures(sides: Sides, options: Options, context: Context) -> CheckResult | None:
+def head_start(sides: Sides, options: Options, context: Context) -> Studio | None:
+    """Record R's first tape while the other runs go on, unless its code has effects that two processes could share."""
+    reference, port = sides.both()
+    if (reference.setup.target.language, port.setup.target.language) != ("r", "python"):
+        return None
+    if any(note.kind == "effect" for note in reference.describe().notes):
+        return None
+    studio = Studio(sides, options, context)
+    studio.record_ahead()
+    return studio
+
+
+def departures(sides: Sides, options: Options, context: Context, studio: Studio | None = None) -> CheckResult | None:
     """A fail where the port follows R draw for draw except in some outputs, a pass where it does so in all."""
     try:
-        studio = Studio(sides, options, context)
-        recorded, _ = together(lambda: studio.record(0), studio.player.describe)
+        studio = studio or Studio(sides, options, context)
+        recorded, _ = together(functools.partial(studio.record, 0), studio.player.describe)
         if studio.exhaustive and recorded.evidence.queues:
             _second_run(studio)
         first = studio.first_trial(0)

@@ -3,10 +3,11 @@
 import dataclasses
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 
 import numpy as np
 
-from bayesparity.checks.context import Context, Sides, together
+from bayesparity.checks.context import Context, Sides, meanwhile, together
 from bayesparity.checks.lockstep import evidence, obstacles, rounding
 from bayesparity.checks.lockstep.bridges import as_uniforms
 from bayesparity.checks.lockstep.explain import explain
@@ -44,8 +45,22 @@ class Studio:
         self.recorder, self.player = reference.variant(instrument=Recorder()), port.variant(instrument=Player())
         self.exhaustive = reference.exhaustive
         self._answers: dict[int, Answer] = {}
+        self._ahead: Future[Answer] | None = None
+
+    def record_ahead(self) -> None:
+        """Make the first tape in the background."""
+        self._ahead = meanwhile(lambda: self._record(0))
+
+    def wait(self) -> None:
+        if self._ahead:
+            self._ahead.exception()
 
     def record(self, run: int) -> Answer:
+        if self._ahead:
+            self._ahead.result()
+        return self._record(run)
+
+    def _record(self, run: int) -> Answer:
         if run not in self._answers:
             (answer,) = self.recorder.run([Call(run)])
             if not isinstance(answer.evidence, Tape):

@@ -5,7 +5,10 @@ mention <- function(paths, open = "look") {
   if (!is.character(paths) || is.null(state$scratch)) return()
   for (path in paths[is_users_path(paths)]) {
     state$disturbed <- TRUE
-    if (state$scratch("mention", path, open) && grepl("^[wa]", open)) {
+    writes <- grepl("^[wa]", open)
+    if (!state$scratch("mention", path, open)) {
+      if (writes || state$scratch("is_new", path)) note("effect", "{code} uses a file that R really wrote.")
+    } else if (writes) {
       note("effect", paste0("Wrote `", sub(paste0(getwd(), "/"), "", path, fixed = TRUE), "` to a scratch folder."))
     }
   }
@@ -36,6 +39,7 @@ fill_mirror <- function() {
 # Any word of a command, or anything in quotes, may be a file that it will read, or after `>` write.
 mention_command <- function(command) {
   if (!is.character(command) || is.null(state$scratch)) return()
+  note("effect", "{code} runs a command.")
   fill_mirror()
   pattern <- "(>+ *)?('[^']*'|\"[^\"]*\"|[^[:space:]'\"<>|;&=()]+)"
   words <- unlist(regmatches(command, gregexpr(pattern, command)))

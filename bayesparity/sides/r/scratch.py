@@ -32,6 +32,7 @@ class Scratch:
         """The mirror of the script's folder."""
         self._suite_folder = suite_folder.resolve()
         self.reads = Reads(root.with_name("reads"), self._home, self._suite_folder)
+        self._loaded_at = root.with_name("reads").stat().st_mtime_ns
         self._mentioned: set[Path] = set()
         self._removed: set[Path] = set()
         self._copies: dict[Path, _Copy] = {}
@@ -91,6 +92,12 @@ class Scratch:
             ):
                 self._note_answer(path, self._candidates(self._from_home(path)) if mirrored else [path], mode)
         return mirrored
+
+    def is_new(self, name: str) -> bool:
+        """Whether a file has been written since this side was loaded, as compiled code does unseen."""
+        with contextlib.suppress(OSError):
+            return (path := Path(name).expanduser()).is_file() and path.stat().st_mtime_ns > self._loaded_at
+        return False
 
     def is_removed(self, name: str) -> bool:
         path = Path(os.path.abspath(name))  # noqa: PTH100
