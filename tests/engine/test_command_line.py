@@ -184,7 +184,7 @@ def test_a_cluster_that_loses_its_last_worker_gives_an_error(write, cli, worker_
         words = ["-m", "distributed.cli.dask_worker", empty.scheduler_address, "--no-nanny", "--no-dashboard"]
         with subprocess.Popen([sys.executable, *words, "--nthreads", "1", "--host", "127.0.0.1"]) as worker:
             wait_until(lambda: empty.scheduler.workers)
-            done = cli("check", write("s.toml", f"{worker_killer}timeout = 5"), "--dask", empty.scheduler_address)
+            done = cli("check", write("s.toml", f"{worker_killer}timeout = 8"), "--dask", empty.scheduler_address)
             worker.kill()
     assert (done.returncode, "has had no worker" in done.stdout) == (2, True), done.stdout
 
