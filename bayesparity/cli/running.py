@@ -14,7 +14,7 @@ from rich.text import Text
 from bayesparity.errors import SuiteError
 from bayesparity.report import check_folder, saving, terminal, write_reports
 from bayesparity.results import EXIT_CODES, CheckResult
-from bayesparity.sides.cluster import release_all
+from bayesparity.sides.cluster import release_all, thread_count
 from bayesparity.sides.recording import has_recording, prune_recordings, recording_folder
 from bayesparity.suite.execute import Settings, replay_command
 from bayesparity.suite.file import Suite
@@ -40,7 +40,7 @@ def run_and_report(
     command = replay_command(words, seed, r_mode)
     recordings = recording_folder(suite.path) if suite.path else None
     with _cluster(address) as cluster:
-        jobs = max(jobs, sum(cluster.nthreads().values())) if cluster else jobs
+        jobs = max(jobs, thread_count(cluster)) if cluster else jobs
         settings = Settings(
             seed,
             r_mode=cast(RMode, r_mode),
@@ -127,7 +127,7 @@ def _cluster(address: str | None) -> Iterator[Any]:
     # Dask's threads use `random` while Hypothesis generates in others, which it takes for a strategy's doing.
     warnings.filterwarnings("ignore", "Do not use the `random` module inside strategies")
     with client:
-        if not client.nthreads():  # type: ignore[no-untyped-call]
+        if not thread_count(client):
             raise SuiteError(f"The Dask cluster at {address} has no workers.")
         try:
             yield client

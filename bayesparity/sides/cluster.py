@@ -36,7 +36,7 @@ class ClusterSide(Side):
         self._variants: list[ClusterSide] = []
 
     def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
-        slots = max(1, _threads(self._client)) if len(calls) > 1 else 1
+        slots = max(1, thread_count(self._client)) if len(calls) > 1 else 1
         size = max(1, min(_LARGEST_BATCH, len(calls) // slots))
         batches = (calls[start : start + size] for start in range(0, len(calls), size))
         # Only a few batches are ahead at a time, so that finished draws do not pile up on the cluster.
@@ -99,7 +99,7 @@ def _submit(client: Any, work: Callable[[], object]) -> Any:
 
 
 @_cluster_trouble()
-def _threads(client: Any) -> int:
+def thread_count(client: Any) -> int:
     return sum(client.nthreads().values())
 
 
@@ -110,6 +110,6 @@ def _outcome(client: Any, future: Any, setup: Setup) -> Any:
     while time.monotonic() - staffed <= setup.timeout:
         with contextlib.suppress(TimeoutError):
             return future.result(timeout=_POLL_SECONDS)
-        if _threads(client):
+        if thread_count(client):
             staffed = time.monotonic()
     raise SideError(f"The cluster has had no worker for {setup.timeout:g} s, so {setup.label} cannot run.")

@@ -87,8 +87,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     known = spec.common.known
     rate = SUITE_FALSE_FAIL_RATE / settings.statistical_checks
     context = Context(spec.seed, rate, spec.common.matching, known.quantities if known else (), progress)
-    options = options_of(entry, settings.statistical_checks) if settings.recordings else {}
-    shelf = Shelf(settings.recordings, entry.name, options)
+    shelf = Shelf(settings.recordings, entry.name, lambda: options_of(entry, settings.statistical_checks))
     keep_freed_memory()
     # NaN and infinities are data to a check, not something to warn about.
     with one_thread(), contextlib.ExitStack() as stack, np.errstate(all="ignore"):

@@ -30,7 +30,8 @@ class Shelf:
 
     folder: Path | None
     name: str
-    options: Signature
+    options: Callable[[], Signature]
+    """Called only when a recording is read or written, since it hashes files."""
 
     @property
     def is_filled(self) -> bool:
@@ -39,12 +40,12 @@ class Shelf:
     def load(self, setups: Mapping[str, Setup]) -> Mapping[str, Side]:
         if self.folder is None:
             raise SuiteError("Recordings are kept beside a suite file, so recorded R needs one.")
-        return load_recording(self.folder, self.name, setups, self.options)
+        return load_recording(self.folder, self.name, setups, self.options())
 
     def store(self, sides: Mapping[str, Side]) -> None:
         recorders = {key: side for key, side in sides.items() if isinstance(side, Recorder)}
         if recorders and self.folder is not None:
-            save_recording(self.folder, self.name, recorders, self.options)
+            save_recording(self.folder, self.name, recorders, self.options())
 
 
 def open_sides(spec: Spec, mode: RMode, shelf: Shelf, lanes: int, cluster: Any) -> dict[str, Side]:

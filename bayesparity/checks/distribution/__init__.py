@@ -46,10 +46,12 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
 
 
 def first_runs(sides: Sides, context: Context) -> tuple[Runs, Runs]:
+    """Live sides have then run twice, so `drew` is known. A recording keeps the whole survey as one answer."""
     reference, port = sides.both()
     context.progress("first runs")
     mine, theirs = Runs(reference), Runs(port)
     if reference.live and not reference.exhaustive:
+        together(mine.glimpse, theirs.glimpse)
         _refuse_too_many_early((mine, theirs), context)
     return mine, theirs
 
@@ -62,8 +64,8 @@ def surveyed(runs: tuple[Runs, Runs]) -> tuple[Runs, Runs]:
 def _refuse_too_many_early(runs: tuple[Runs, Runs], context: Context) -> None:
     """Two runs can show that the limit is passed, though any other doubt about the layout needs more."""
     pick = max if context.matching.draw_axis is None else min
-    for first, _ in together(runs[0].glimpse, runs[1].glimpse):
-        shapes = [leaf.data.shape for _, _, leaf in leaves(first) if leaf.data.size]
+    for one in runs:
+        shapes = [leaf.data.shape for _, _, leaf in leaves(one.glimpse()[0]) if leaf.data.size]
         if sum(math.prod(shape) // pick(shape or (1,)) for shape in shapes) <= MOST_QUANTITIES:
             return
     surveys = runs[0].survey_so_far(), runs[1].survey_so_far()

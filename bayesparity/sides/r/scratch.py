@@ -16,6 +16,10 @@ _QUESTIONS = ("exists", "folder")
 _LOOKS = ("look", "tidy", "remove", "command", *_QUESTIONS)
 
 
+def _may_read(mode: str) -> bool:
+    return mode == "command" or (mode not in _LOOKS and (mode[:1] in ("r", "") or "+" in mode))
+
+
 @dataclass
 class _Copy:
     own: Path
@@ -31,11 +35,14 @@ class Scratch:
         self.home = self._mirror_of(self._home)
         """The mirror of the script's folder."""
         self._suite_folder = suite_folder.resolve()
-        self.reads = Reads(root.with_name("reads"), self._home, self._suite_folder)
-        self._loaded_at = root.with_name("reads").stat().st_mtime_ns
+        journal = root.with_name("reads")
+        self.reads = Reads(journal, self._home, self._suite_folder)
+        self._loaded_at = journal.stat().st_mtime_ns
         self._mentioned: set[Path] = set()
         self._removed: set[Path] = set()
         self._copies: dict[Path, _Copy] = {}
+        self._filled: bool | None = None
+        """What `fill` found, once it has been tried in this run."""
         self.start_over()
 
     def start_over(self) -> None:
@@ -105,12 +112,13 @@ class Scratch:
 
     def fill(self) -> bool:
         """Copy in the whole project, for a command that may open any of it. False where it is too large."""
-        top = self._suite_folder if self._home.is_relative_to(self._suite_folder) else self._home
-        paths = small_tree(top)
-        for own in paths or ():
-            with contextlib.suppress(OSError):
-                self._copy_in(self._mirror_of(own))
-        return paths is not None
+        if self._filled is None:
+            paths = small_tree(self._suite_folder if self._home.is_relative_to(self._suite_folder) else self._home)
+            for own in paths or ():
+                with contextlib.suppress(OSError):
+                    self._copy_in(self._mirror_of(own))
+            self._filled = paths is not None
+        return self._filled
 
     def _use(self, path: Path, mode: str) -> None:
         self._mentioned.add(path)
@@ -120,7 +128,7 @@ class Scratch:
         self._copy_in(path, parent_only=mode.startswith("w"))
         if copy := self._copies.get(path):
             is_own = copy.appended or path.stat().st_mtime_ns == copy.modified
-            if is_own and (mode[:1] in ("r", "") or "+" in mode or mode == "command") and mode != "remove":
+            if is_own and _may_read(mode):
                 self.reads.read(copy.own)
             elif is_own and mode.startswith("a"):
                 copy.appended = True
@@ -198,6 +206,7 @@ class Scratch:
         self._settle_all()
         shutil.rmtree(self.root, ignore_errors=True)
         self._mentioned, self._copies, self._removed = set(), {}, set(self._kept_removed)
+        self._filled = None
         for path, content in self._kept.items():
             (path if content is None else path.parent).mkdir(parents=True, exist_ok=True)
             if content is not None:
