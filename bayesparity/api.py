@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 from bayesparity.errors import ParityError
+from bayesparity.recording import recording_folder
 from bayesparity.report import check_folder, check_html, check_text, saving, write_reports
 from bayesparity.results import CheckResult, RunResult
-from bayesparity.sides.recording import recording_folder
 from bayesparity.suite.execute import DEFAULT_SEED, Settings, error_result
 from bayesparity.suite.file import Entry, Suite, read_suite
 from bayesparity.suite.run import Run

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-SUFFIX = ".parity.toml"
+from bayesparity.plugin import SUFFIX
+
 _OURS = ("verdict", "r_mode")
 
 
@@ -24,7 +25,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("parity_report") and not (
         hasattr(config, "workerinput") or config.getoption("collectonly") or config.getoption("help")
     ):
-        from bayesparity.pytest_report import Reporter
+        from bayesparity.plugin.report import Reporter
 
         config.pluginmanager.register(Reporter(config))
 
@@ -32,7 +33,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not file_path.name.endswith(SUFFIX):
         return None
-    from bayesparity.pytest_suites import SuiteFile
+    from bayesparity.plugin.suites import SuiteFile
 
     collector = SuiteFile.from_parent(parent, path=file_path)
     if collector.nodeid.endswith(SUFFIX):

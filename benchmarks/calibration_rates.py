@@ -17,10 +17,10 @@ import numpy as np
 from scipy import signal, special
 
 from bayesparity.checks import calibration
-from bayesparity.checks.context import Context, Sides
+from bayesparity.core.check import Context, Sides
+from bayesparity.core.side import Answer, Description, Setup, Side, Target
+from bayesparity.languages.python.convert import to_value
 from bayesparity.results import Source
-from bayesparity.sides.base import Answer, Description, Setup, Side, Target
-from bayesparity.sides.python.convert import to_value
 
 ROOT = np.linalg.cholesky([[1, 0.6], [0.6, 1]])
 AT_RESOLUTION = 2 * special.ndtri(0.5 + calibration.Options().resolution / 2)

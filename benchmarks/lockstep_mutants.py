@@ -16,13 +16,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from bayesparity.align.compare import Tolerance, agree
+from bayesparity.align.outputs import pair_outputs
 from bayesparity.checks import lockstep
-from bayesparity.checks.compare import Tolerance, agree
-from bayesparity.checks.context import Context, Matching, Sides
-from bayesparity.checks.outputs import pair_outputs
+from bayesparity.core.check import Context, Matching, Sides
+from bayesparity.core.side import Call, Setup, Side, Target
 from bayesparity.errors import BayesParityError
-from bayesparity.sides.base import Call, Setup, Side, Target
-from bayesparity.sides.live import LiveSide
+from bayesparity.workers.live import LiveSide
 
 ROOT = Path(__file__).parents[1]
 PORTS = ROOT / "benchmarks/lockstep_ports"

@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
-from bayesparity.checks.context import Matching
-from bayesparity.checks.outputs import pair_outputs
-from bayesparity.sides.base import Call
-from bayesparity.sides.live import LiveSide
+from bayesparity.align.outputs import pair_outputs
+from bayesparity.core.check import Matching
+from bayesparity.core.side import Call
 from bayesparity.stats.diagnostics import mcse_mean, mcse_sd
 from bayesparity.suite.execute import Settings, run_entry
 from bayesparity.suite.file import read_suite
 from bayesparity.suite.spec import parse_entry
+from bayesparity.workers.live import LiveSide
 
 SAMPLES = Path(__file__).parents[1] / "examples" / "sample-ports"
 

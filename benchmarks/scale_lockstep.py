@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 from bayesparity.checks import lockstep
-from bayesparity.checks.context import Context, Sides
-from bayesparity.sides.base import Setup, Target
-from bayesparity.sides.live import LiveSide
-from bayesparity.sides.process import host_for
+from bayesparity.core.check import Context, Sides
+from bayesparity.core.side import Setup, Target
+from bayesparity.workers.live import LiveSide
+from bayesparity.workers.process import host_for
 
 PER_STEP = 1000
 R = """

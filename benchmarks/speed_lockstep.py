@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from bayesparity.sides.base import Call, Setup, Side, Target
-from bayesparity.sides.live import LiveSide
-from bayesparity.sides.tape.plan import Playing
-from bayesparity.sides.tape.player import Player
-from bayesparity.sides.tape.recorder import Recorder
+from bayesparity.core.side import Call, Setup, Side, Target
+from bayesparity.instruments.tape.plan import Playing
+from bayesparity.instruments.tape.player import Player
+from bayesparity.instruments.tape.recorder import Recorder
+from bayesparity.workers.live import LiveSide
 
 SAMPLES = Path(__file__).parents[1] / "examples/sample-ports"
 PORTS = Path(__file__).parent / "lockstep_ports"
@@ -50,7 +50,7 @@ def fastest(side: Side, call: Call) -> tuple[float, object]:
         (answer,) = side.run([call])
         times.append(time.perf_counter() - started)
         assert answer.value is not None, answer.error
-    return min(times), answer.evidence
+    return min(times), next(iter(answer.evidence.values()), None)
 
 
 def compare(work: str, r: tuple[Path, str], python: tuple[Path, str], args: dict) -> dict:
@@ -59,8 +59,8 @@ def compare(work: str, r: tuple[Path, str], python: tuple[Path, str], args: dict
         LiveSide(Setup("Python", Target("python", python[0].parent, python[0], function=python[1]), args)) as port,
     ):
         plain = fastest(reference, Call())[0] + fastest(port, Call())[0]
-        recording, tape = fastest(reference.variant(instrument=Recorder()), Call())
-        replay, log = fastest(port.variant(instrument=Player()), Call(payload=Playing(tape)))
+        recording, tape = fastest(reference.variant(instruments=(Recorder(),)), Call())
+        replay, log = fastest(port.variant(instruments=(Player(),)), Call(payloads={Player.name: Playing(tape)}))
     assert not log.mismatches and not log.fillers
     return {
         "work": f"lockstep recording and replay, {work}",

@@ -1,1 +1,1 @@
-"""One module a kind of check: two sides in, a result out."""
+"""One folder a kind of check: sides in, a result out."""

@@ -100,7 +100,7 @@ def record(
 
 def _start_hosts(r_mode: Mode, cluster: str | None = None) -> None:
     """Let R and the Python worker start up while this process does its own imports."""
-    from bayesparity.sides.process import warm_up
+    from bayesparity.workers.process import warm_up
 
     if cluster is None:
         warm_up(["python"] if r_mode == Mode.RECORDED else ["r", "python"])

@@ -12,7 +12,7 @@ _COMMON_PACKAGES = ("coda", "posterior", "MCMCpack", "bayesm", "LearnBayes", "rj
 
 def doctor() -> None:
     """Start R, and list the versions in use. Where R is not usable, print the fix and exit with 2."""
-    from bayesparity.sides.r.locate import package_versions, r_problem
+    from bayesparity.languages.r.installation import package_versions, r_problem
 
     _show("Python", platform.python_version())
     for name in ("bayesparity", "numpy", "scipy", "rpy2-rinterface"):

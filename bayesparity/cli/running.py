@@ -12,14 +12,14 @@ from rich.console import Console
 from rich.text import Text
 
 from bayesparity.errors import SuiteError
+from bayesparity.recording import has_recording, prune_recordings, recording_folder
 from bayesparity.report import check_folder, saving, terminal, write_reports
 from bayesparity.results import EXIT_CODES, CheckResult
-from bayesparity.sides.cluster import release_all, thread_count
-from bayesparity.sides.recording import has_recording, prune_recordings, recording_folder
 from bayesparity.suite.execute import Settings, replay_command
 from bayesparity.suite.file import Suite
 from bayesparity.suite.opening import RMode
 from bayesparity.suite.run import Run
+from bayesparity.workers.cluster import release_all, thread_count
 
 _INTERRUPTED = 130
 _QUIET_SECONDS = 15

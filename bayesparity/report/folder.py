@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from bayesparity.core.files import write_atomically
 from bayesparity.errors import InputError
-from bayesparity.files import write_atomically
 from bayesparity.report.html import page_html, run_html
 from bayesparity.report.junit import run_junit
 from bayesparity.report.markdown import run_markdown

@@ -11,19 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.checks.context import SUITE_FALSE_FAIL_RATE, Context, Sides, together
-from bayesparity.checks.names import listing
+from bayesparity.core.check import SUITE_FALSE_FAIL_RATE, Context, Sides, together
+from bayesparity.core.hashing import hash_files
+from bayesparity.core.names import listing
+from bayesparity.core.side import Description, Side
 from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.results import CheckResult, Note, NotRun
-from bayesparity.sides.base import Description, Side
-from bayesparity.sides.hashing import hash_files
-from bayesparity.sides.memory import keep_freed_memory
 from bayesparity.suite.file import Entry
 from bayesparity.suite.known import apply_known
 from bayesparity.suite.opening import Lacking, RMode, Shelf, open_sides
 from bayesparity.suite.recorded import options_of
 from bayesparity.suite.spec import KINDS, PORT, REFERENCE, Spec, kind_of, parse_entry
 from bayesparity.suite.threads import one_thread
+from bayesparity.workers.memory import keep_freed_memory
 
 DEFAULT_SEED = 1
 _PLACE = ("description", "section", "model", "evidence", "origin")

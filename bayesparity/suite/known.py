@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from bayesparity.checks.compare import for_output
-from bayesparity.checks.names import listing
+from bayesparity.align.compare import for_output
+from bayesparity.core.names import listing
 from bayesparity.results import CheckResult
 from bayesparity.suite.spec import Known
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from bayesparity.checks.names import listing
+from bayesparity.core.names import listing
+from bayesparity.core.side import Setup, Side, T
 from bayesparity.errors import SideError, SuiteError
-from bayesparity.sides.base import Setup, Side, T
-from bayesparity.sides.cluster import ClusterSide, ask
-from bayesparity.sides.live import LiveSide
-from bayesparity.sides.r.locate import how_to_install, missing_packages, r_problem
-from bayesparity.sides.recording import Recorder, has_recording, load_recording, save_recording
-from bayesparity.sides.recording.track import Signature
-from bayesparity.sides.saved import SavedSide
+from bayesparity.languages.r.installation import how_to_install, missing_packages, r_problem
+from bayesparity.recording import Recorder, has_recording, load_recording, save_recording
+from bayesparity.recording.track import Signature
 from bayesparity.suite.spec import Spec
 from bayesparity.suite.targets import is_saved, needs_r
+from bayesparity.tables.saved import SavedSide
+from bayesparity.workers.cluster import ClusterSide, ask
+from bayesparity.workers.live import LiveSide
 
 RMode = Literal["auto", "live", "recorded", "record"]
 

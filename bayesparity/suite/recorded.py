@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from bayesparity.sides.hashing import hash_file
-from bayesparity.sides.recording.codec import fingerprint
-from bayesparity.sides.recording.track import Signature, shown
+from bayesparity.core.hashing import hash_file
+from bayesparity.recording.codec import fingerprint
+from bayesparity.recording.track import Signature, shown
 from bayesparity.suite.file import Entry
 
 # These are in the sides' own signatures, or never change what R is asked.

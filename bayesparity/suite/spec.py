@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from bayesparity.checks.context import KindOptions, Matching
+from bayesparity.core.check import KindOptions, Matching
+from bayesparity.core.side import Language, Setup, Target
 from bayesparity.errors import SuiteError
-from bayesparity.sides.base import Language, Setup, Target
 from bayesparity.suite.arguments import resolve_arguments
 from bayesparity.suite.file import Entry
 from bayesparity.suite.targets import Written, is_script, parse_target

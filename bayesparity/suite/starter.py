@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bayesparity.checks.names import listing, match_names
+from bayesparity.core.files import write_atomically
+from bayesparity.core.hashing import relative_name
+from bayesparity.core.names import listing, match_names
 from bayesparity.errors import InputError, SuiteError
-from bayesparity.files import write_atomically
-from bayesparity.sides.hashing import relative_name
-from bayesparity.sides.outline import Function, Outline
-from bayesparity.sides.python.arguments import SUPPLIED, python_name
-from bayesparity.sides.python.outline import outline as python_outline
-from bayesparity.sides.r.outline import outline as r_outline
+from bayesparity.languages.outline import Function, Outline
+from bayesparity.languages.python.arguments import SUPPLIED, python_name
+from bayesparity.languages.python.outline import outline as python_outline
+from bayesparity.languages.r.outline import outline as r_outline
 from bayesparity.suite.file import FORMAT
 from bayesparity.tables import read_data
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from bayesparity.recording import load_recording, recording_folder
 from bayesparity.results import CheckResult
-from bayesparity.sides.recording import load_recording, recording_folder
 from bayesparity.suite.execute import Settings, run_entry
 from bayesparity.suite.file import BUILT_IN, read_suite
 from bayesparity.suite.spec import parse_entry

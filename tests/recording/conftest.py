@@ -3,11 +3,11 @@ import dataclasses
 import numpy as np
 import pytest
 
+from bayesparity.core.hashing import hash_files
+from bayesparity.core.side import Answer, Description, Setup, Side, Target
+from bayesparity.core.values import Array
 from bayesparity.errors import SideError
 from bayesparity.results import Note, Source
-from bayesparity.sides.base import Answer, Description, Setup, Side, Target
-from bayesparity.sides.hashing import hash_files
-from bayesparity.sides.values import Array
 
 
 class Sampler(Side):
@@ -21,7 +21,7 @@ class Sampler(Side):
             if (n := {**self.setup.args, **call.args}["n"]) < 0:
                 raise SideError("It crashed.")
             draws = np.random.default_rng(self.setup.seed_of(call.run)).normal(size=n)
-            evidence = self.setup.instrument and self.setup.instrument.name
+            evidence = {one.name: one.name for one in self.setup.instruments}
             self.seconds += 0.25
             yield Answer(Array(draws), drew=True, evidence=evidence, seconds=self.seconds)
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from bayesparity.errors import RecordingError
+from bayesparity.recording.archive import Reader, Writer
+from bayesparity.recording.codec import Packed, fingerprint, pack, unpack
 from bayesparity.results import Note
-from bayesparity.sides.recording.archive import Reader, Writer
-from bayesparity.sides.recording.codec import Packed, fingerprint, pack, unpack
 
 
 def stored(value):
@@ -108,8 +108,8 @@ def test_other_types_are_not_stored(value):
     [
         "pathlib:Path",
         "pstats:FunctionProfile",
-        "bayesparity.files:Path",
-        "bayesparity.files:write_atomically",
+        "bayesparity.core.files:Path",
+        "bayesparity.core.files:write_atomically",
         "bayesparity.no:X",
     ],
 )

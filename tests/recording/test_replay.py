@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from bayesparity.checks.context import together
+from bayesparity.core.check import together
+from bayesparity.core.side import Call
 from bayesparity.errors import RecordingError, SideError, SuiteError
-from bayesparity.sides.base import Call
-from bayesparity.sides.live import LiveSide
-from bayesparity.sides.recording import Recorder, archive, load_recording, prune_recordings, save_recording
+from bayesparity.recording import Recorder, archive, load_recording, prune_recordings, save_recording
+from bayesparity.workers.live import LiveSide
 
 TAPE = SimpleNamespace(name="tape")
 DRAWS_IN_FORMAT_1 = [2.06747197080023, 0.7788841784912066]
@@ -26,7 +26,7 @@ def draws(side, runs, **args):
 
 def ask(side):
     """One of everything that a check can do with a side."""
-    taped = side.variant(instrument=TAPE)
+    taped = side.variant(instruments=(TAPE,))
     return {
         "runs": draws(side, range(3)),
         "other arguments": draws(side, [0], n=2),
@@ -86,7 +86,7 @@ def test_changing_an_answer_changes_no_later_one(sampler, setup):
         (lambda s: dataclasses.replace(s, args={**s.args, "k": None}), "the argument `k` is new"),
         (lambda s: with_target(s, function="fit2"), "the function changed from 'fit' to 'fit2'"),
         (lambda s: with_target(s, code="fit(3)"), "the expression is new"),
-        (lambda s: dataclasses.replace(s, instrument=TAPE), "the instrument is new"),
+        (lambda s: dataclasses.replace(s, instruments=(TAPE,)), "the instrument is new"),
     ],
 )
 def test_a_stale_recording_names_just_what_changed(sampler, setup, change, message):
@@ -100,11 +100,11 @@ def test_a_stale_recording_names_just_what_changed(sampler, setup, change, messa
     [
         (lambda side: draws(side, [3]), "it holds 3 runs of R, and the check now needs another"),
         (lambda side: draws(side, [100]), "it holds 3 runs"),
-        (lambda side: draws(side.variant(instrument=TAPE), [100]), "it holds 1 run of"),
+        (lambda side: draws(side.variant(instruments=(TAPE,)), [100]), "it holds 1 run of"),
         (lambda side: draws(side, [0], n=9), "no answer of R for n = 9"),
         (lambda side: side.keep("tally of 200", int), r'needs "tally of 200".*it has "tally of 100"'),
         (lambda side: draws(side.variant(seed=0), [0]), "the seed changed"),
-        (lambda side: draws(side.variant(instrument=SimpleNamespace(name="x")), [0]), "the instrument"),
+        (lambda side: draws(side.variant(instruments=(SimpleNamespace(name="x"),)), [0]), "the instrument"),
     ],
 )
 def test_what_was_not_recorded_is_refused_even_if_a_check_catches_it(sampler, setup, use, message):
@@ -223,8 +223,8 @@ def test_a_recording_in_format_1_opens(setup):
     """The file must never be made again: it stands for those that users have committed."""
     folder = Path(__file__).with_name("format-1.recording")
     player = load_recording(folder, "fit", {"reference": setup})["reference"]
-    answer = next(player.variant(instrument=TAPE).run([Call(1, {"n": 2})]))
-    assert (answer.value.data.tolist(), answer.drew, answer.evidence) == (DRAWS_IN_FORMAT_1, True, "tape")
+    answer = next(player.variant(instruments=(TAPE,)).run([Call(1, {"n": 2})]))
+    assert (answer.value.data.tolist(), answer.drew, answer.evidence) == (DRAWS_IN_FORMAT_1, True, {"tape": "tape"})
     kept = player.keep("everything", dict)
     assert kept["plain"] == (None, True, 2**70, float("inf"), "σ²", [1.5], frozenset({1}))
     assert kept["frame"].to_dict("list") == {"x": [1, 2], "g": ["a", "b"]}

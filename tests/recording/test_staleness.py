@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import bayesparity as bp
-from bayesparity.sides.recording import recording_folder
+from bayesparity.recording import recording_folder
 from bayesparity.suite.execute import Settings, run_entry
 from bayesparity.suite.file import read_suite
 

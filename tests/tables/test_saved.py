@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bayesparity.core.side import Call, Setup, Target
 from bayesparity.errors import SideError
-from bayesparity.sides.base import Call, Setup, Target
-from bayesparity.sides.saved import SavedSide, is_saved_draws
+from bayesparity.tables.saved import SavedSide, is_saved_draws
 
 DRAWS = np.array([[[0.5, 1.5], [0.1, 2.5], [0.7, 3.5]], [[0.2, 4.5], [0.9, 5.5], [0.4, 6.5]]])
 FRAME = pd.DataFrame(DRAWS.reshape(6, 2), columns=["mu", "b[1]"])

@@ -10,11 +10,11 @@ from bayesparity.checks.calibration.intervals import IntervalTrial
 from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.ranks import RankTrial
 from bayesparity.checks.calibration.trial import BATCH, Trial, stages
-from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.properties.merging import merged
+from bayesparity.core.check import Context, Sides
+from bayesparity.core.merging import merged
+from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult
-from bayesparity.sides.base import Side
 
 __all__ = ["Options", "check"]
 

@@ -6,8 +6,8 @@ from scipy import special
 from bayesparity.checks.calibration.cases import PILOT_START, Cases
 from bayesparity.checks.calibration.evidence import role_of
 from bayesparity.checks.calibration.fit import FitTrial
-from bayesparity.checks.properties.feedback import listed
 from bayesparity.errors import SuiteError
+from bayesparity.inputs.feedback import listed
 from bayesparity.results import Figure, Plot, Series
 
 MOST_TRIALS = 1000

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.checks.names import indexed
-from bayesparity.checks.properties.feedback import as_argument, by_name, by_position, listed, offered, whole_as_integers
+from bayesparity.core.names import indexed
+from bayesparity.core.side import Call, Side
+from bayesparity.core.values import Array, Value
 from bayesparity.errors import SideError, SuiteError
-from bayesparity.sides.base import Call, Side
-from bayesparity.sides.values import Array, Value
+from bayesparity.inputs.feedback import as_argument, by_name, by_position, listed, offered, whole_as_integers
 from bayesparity.stats.ranks import Floats
 
 Column = NDArray[Any] | list[Any]

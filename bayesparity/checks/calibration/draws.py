@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayesparity.align.compare import for_output
+from bayesparity.align.trees import is_list, stack
 from bayesparity.checks.calibration.cases import Shapes
-from bayesparity.checks.compare import for_output
-from bayesparity.checks.context import Matching
-from bayesparity.checks.names import loose, split_index
-from bayesparity.checks.properties.feedback import by_name, by_position, listed
-from bayesparity.checks.trees import is_list, stack
+from bayesparity.core.check import Matching
+from bayesparity.core.names import loose, split_index
+from bayesparity.core.values import Array, Law, Record, Value
 from bayesparity.errors import SideError, SuiteError
-from bayesparity.sides.values import Array, Law, Record, Value
+from bayesparity.inputs.feedback import by_name, by_position, listed
 from bayesparity.stats.ranks import Floats
 
 

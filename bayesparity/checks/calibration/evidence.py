@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from bayesparity.checks.calibration.trial import MISS_RATE, Trial
-from bayesparity.checks.names import listing, plural
+from bayesparity.core.names import listing, plural
 from bayesparity.results import Cell, CheckResult, Estimate, Figure, Plot, Role, Series, Table
 from bayesparity.stats.ranks import Counts, Floats, Gaps, binomial_limits
 

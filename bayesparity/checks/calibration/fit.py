@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from bayesparity.align.trees import leaves
 from bayesparity.checks.calibration.cases import Cases, Code, element_names, numeric_parts
 from bayesparity.checks.calibration.draws import Reader, holds_laws, outputs_of
 from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.pilot import is_constant
 from bayesparity.checks.calibration.trial import Trial
-from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.properties.feedback import listed
-from bayesparity.checks.trees import leaves
+from bayesparity.core.check import Context, Sides
+from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
-from bayesparity.sides.base import Side
+from bayesparity.inputs.feedback import listed
 from bayesparity.stats.ranks import Floats
 
 # A vectorised fit gets a batch in several calls, which can be spread over processes.

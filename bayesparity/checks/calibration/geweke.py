@@ -19,11 +19,11 @@ from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.patterns import with_others
 from bayesparity.checks.calibration.summaries import Predictor, Scores, summarise
 from bayesparity.checks.calibration.trial import LEVELS, LIKELIHOOD, Quantity, Trial, pair_quantities, strongest_pairs
-from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.properties.feedback import by_name, listed
+from bayesparity.core.check import Context, Sides
+from bayesparity.core.side import Side
 from bayesparity.errors import SideError, SuiteError
+from bayesparity.inputs.feedback import by_name, listed
 from bayesparity.results import CheckResult, Diagnosis, Finding
-from bayesparity.sides.base import Side
 from bayesparity.stats.ranks import Counts, Events, Floats, Gaps, binomial_band, paired_gaps
 
 PILOT = 400

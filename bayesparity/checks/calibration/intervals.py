@@ -11,10 +11,10 @@ from bayesparity.checks.calibration.cases import Cases
 from bayesparity.checks.calibration.fit import FitTrial
 from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.trial import Quantity
-from bayesparity.checks.context import Context, Sides
+from bayesparity.core.check import Context, Sides
+from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult, Finding
-from bayesparity.sides.base import Side
 from bayesparity.stats.ranks import Events, Gaps, uniform_gaps
 
 

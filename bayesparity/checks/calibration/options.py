@@ -4,7 +4,7 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from bayesparity.checks.context import KindOptions
+from bayesparity.core.check import KindOptions
 
 Function = Literal["fit", "simulate", "simulate_data", "log_likelihood"]
 

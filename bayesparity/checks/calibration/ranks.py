@@ -14,11 +14,11 @@ from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.pilot import FEWEST_DRAWS, INDEPENDENT, Plan, disagreement, plan_from, thinned
 from bayesparity.checks.calibration.summaries import Predictor, Summaries, joined, summarise
 from bayesparity.checks.calibration.trial import BATCH, LEVELS, LIKELIHOOD, Quantity, pair_quantities
-from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.properties.feedback import listed
+from bayesparity.core.check import Context, Sides
+from bayesparity.core.side import Side
 from bayesparity.errors import SideError, SuiteError
+from bayesparity.inputs.feedback import listed
 from bayesparity.results import CheckResult, Note
-from bayesparity.sides.base import Side
 from bayesparity.stats.ranks import Events, Floats, Gaps, binomial_band, count_below, to_ranks, uniform_gaps
 
 _EVENTS = Events(tuple(np.arange(1, 40) / 40), LEVELS)

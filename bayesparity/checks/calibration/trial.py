@@ -9,14 +9,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesparity.align.compare import for_output
 from bayesparity.checks.calibration.cases import Cases, Code, require_known
 from bayesparity.checks.calibration.options import Options
-from bayesparity.checks.compare import for_output
-from bayesparity.checks.context import Context, Sides
-from bayesparity.checks.properties.feedback import listed
+from bayesparity.core.check import Context, Sides
+from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
+from bayesparity.inputs.feedback import listed
 from bayesparity.results import CheckResult, Note
-from bayesparity.sides.base import Side
 from bayesparity.stats.ranks import Events, Floats, Gaps
 
 LEVELS = (0.5, 0.8, 0.9, 0.95)

@@ -8,20 +8,20 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from bayesparity.checks import simulated
-from bayesparity.checks.compare import ToleranceOptions, for_output
-from bayesparity.checks.context import Context, Sides, together
+from bayesparity.align.compare import ToleranceOptions, for_output
+from bayesparity.align.plan import MOST_QUANTITIES, Plan, TooManyQuantities, make_plan
+from bayesparity.align.survey import Runs
+from bayesparity.align.trees import leaves
 from bayesparity.checks.distribution import display, explain, wording
 from bayesparity.checks.distribution.fixed import compare_fixed
 from bayesparity.checks.distribution.sampling import Sampler, shared_grid
-from bayesparity.checks.names import listing
-from bayesparity.checks.plan import MOST_QUANTITIES, Plan, TooManyQuantities, make_plan
-from bayesparity.checks.portrait import exact_laws
-from bayesparity.checks.survey import Runs
-from bayesparity.checks.trees import leaves
+from bayesparity.core.check import Context, Sides, together
+from bayesparity.core.names import listing
+from bayesparity.core.values import Law
+from bayesparity.diagnose import simulated
+from bayesparity.diagnose.marginals import exact_laws
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult
-from bayesparity.sides.values import Law
 from bayesparity.stats.staged import FIRST_RUNS, MOST_RUNS, Rules, decide
 from bayesparity.stats.tally import Tally
 

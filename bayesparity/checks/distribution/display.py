@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from bayesparity.checks.distribution.explain import Evidence
-from bayesparity.checks.portrait import STATISTICS, density_plot, law_series, law_statistic, series
+from bayesparity.core.values import Law
+from bayesparity.diagnose.marginals import STATISTICS, density_plot, law_series, law_statistic, series
 from bayesparity.results import Cell, Estimate, Figure, Plot, Role, Series, Table
-from bayesparity.sides.values import Law
 from bayesparity.stats.tally import LEVELS
 
 _ROLES: tuple[Role, Role] = ("r", "python")

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesparity.checks import simulated
 from bayesparity.checks.distribution.sampling import Sampler
-from bayesparity.checks.names import listing
-from bayesparity.checks.portrait import CURVE, Portrait
+from bayesparity.core.names import listing
+from bayesparity.core.side import Side
+from bayesparity.core.values import LAW_PROBABILITIES, Law
+from bayesparity.diagnose import simulated
+from bayesparity.diagnose.marginals import CURVE, Portrait
 from bayesparity.diagnose.rules import Case, Repair, diagnose, not_mixing
 from bayesparity.results import Diagnosis, Finding
-from bayesparity.sides.base import Side
-from bayesparity.sides.values import LAW_PROBABILITIES, Law
 from bayesparity.stats.staged import Decision
 from bayesparity.stats.tally import POINTS, Floats, Grid
 from bayesparity.stats.twosample import Flags, assess

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from bayesparity.checks.compare import ToleranceOptions, describe_gap, differs, same_shape
-from bayesparity.checks.names import listing
-from bayesparity.checks.outputs import Pair
-from bayesparity.checks.plan import Plan, fixed_pair
-from bayesparity.checks.survey import Runs, tidy
+from bayesparity.align.compare import ToleranceOptions, describe_gap, differs, same_shape
+from bayesparity.align.outputs import Pair
+from bayesparity.align.plan import Plan, fixed_pair
+from bayesparity.align.survey import Runs, tidy
 from bayesparity.checks.values.explain import output_diagnoses
 from bayesparity.checks.values.judge import Outcome, noise_of
+from bayesparity.core.names import listing
+from bayesparity.core.side import Call
+from bayesparity.core.values import Value
 from bayesparity.results import CheckResult, Diagnosis, Finding, Note
-from bayesparity.sides.base import Call
-from bayesparity.sides.values import Value
 
 
 def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions) -> CheckResult:

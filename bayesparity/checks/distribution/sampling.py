@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from bayesparity.checks.context import together
-from bayesparity.checks.layout import repeats_itself
-from bayesparity.checks.plan import Plan
-from bayesparity.checks.portrait import Portrait, portrait
-from bayesparity.checks.survey import Runs
+from bayesparity.align.layout import repeats_itself
+from bayesparity.align.plan import Plan
+from bayesparity.align.survey import Runs
+from bayesparity.core.check import together
+from bayesparity.diagnose.marginals import Portrait, portrait
 from bayesparity.stats.staged import stages, tally_of_one_run
 from bayesparity.stats.tally import Floats, Grid, Run, Tally, thresholds_for
 

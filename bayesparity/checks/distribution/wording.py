@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from bayesparity.checks.distribution.explain import Evidence
-from bayesparity.checks.names import listing, plural
+from bayesparity.core.names import listing, plural
 from bayesparity.results import Note
 from bayesparity.stats.staged import Rules
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayesparity.sides.tape.plan import Log, Plan
-from bayesparity.sides.tape.tape import Floats, Ints, Queue, Tape
+from bayesparity.instruments.tape.plan import Log, Plan
+from bayesparity.instruments.tape.tape import Floats, Ints, Queue, Tape
 
 _FROM_UNIFORM = ("binomial", "categorical", "exponential-rate", "exponential-scale")
 

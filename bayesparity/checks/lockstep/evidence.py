@@ -8,8 +8,8 @@ from bayesparity.checks.lockstep import wording
 from bayesparity.checks.lockstep.explain import draw_number, sites_of
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
 from bayesparity.checks.lockstep.trials import Trial
+from bayesparity.instruments.tape.tape import Site
 from bayesparity.results import Cell, Excerpt, Figure, Note, Plot, Series, Table
-from bayesparity.sides.tape.tape import Site
 
 _MOST_PLOTS = 4
 _MOST_ROWS = 50

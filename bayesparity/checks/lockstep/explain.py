@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesparity.checks.compare import differs
+from bayesparity.align.compare import differs
 from bayesparity.checks.lockstep import obstacles, wording
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
 from bayesparity.checks.lockstep.trials import Trial
+from bayesparity.core.values import Array
 from bayesparity.diagnose.elements import ElementComparison
 from bayesparity.diagnose.rules import Case, diagnose
 from bayesparity.diagnose.variates import Remedy, Request, remedies
+from bayesparity.instruments.tape.plan import Link, Repair, SiteKey
+from bayesparity.instruments.tape.tape import Floats, Queue, Site, Tape
 from bayesparity.results import Diagnosis, Finding
-from bayesparity.sides.tape.plan import Link, Repair, SiteKey
-from bayesparity.sides.tape.tape import Floats, Queue, Site, Tape
-from bayesparity.sides.values import Array
 
 _MOST_REPAIRS = 16
 _MOST_OUTPUTS = 50

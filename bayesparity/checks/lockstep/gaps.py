@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.checks.compare import Tolerance, differs, for_output, same_shape
-from bayesparity.checks.context import Matching
+from bayesparity.align.compare import Tolerance, differs, for_output, same_shape
+from bayesparity.align.outputs import Pair, pair_outputs
+from bayesparity.align.printed import has_printed, printing_error, with_printed_numbers
+from bayesparity.align.trees import is_text, labels_of, take
 from bayesparity.checks.lockstep.options import Options
-from bayesparity.checks.outputs import Pair, pair_outputs
-from bayesparity.checks.printed import has_printed, printing_error, with_printed_numbers
-from bayesparity.checks.trees import is_text, labels_of, take
-from bayesparity.sides.tape.parameters import gap
-from bayesparity.sides.tape.tape import Floats
-from bayesparity.sides.values import Array, Value
+from bayesparity.core.check import Matching
+from bayesparity.core.values import Array, Value
+from bayesparity.instruments.tape.parameters import gap
+from bayesparity.instruments.tape.tape import Floats
 
 CHAIN = 20
 """The least length at which an output's longest axis is taken to be a chain of draws."""

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.sides.base import Arguments
-from bayesparity.sides.tape.tape import Ints
+from bayesparity.core.side import Arguments
+from bayesparity.instruments.tape.tape import Ints
 
 _MOST_GROUPS = 200
 

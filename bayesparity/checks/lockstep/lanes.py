@@ -11,8 +11,8 @@ import numpy as np
 
 from bayesparity.checks.lockstep.groups import group_orders, labellings
 from bayesparity.checks.lockstep.trials import Trial
-from bayesparity.sides.tape.plan import FILLER, UNUSED, Lane, PortSite
-from bayesparity.sides.tape.tape import Ints, Tape
+from bayesparity.instruments.tape.plan import FILLER, UNUSED, Lane, PortSite
+from bayesparity.instruments.tape.tape import Ints, Tape
 
 T = TypeVar("T")
 Layout = tuple[tuple[str, ...], tuple[Lane, ...]]

@@ -6,9 +6,9 @@ from bayesparity.checks.lockstep import evidence
 from bayesparity.checks.lockstep.gaps import CHAIN
 from bayesparity.checks.lockstep.obstacles import Obstacle
 from bayesparity.checks.lockstep.trials import Trial
-from bayesparity.checks.names import listing, plural
+from bayesparity.core.names import listing, plural
+from bayesparity.core.values import Value
 from bayesparity.results import CheckResult, Diagnosis, Finding
-from bayesparity.sides.values import Value
 
 _SAMPLED = 2000
 

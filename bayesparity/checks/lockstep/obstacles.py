@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayesparity.align.trees import same
 from bayesparity.checks.lockstep.gaps import CHAIN
 from bayesparity.checks.lockstep.lanes import sources
 from bayesparity.checks.lockstep.search import Search
 from bayesparity.checks.lockstep.trials import Trial
-from bayesparity.checks.names import listing, plural
-from bayesparity.checks.trees import same
-from bayesparity.sides.tape.plan import Plan
-from bayesparity.sides.tape.tape import MOST_NUMBERS, Site, Tape
+from bayesparity.core.names import listing, plural
+from bayesparity.instruments.tape.plan import Plan
+from bayesparity.instruments.tape.tape import MOST_NUMBERS, Site, Tape
 
 DISTRIBUTION = 'Use kind = "distribution", which needs no shared variates.'
 

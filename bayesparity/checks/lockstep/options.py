@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bayesparity.checks.compare import DEFAULT_RTOL, ToleranceOptions
+from bayesparity.align.compare import DEFAULT_RTOL, ToleranceOptions
 
 
 class Options(ToleranceOptions):

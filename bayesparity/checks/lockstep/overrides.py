@@ -8,7 +8,6 @@ import functools
 
 import numpy as np
 
-from bayesparity.checks.context import Context, Sides, together
 from bayesparity.checks.lockstep import evidence, wording
 from bayesparity.checks.lockstep.explain import output_diagnoses
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
@@ -16,10 +15,11 @@ from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import search
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.checks.lockstep.verdict import KIND, Studio, passed
+from bayesparity.core.check import Context, Sides, together
+from bayesparity.core.side import Call
+from bayesparity.core.values import UNFILLED_MARKS, Value
 from bayesparity.errors import BayesParityError, RecordingError
 from bayesparity.results import CheckResult, Finding
-from bayesparity.sides.base import Call
-from bayesparity.sides.values import UNFILLED_MARKS, Value
 
 _ORDERS = 4
 _BEYOND_ROUNDING = 1e-4
@@ -44,7 +44,7 @@ def departures(sides: Sides, options: Options, context: Context, studio: Studio 
     try:
         studio = studio or Studio(sides, options, context)
         recorded, _ = together(functools.partial(studio.record, 0), studio.player.describe)
-        if studio.exhaustive and recorded.evidence.queues:
+        if studio.exhaustive and recorded.evidence["tape"].queues:
             _second_run(studio)
         first = studio.first_trial(0)
         if not isinstance(first, Trial) or first.log.restart_count != first.tape.restart_count:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesparity.checks.compare import nudged
+from bayesparity.align.compare import nudged
 from bayesparity.checks.lockstep.gaps import CHAIN
 from bayesparity.checks.lockstep.trials import Trial
-from bayesparity.sides.tape.parameters import gap
+from bayesparity.instruments.tape.parameters import gap
 
 _DOUBLES = 1e-12
 _HARMLESS = 1e-6

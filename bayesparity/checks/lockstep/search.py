@@ -12,12 +12,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayesparity.align.trees import leaves
 from bayesparity.checks.lockstep.bridges import bridged
 from bayesparity.checks.lockstep.lanes import Arranger, Layout, cheapest_first
 from bayesparity.checks.lockstep.trials import Trial
-from bayesparity.checks.trees import leaves
-from bayesparity.sides.tape.plan import Lane, Plan, PortSite
-from bayesparity.sides.tape.tape import SYMMETRIC
+from bayesparity.instruments.tape.plan import Lane, Plan, PortSite
+from bayesparity.instruments.tape.tape import SYMMETRIC
 
 Candidate = tuple[tuple[str, ...], Plan]
 _FEWEST_ORDERS, _MOST_ORDERS = 8, 120

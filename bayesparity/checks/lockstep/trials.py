@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.checks.context import Matching
 from bayesparity.checks.lockstep.gaps import Output, compare_outputs
 from bayesparity.checks.lockstep.options import Options
+from bayesparity.core.check import Matching
+from bayesparity.core.side import Call, Side
+from bayesparity.core.values import Value
 from bayesparity.errors import SuiteError
-from bayesparity.sides.base import Call, Side
-from bayesparity.sides.tape.plan import Log, Playing
-from bayesparity.sides.tape.tape import Tape
-from bayesparity.sides.values import Value
+from bayesparity.instruments.tape.plan import Log, Playing
+from bayesparity.instruments.tape.player import Player
+from bayesparity.instruments.tape.tape import Tape
 
 NEEDS_CODE = "Lockstep replays R's variates in Python, so it needs code in both languages, not saved draws."
 
@@ -37,10 +38,10 @@ class Bench:
     def trial(
         self, playing: Playing, order: tuple[str, ...], run: int = 0, args: Mapping[str, Any] | None = None
     ) -> "Trial":
-        (answer,) = self.player.run([Call(run, args or {}, playing)])
-        if not isinstance(answer.evidence, Log):
+        (answer,) = self.player.run([Call(run, args or {}, {Player.name: playing})])
+        if not isinstance(log := answer.evidence.get(Player.name), Log):
             raise SuiteError(NEEDS_CODE)
-        return Trial(self, playing, order, answer.evidence, answer.value, answer.error or "")
+        return Trial(self, playing, order, log, answer.value, answer.error or "")
 
     def compare(self, reference: Value, port: Value) -> list[Output]:
         return compare_outputs(reference, port, self.options, self.matching, self.labels)

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 
 import numpy as np
 
-from bayesparity.checks.context import Context, Sides, meanwhile, together
+from bayesparity.align.trees import is_text, leaves
 from bayesparity.checks.lockstep import evidence, obstacles, rounding
 from bayesparity.checks.lockstep.bridges import as_uniforms
 from bayesparity.checks.lockstep.explain import explain
@@ -17,15 +17,15 @@ from bayesparity.checks.lockstep.obstacles import Obstacle
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import Search, search
 from bayesparity.checks.lockstep.trials import NEEDS_CODE, Bench, Trial
-from bayesparity.checks.names import plural
-from bayesparity.checks.trees import is_text, leaves
+from bayesparity.core.check import Context, Sides, meanwhile, together
+from bayesparity.core.names import plural
+from bayesparity.core.side import Answer, Call, Side
+from bayesparity.core.values import Value
 from bayesparity.errors import SideError, SuiteError
+from bayesparity.instruments.tape.player import Player
+from bayesparity.instruments.tape.recorder import Recorder
+from bayesparity.instruments.tape.tape import Tape
 from bayesparity.results import CheckResult
-from bayesparity.sides.base import Answer, Call, Side
-from bayesparity.sides.tape.player import Player
-from bayesparity.sides.tape.recorder import Recorder
-from bayesparity.sides.tape.tape import Tape
-from bayesparity.sides.values import Value
 
 KIND = "lockstep"
 _DECISIONS_WANTED = 10_000
@@ -42,7 +42,7 @@ class Studio:
         if (reference.setup.target.language, port.setup.target.language) != ("r", "python"):
             raise SuiteError(NEEDS_CODE)
         self.options, self.context, self.labels = options, context, (reference.label, port.label)
-        self.recorder, self.player = reference.variant(instrument=Recorder()), port.variant(instrument=Player())
+        self.recorder, self.player = reference.variant(instruments=(Recorder(),)), port.variant(instruments=(Player(),))
         self.exhaustive = reference.exhaustive
         self._answers: dict[int, Answer] = {}
         self._ahead: Future[Answer] | None = None
@@ -63,9 +63,9 @@ class Studio:
     def _record(self, run: int) -> Answer:
         if run not in self._answers:
             (answer,) = self.recorder.run([Call(run)])
-            if not isinstance(answer.evidence, Tape):
+            if not isinstance(answer.evidence.get("tape"), Tape):
                 raise SuiteError(NEEDS_CODE)
-            if answer.value is None and not answer.evidence.overflowed:
+            if answer.value is None and not answer.evidence["tape"].overflowed:
                 raise SideError(f"{self.labels[0]} raised: {answer.error}")
             self._answers = {key: kept for key, kept in self._answers.items() if key == 0} | {run: answer}
         return self._answers[run]
@@ -73,11 +73,11 @@ class Studio:
     def first_trial(self, run: int) -> Trial | Obstacle:
         """The port played a tape in R's own order."""
         answer = self.record(run)
-        if obstacle := obstacles.in_tape(answer.evidence, self.labels[0]):
+        if obstacle := obstacles.in_tape(answer.evidence["tape"], self.labels[0]):
             return obstacle
         assert answer.value is not None
         trial = Bench(
-            answer.evidence, answer.value, self.player, self.options, self.context.matching, self.labels
+            answer.evidence["tape"], answer.value, self.player, self.options, self.context.matching, self.labels
         ).play()
         return obstacles.in_log(trial) or trial
 
@@ -86,7 +86,14 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     studio = Studio(sides, options, context)
     first, untaped = together(lambda: studio.record(0), lambda: _untaped(sides.both()[1], studio))
     if studio.exhaustive and first.value is not None:
-        tapes = filter(None, (first.evidence, as_uniforms(first.evidence), as_uniforms(first.evidence, discrete=False)))
+        tapes = filter(
+            None,
+            (
+                first.evidence["tape"],
+                as_uniforms(first.evidence["tape"]),
+                as_uniforms(first.evidence["tape"], discrete=False),
+            ),
+        )
         for run in range(1, max((_tapes_wanted(tape, first.value, options) for tape in tapes), default=1)):
             studio.record(run)
     agreed: list[Trial] = []

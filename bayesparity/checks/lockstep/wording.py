@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from bayesparity.checks.compare import describe_gap, element_text
+from bayesparity.align.compare import describe_gap, element_text
+from bayesparity.align.trees import labels_of
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
-from bayesparity.checks.names import indexed
-from bayesparity.checks.trees import labels_of
-from bayesparity.sides.tape.plan import Departure
-from bayesparity.sides.tape.tape import Site
+from bayesparity.core.names import indexed
+from bayesparity.instruments.tape.plan import Departure
+from bayesparity.instruments.tape.tape import Site
 
 _Asked = tuple[str, dict[str, float]]
 _TINY = 1e-5

@@ -10,18 +10,18 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from bayesparity.checks import simulated
-from bayesparity.checks.context import Context, KindOptions, Sides, together
-from bayesparity.checks.names import listing, plural
-from bayesparity.checks.portrait import exact_laws
 from bayesparity.checks.published import display
 from bayesparity.checks.published.cells import Standard
 from bayesparity.checks.published.exact import exact_standing
 from bayesparity.checks.published.side import stand
 from bayesparity.checks.published.standing import Rows, Standing
+from bayesparity.core.check import Context, KindOptions, Sides, together
+from bayesparity.core.names import listing, plural
+from bayesparity.core.side import Side
+from bayesparity.diagnose import simulated
+from bayesparity.diagnose.marginals import exact_laws
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult, Diagnosis, Finding, Note, Role, Verdict
-from bayesparity.sides.base import Side
 from bayesparity.stats.staged import FIRST_RUNS, MOST_RUNS
 from bayesparity.tables import PrintedCell, read_printed
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from bayesparity.checks.portrait import quantiles_of
+from bayesparity.diagnose.marginals import quantiles_of
 from bayesparity.stats.tally import Floats
 from bayesparity.stats.twosample import Estimates, root_deviance, welch_freedom
 from bayesparity.tables import PrintedCell

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayesparity.checks.portrait import series
 from bayesparity.checks.published.standing import CURVE, Rows, Standing
+from bayesparity.diagnose.marginals import series
 from bayesparity.diagnose.rules import UNDO
 from bayesparity.results import Cell, Diagnosis, Estimate, Figure, Plot, Role, Table
 

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from bayesparity.checks.context import Matching
-from bayesparity.checks.names import listing, match_names
-from bayesparity.checks.outputs import is_ignored
-from bayesparity.checks.portrait import law_statistic
+from bayesparity.align.outputs import is_ignored
 from bayesparity.checks.published.cells import Standard, judge_value
 from bayesparity.checks.published.standing import CURVE, Rows, Standing
+from bayesparity.core.check import Matching
+from bayesparity.core.names import listing, match_names
+from bayesparity.core.values import Law
+from bayesparity.diagnose.marginals import law_statistic
 from bayesparity.errors import SuiteError
-from bayesparity.sides.values import Law
 from bayesparity.tables import PrintedCell
 
 

@@ -6,22 +6,22 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bayesparity.checks.context import Context, Matching
-from bayesparity.checks.layout import Layout, layouts, repeats_itself
-from bayesparity.checks.names import listing
-from bayesparity.checks.outputs import pair_outputs
-from bayesparity.checks.portrait import laws_in, quantiles_of
+from bayesparity.align.layout import Layout, layouts, repeats_itself
+from bayesparity.align.outputs import pair_outputs
+from bayesparity.align.survey import FEWEST_DRAWS, Runs
 from bayesparity.checks.published.cells import Draws, Judged, Standard
 from bayesparity.checks.published.exact import exact_standing
 from bayesparity.checks.published.standing import CURVE, Rows, Standing
 from bayesparity.checks.published.summaries import summary_standing
-from bayesparity.checks.simulated import runs_disagree
-from bayesparity.checks.survey import FEWEST_DRAWS, Runs
+from bayesparity.core.check import Context, Matching
+from bayesparity.core.names import listing
+from bayesparity.core.side import Side
+from bayesparity.core.values import Array, Record
+from bayesparity.diagnose.marginals import laws_in, quantiles_of
 from bayesparity.diagnose.rules import UNDO, Case, Repair, diagnose, not_mixing
+from bayesparity.diagnose.simulated import runs_disagree
 from bayesparity.errors import SuiteError
 from bayesparity.results import Note
-from bayesparity.sides.base import Side
-from bayesparity.sides.values import Array, Record
 from bayesparity.stats.staged import as_runs, effective_draws, stages
 from bayesparity.stats.tally import Floats
 from bayesparity.tables import PrintedCell

@@ -9,18 +9,18 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import special
 
-from bayesparity.checks.context import Matching
-from bayesparity.checks.layout import Layout
-from bayesparity.checks.names import listing, loose
-from bayesparity.checks.outputs import is_ignored
-from bayesparity.checks.plan import element_names
+from bayesparity.align.layout import Layout
+from bayesparity.align.outputs import is_ignored
+from bayesparity.align.plan import element_names
+from bayesparity.align.survey import Runs
+from bayesparity.align.trees import leaves, with_row_labels
 from bayesparity.checks.published.cells import Judged, Standard, judge_value
 from bayesparity.checks.published.standing import Rows, Standing
-from bayesparity.checks.survey import Runs
-from bayesparity.checks.trees import leaves, with_row_labels
+from bayesparity.core.check import Matching
+from bayesparity.core.names import listing, loose
+from bayesparity.core.values import Record
 from bayesparity.errors import SuiteError
 from bayesparity.results import Note
-from bayesparity.sides.values import Record
 from bayesparity.tables import PrintedCell
 
 _UNKNOWN_SHAPE = 1.5

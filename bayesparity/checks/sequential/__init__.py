@@ -6,22 +6,22 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from bayesparity.checks.calls import call_text, python_literal
-from bayesparity.checks.compare import for_output
-from bayesparity.checks.context import Context, Sides, together
-from bayesparity.checks.generate import examples, shrink
-from bayesparity.checks.names import listing, plural
-from bayesparity.checks.properties.feedback import listed
-from bayesparity.checks.properties.merging import merged
+from bayesparity.align.compare import for_output
+from bayesparity.align.trees import is_text, same
 from bayesparity.checks.sequential.comparison import Compared, Comparison
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split, as_one_batch, rows_of, split_strategy, unsplit_strategy
 from bayesparity.checks.sequential.updater import Updater
-from bayesparity.checks.trees import is_text, same
 from bayesparity.checks.values.judge import RAISED
+from bayesparity.core.check import Context, Sides, together
+from bayesparity.core.merging import merged
+from bayesparity.core.names import listing, plural
+from bayesparity.core.side import Call, Side
 from bayesparity.errors import SideError, SuiteError
+from bayesparity.inputs.calls import call_text, python_literal
+from bayesparity.inputs.feedback import listed
+from bayesparity.inputs.generate import examples, shrink
 from bayesparity.results import CheckResult, Finding, Note, Table
-from bayesparity.sides.base import Call, Side
 
 __all__ = ["Options", "check"]
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesparity.checks.compare import FAR, agree, nudged
-from bayesparity.checks.context import Matching
-from bayesparity.checks.outputs import pair_outputs
-from bayesparity.checks.properties.feedback import by_name
+from bayesparity.align.compare import FAR, agree, nudged
+from bayesparity.align.outputs import pair_outputs
+from bayesparity.align.trees import Path, is_text, leaf_at, map_leaves
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split
 from bayesparity.checks.sequential.updater import Chain, Updater
-from bayesparity.checks.trees import Path, is_text, leaf_at, map_leaves
 from bayesparity.checks.values.judge import RAISED, Judge, Outcome
+from bayesparity.core.check import Matching
+from bayesparity.core.side import Answer, Call
+from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SuiteError
-from bayesparity.sides.base import Answer, Call
-from bayesparity.sides.values import Array, Record, Value
+from bayesparity.inputs.feedback import by_name
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from bayesparity.checks.compare import ToleranceOptions
-from bayesparity.checks.generate import parse_ranges
+from bayesparity.align.compare import ToleranceOptions
+from bayesparity.inputs.generate import parse_ranges
 
 
 class Options(ToleranceOptions):

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bayesparity.checks.generate import Range, arguments_strategy
-from bayesparity.checks.properties.feedback import listed
 from bayesparity.checks.sequential.options import Options
+from bayesparity.core.side import Arguments
 from bayesparity.errors import SuiteError
-from bayesparity.sides.base import Arguments
+from bayesparity.inputs.feedback import listed
+from bayesparity.inputs.generate import Range, arguments_strategy
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

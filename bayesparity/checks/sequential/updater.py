@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.checks.names import match_names
-from bayesparity.checks.properties.feedback import as_argument, by_name, by_position, listed, offered, whole_as_integers
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split
+from bayesparity.core.names import match_names
+from bayesparity.core.side import Arguments, Call, Side
+from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SuiteError
-from bayesparity.sides.base import Arguments, Call, Side
-from bayesparity.sides.values import Array, Record, Value
+from bayesparity.inputs.feedback import as_argument, by_name, by_position, listed, offered, whole_as_integers
 
 
 @dataclass

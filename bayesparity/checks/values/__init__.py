@@ -5,18 +5,18 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
-from bayesparity.checks.calls import call_text, python_literal
-from bayesparity.checks.compare import ToleranceOptions
-from bayesparity.checks.context import Context, Matching, Sides, together
-from bayesparity.checks.generate import Range, arguments_strategy, examples, parse_ranges, shrink
-from bayesparity.checks.names import listing, plural
+from bayesparity.align.compare import ToleranceOptions
 from bayesparity.checks.values import display
 from bayesparity.checks.values.explain import explain
 from bayesparity.checks.values.judge import RAISED, Judge
 from bayesparity.checks.values.matchup import Answers, Matchup
+from bayesparity.core.check import Context, Matching, Sides, together
+from bayesparity.core.names import listing, plural
+from bayesparity.core.side import Arguments, Side
 from bayesparity.errors import SideError, SuiteError
+from bayesparity.inputs.calls import call_text, python_literal
+from bayesparity.inputs.generate import Range, arguments_strategy, examples, parse_ranges, shrink
 from bayesparity.results import CheckResult, Finding, Note
-from bayesparity.sides.base import Arguments, Side
 
 MOST_EXAMPLES = 100_000
 _MOST_SHRUNK = 3

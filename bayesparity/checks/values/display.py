@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from bayesparity.checks.calls import python_literal
-from bayesparity.checks.compare import differs, element_text, same_shape
-from bayesparity.checks.names import indexed, listing
-from bayesparity.checks.outputs import Pair
-from bayesparity.checks.trees import is_text, labels_of
+from bayesparity.align.compare import differs, element_text, same_shape
+from bayesparity.align.outputs import Pair
+from bayesparity.align.trees import is_text, labels_of
 from bayesparity.checks.values.matchup import Matchup
+from bayesparity.core.names import indexed, listing
+from bayesparity.core.side import Arguments
+from bayesparity.core.values import Array
 from bayesparity.errors import SuiteError
+from bayesparity.inputs.calls import python_literal
 from bayesparity.results import Cell, Estimate, Figure, Plot, Role, Series, Table
-from bayesparity.sides.base import Arguments
-from bayesparity.sides.values import Array
 
 _MOST_ELEMENTS = 60
 _MOST_POINTS = 400

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.checks.compare import ToleranceOptions, differs
-from bayesparity.checks.trees import is_text
+from bayesparity.align.compare import ToleranceOptions, differs
+from bayesparity.align.trees import is_text
 from bayesparity.checks.values.judge import RAISED, Outcome
 from bayesparity.checks.values.matchup import Matchup
+from bayesparity.core.side import Arguments, Call
+from bayesparity.core.values import Array
 from bayesparity.diagnose.elements import ElementComparison
 from bayesparity.diagnose.rules import FITTED, Case, Floats, diagnose
 from bayesparity.errors import BayesParityError
 from bayesparity.results import Diagnosis
-from bayesparity.sides.base import Arguments, Call
-from bayesparity.sides.values import Array
 
 _MOST_ARGUMENTS = 8
 _ENOUGH_INPUTS = 10

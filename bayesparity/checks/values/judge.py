@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.checks.compare import ToleranceOptions, describe_gap, differs, nudged, rounding_noise, same_shape
-from bayesparity.checks.context import Matching
-from bayesparity.checks.outputs import Pair, pair_outputs
-from bayesparity.checks.printed import has_printed, printing_error, with_printed_numbers
-from bayesparity.checks.trees import Path, is_text, leaf_at, map_leaves
-from bayesparity.sides.base import Answer, Arguments, Call, Side
-from bayesparity.sides.values import Array, Value
+from bayesparity.align.compare import ToleranceOptions, describe_gap, differs, nudged, rounding_noise, same_shape
+from bayesparity.align.outputs import Pair, pair_outputs
+from bayesparity.align.printed import has_printed, printing_error, with_printed_numbers
+from bayesparity.align.trees import Path, is_text, leaf_at, map_leaves
+from bayesparity.core.check import Matching
+from bayesparity.core.side import Answer, Arguments, Call, Side
+from bayesparity.core.values import Array, Value
 
 RAISED = "raised"
 """Stands for the quantity in a finding that one side raised."""

@@ -4,11 +4,11 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bayesparity.checks.trees import same
+from bayesparity.align.trees import same
 from bayesparity.checks.values.judge import Judge, Outcome, noise_of
+from bayesparity.core.side import Answer, Arguments, Call, Side
+from bayesparity.core.values import Value
 from bayesparity.errors import SuiteError
-from bayesparity.sides.base import Answer, Arguments, Call, Side
-from bayesparity.sides.values import Value
 
 
 @dataclass

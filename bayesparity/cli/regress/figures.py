@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bayesparity.checks.portrait import series
+from bayesparity.diagnose.marginals import series
 from bayesparity.models.regression import RegressionFit
 from bayesparity.models.regression.formula.syntax import show
 from bayesparity.models.regression.reduction import Floats

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesparity.core.files import write_atomically
 from bayesparity.errors import InputError
-from bayesparity.files import write_atomically
 from bayesparity.models.conjugate.inputs import matching
 from bayesparity.stats.beta_difference import beta_exceeds
 from bayesparity.stats.law import Law, Numbers, Seed, Size, plain

@@ -1,0 +1,1 @@
+"""Pairing two sides' outputs and finding their axes, once for all kinds."""

@@ -1,0 +1,319 @@
+"""Pairing the outputs of two sides: by name, and by position only where a side has no names."""
+
+import difflib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesparity.align.frames import keyed_like
+from bayesparity.align.trees import child_name, is_list, labels_of, squeeze, stack, take, with_row_labels
+from bayesparity.core.check import Matching
+from bayesparity.core.names import indexed, listing, loose, match_names, split_index
+from bayesparity.core.values import Array, Law, Opaque, Record, Value
+from bayesparity.errors import SuiteError
+
+RESULT = "result"
+_EMPTY = Array(np.empty(0))
+_NONE = Array(np.array(np.nan), np.array(True))
+"""Python's None, where it stands for a single NA."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """One output on both sides, without axes of length 1. The shapes can differ, which is for the check to judge."""
+
+    name: str
+    reference: Array
+    port: Array
+
+
+@dataclass(frozen=True, eq=False)
+class _Item:
+    key: str
+    name: str
+    value: Value
+
+
+def pair_outputs(
+    reference: Value,
+    port: Value,
+    matching: Matching,
+    labels: tuple[str, str] = ("R", "Python"),
+    spare: list[str] | None = None,
+) -> list[Pair]:
+    """Raises SuiteError for an output that is on one side only and that `ignore` does not name.
+
+    With `spare`, outputs that only the port has are listed there instead.
+    """
+    return list(_Pairer(matching, labels, spare).pair("", reference, port))
+
+
+def is_ignored(name: str, ignore: tuple[str, ...]) -> bool:
+    """By its dotted name, its own name or, for an element, its array's."""
+    base = split_index(name)[0]
+    return any(one == entry or one.endswith(f".{entry}") for entry in ignore for one in (name, base))
+
+
+class _Pairer:
+    def __init__(self, matching: Matching, labels: tuple[str, str], spare: list[str] | None) -> None:
+        self.spare = spare
+        self.rename, self.ignore, self.labels = matching.rename, matching.ignore, labels
+
+    def pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
+        if not (name and is_ignored(name, self.ignore)):
+            yield from self._pair(name, reference, port)
+
+    def _pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
+        reference, port = self._plain(name, reference, 0), self._plain(name, port, 1)
+        reference, port = keyed_like(reference, port), keyed_like(port, reference)
+        reference, port = (with_row_labels(one) if isinstance(one, Record) else one for one in (reference, port))
+        if port is _EMPTY and isinstance(reference, Array) and reference.data.size == 1:
+            port = _NONE
+        reference, port = self._by_columns(reference, port), self._by_columns(port, reference)
+        if isinstance(reference, Array) and isinstance(port, Array):
+            yield from self._arrays(name, reference, port)
+            return
+        mine, theirs = self._named(name, reference, port), self._named(name, port, reference)
+        if mine and theirs:
+            yield from self._by_name(name, mine, theirs)
+        else:
+            yield from self._by_position(name, reference, port)
+
+    def _plain(self, name: str, value: Value, side: int) -> Array | Record:
+        if isinstance(value, Opaque | Law):
+            what = value.description if isinstance(value, Opaque) else "a distribution object"
+            fix = f'Add ignore = ["{name}"].' if name else "Pick out the numbers with `r_code` or `python_code`."
+            raise SuiteError(f"{self.labels[side]}'s {name or RESULT} is {what}, which cannot be compared. {fix}")
+        if isinstance(value, Record):
+            return value if value.items else _EMPTY
+        return value
+
+    def _by_columns(self, value: Array | Record, other: Array | Record) -> Array | Record:
+        """A list of rows that have names, as the columns that the other side names."""
+        if isinstance(value, Record) and is_list(value) and not is_list(other) and isinstance(value.items[0], Record):
+            columns = stack(value)
+            wanted = [item.key for item in self._named("", other, value.items[0])]
+            if isinstance(columns, Record) and match_names(columns.names, wanted, self.rename):
+                return columns
+        return value
+
+    def _arrays(self, name: str, reference: Array, port: Array) -> Iterator[Pair]:
+        mine, theirs = self._named(name, reference, port), self._named(name, port, reference)
+        if mine and theirs and (len(mine) > 1 or len(theirs) > 1) and self._same_axis(reference, port):
+            if reference.data.ndim > 1 or [item.key for item in mine] != [item.key for item in theirs] or not name:
+                yield from self._by_name(name, mine, theirs)
+                return
+        elif not name and (mine or theirs) and squeeze(reference).data.shape == squeeze(port).data.shape:
+            # The names of a bare result's columns are the names of its outputs.
+            named = reference if mine else port
+            axis = self._label_axis(squeeze(named), _EMPTY)
+            if axis is not None:
+                for i, key in enumerate(labels_of(squeeze(named))[axis] or ()):
+                    yield from self.pair(key, take(squeeze(reference), axis, i), take(squeeze(port), axis, i))
+                return
+            name = (mine or theirs)[0].key
+        elif mine or theirs:
+            reference, port = self._without_ignored(name, reference, port)
+        reference, port = squeeze(reference), squeeze(port)
+        if reference.data.ndim == 1 and reference.data.shape == port.data.shape and self.ignore:
+            keys = labels_of(reference)[0] or labels_of(port)[0] or ("",) * len(port.data)
+            dropped = [self._drops(name, key, i) for i, key in enumerate(keys)]
+            if any(dropped):
+                for i in np.flatnonzero(np.logical_not(dropped)).tolist():
+                    yield Pair(child_name(name, keys[i], i), take(reference, 0, i), take(port, 0, i))
+                return
+        yield Pair(name or RESULT, reference, port)
+
+    def _drops(self, name: str, key: str, position: int) -> bool:
+        return any(is_ignored(child_name(name, one, position), self.ignore) for one in (key, ""))
+
+    def _without_ignored(self, name: str, reference: Array, port: Array) -> tuple[Array, Array]:
+        def trimmed(array: Array) -> Array:
+            for axis, keys in enumerate(labels_of(array)):
+                if keys and any(self._drops(name, key, i) for i, key in enumerate(keys)):
+                    array = take(array, axis, [i for i, key in enumerate(keys) if not self._drops(name, key, i)])
+            return array
+
+        alike = squeeze(reference).data.shape == squeeze(port).data.shape
+        return (reference, port) if alike else (trimmed(reference), trimmed(port))
+
+    def _same_axis(self, reference: Array, port: Array) -> bool:
+        """False where one side names only its rows and the other only its columns, and they share no name."""
+        mine, theirs = self._label_axis(reference, port), self._label_axis(port, reference)
+        assert mine is not None and theirs is not None
+        if match_names(labels_of(reference)[mine] or (), labels_of(port)[theirs] or (), self.rename):
+            return True
+        return reference.data.ndim != port.data.ndim or mine == theirs
+
+    def _label_axis(self, array: Array, other: Array | Record) -> int | None:
+        """The axis whose labels best match the other side's names; between equals, the last."""
+        wanted = other.names if isinstance(other, Record) else [k for keys in labels_of(other) for k in keys or ()]
+        scores = [
+            (len(match_names(keys, list(dict.fromkeys(wanted)), self.rename)) > 0, axis)
+            for axis, keys in enumerate(labels_of(array))
+            if keys and all(keys) and len(set(keys)) == len(keys)
+        ]
+        return max(scores)[1] if scores else None
+
+    def _named(self, name: str, value: Value, other: Array | Record) -> list[_Item]:
+        """The parts of a value that have names, or nothing where any part lacks one of its own."""
+        if isinstance(value, Record):
+            value = with_row_labels(value)
+            if not all(value.names) or len(set(value.names)) < len(value.names):
+                return []
+            return [_Item(k, child_name(name, k, 0), item) for k, item in zip(value.names, value.items, strict=True)]
+        if not isinstance(value, Array) or (axis := self._label_axis(value, other)) is None:
+            return []
+        keys = labels_of(value)[axis] or ()
+        return [_Item(key, indexed(name, [key]) if name else key, take(value, axis, i)) for i, key in enumerate(keys)]
+
+    def _by_name(self, name: str, mine: list[_Item], theirs: list[_Item]) -> Iterator[Pair]:
+        everything = mine, theirs
+        found = 0
+        while True:
+            matched = match_names([item.key for item in mine], [item.key for item in theirs], self.rename)
+            for i, j in matched.items():
+                found += 1
+                if self.rename.get(mine[i].key) == theirs[j].key and any(it.key == mine[i].key for it in theirs):
+                    # Here `ignore` means the port's own output of that name, which `rename` has passed over.
+                    yield from self._pair(mine[i].name, mine[i].value, theirs[j].value)
+                elif not is_ignored(theirs[j].name, self.ignore):
+                    yield from self.pair(mine[i].name, mine[i].value, theirs[j].value)
+            taken = set(matched.values())
+            mine = [it for i, it in enumerate(mine) if i not in matched and not is_ignored(it.name, self.ignore)]
+            theirs = [it for j, it in enumerate(theirs) if j not in taken and not is_ignored(it.name, self.ignore)]
+            opened = self._opened(mine, theirs), self._opened(theirs, mine)
+            if opened == (mine, theirs):
+                break
+            mine, theirs = opened
+        if not found and name and len(mine) == len(theirs) == 1 and all(len(side) == 1 for side in everything):
+            # R leaves names on lone numbers by accident, as in quantile(x, 0.25).
+            yield from self.pair(name, mine[0].value, theirs[0].value)
+        elif self.spare is not None and not mine:
+            self.spare += [item.name for item in theirs]
+        elif mine or theirs:
+            raise SuiteError(self._unmatched([item.name for item in mine], [item.name for item in theirs]))
+
+    def _opened(self, items: list[_Item], others: list[_Item]) -> list[_Item]:
+        """The items, with any whose parts the other side holds under their own names replaced by those parts."""
+        keys = [other.key for other in others]
+        wanted = Record(tuple(keys), ())
+        depths = {loose(base): len(index) for base, index in map(split_index, [*keys, *self._renamed()]) if index}
+        opened: list[_Item] = []
+        for item in items:
+            parts = self._named(item.name, item.value, wanted)
+            bases = [self.rename.get(item.key, item.key), *(k for k, v in self.rename.items() if v == item.key)]
+            base = next((base for base in (item.key, *bases) if loose(base) in depths), None)
+            if match_names([part.key for part in parts], keys, self.rename):
+                opened += parts
+            elif match_names(full := [indexed(item.key, [part.key]) for part in parts], keys, self.rename):
+                opened += [_Item(key, part.name, part.value) for key, part in zip(full, parts, strict=True)]
+            elif base is not None and isinstance(item.value, Array) and item.value.data.ndim >= depths[loose(base)]:
+                opened += _elements(item, base, depths[loose(base)])
+            elif base is not None and isinstance(item.value, Array) and item.value.data.ndim == 0:
+                opened.append(_Item(indexed(base, [1] * depths[loose(base)]), item.name, item.value))
+            else:
+                opened.append(item)
+        return opened
+
+    def _renamed(self) -> list[str]:
+        return [*self.rename, *self.rename.values()]
+
+    def _by_position(self, name: str, reference: Array | Record, port: Array | Record) -> Iterator[Pair]:
+        if isinstance(reference, Record) and isinstance(port, Record) and len(reference.items) == len(port.items):
+            for i, (mine, theirs) in enumerate(zip(reference.items, port.items, strict=True)):
+                if not self._drops(name, port.names[i], i):
+                    yield from self.pair(child_name(name, reference.names[i] or port.names[i], i), mine, theirs)
+            return
+        sides = [reference, port]
+        for side, value in enumerate(sides):
+            if (changed := self._towards(name, value, sides[1 - side])) is not None:
+                inner, replacement = changed
+                yield from self.pair(inner, *((replacement, port) if side == 0 else (reference, replacement)))
+                return
+        mine_names, their_names = (
+            [child_name(name, key, i) for i, key in enumerate(value.names)]
+            if isinstance(value, Record)
+            else [f"one array of shape {value.data.shape}"]
+            for value in sides
+        )
+        raise SuiteError(
+            f"{name or 'The result'} cannot be matched by position: {self.labels[0]} has {listing(mine_names)}, and "
+            f"{self.labels[1]} has {listing(their_names)}. Name the outputs on both sides, or `ignore` the extra ones."
+        )
+
+    def _towards(self, name: str, value: Array | Record, other: Array | Record) -> tuple[str, Value] | None:
+        """The value in a form closer to the other side's, if there is one."""
+        if isinstance(value, Array):
+            if isinstance(other, Record) and len(other.items) > 1 and not (is_list(other) and stack(other)):
+                parts = _cut(name, value, other)
+                return None if parts is None else (name, parts)
+            return None
+        kept = [i for i, key in enumerate(value.names) if not self._drops(name, key, i)]
+        if len(kept) < len(value.items):
+            names = tuple(value.names[i] for i in kept)
+            if all(names) or kept == list(range(len(kept))):
+                return name, Record(names, tuple(value.items[i] for i in kept), value.rows)
+        if len(kept) == 1:
+            key = value.names[kept[0]]
+            return child_name(name, key, 0) if key and isinstance(other, Array) else name, value.items[kept[0]]
+        stacked = stack(value) if is_list(value) else None
+        return None if stacked is None else (name, stacked)
+
+    def _unmatched(self, mine: list[str], theirs: list[str]) -> str:
+        lists = [
+            f"only {label} returns {listing(names)}"
+            for label, names in zip(self.labels, (mine, theirs), strict=True)
+            if names
+        ]
+        ignoring = "ignore = [" + ", ".join(_quoted(name) for name in (mine + theirs)[:6]) + "]"
+        advice = "Leave"
+        if mine and theirs:
+            near = difflib.get_close_matches(mine[0], theirs, 1, cutoff=0)[0]
+            advice = (
+                f"If they are the same, pair them as in rename = {{ {_quoted(mine[0])} = {_quoted(near)} }}; or leave"
+            )
+        return f"The outputs do not match: {', and '.join(lists)}. {advice} them out with {ignoring}."
+
+
+def _quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)
+
+
+def _elements(item: _Item, base: str, depth: int) -> list[_Item]:
+    """An array's slices along its last axes, named as BUGS and Stan name them."""
+    assert isinstance(item.value, Array)
+    first = item.value.data.ndim - depth
+    parts = []
+    for index in np.ndindex(item.value.data.shape[first:]):
+        part = item.value
+        for i in index:
+            part = take(part, first, i)
+        counted = [i + 1 for i in index]
+        parts.append(_Item(indexed(base, counted), indexed(item.name, counted), part))
+    return parts
+
+
+def _cut(name: str, array: Array, like: Record) -> Record | None:
+    """An array without names, cut into parts shaped like a record's items."""
+    array = squeeze(array)
+    shapes = [squeeze(item).data.shape for item in like.items if isinstance(item, Array)]
+    shape, unnamed = array.data.shape, ("",) * len(shapes)
+    if len(shapes) < len(like.items) or not shape:
+        return None
+    fits = [axis for axis in range(len(shape)) if shape[axis] == len(shapes)]
+    exact = [axis for axis in fits if set(shapes) == {shape[:axis] + shape[axis + 1 :]}]
+    if len(exact) > 1 and like.rows is None:
+        raise SuiteError(
+            f"{name or 'The result'} is a square array on one side and a list on the other, so it is not clear whether "
+            "its rows or its columns are the outputs. Give it names."
+        )
+    widths = [item[-1] if len(item) == len(shape) else 1 for item in shapes]
+    if not exact and sum(widths) == shape[-1]:
+        ends = np.cumsum(widths).tolist()
+        spans = [range(end - width, end) for end, width in zip(ends, widths, strict=True)]
+        return Record(unnamed, tuple(take(array, len(shape) - 1, span) for span in spans))
+    axes = exact or fits
+    return Record(unnamed, tuple(take(array, axes[-1], i) for i in range(len(shapes)))) if axes else None

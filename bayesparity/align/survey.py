@@ -1,0 +1,218 @@
+"""What a side's first few runs show about the shape of its result."""
+
+import dataclasses
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesparity.align.frames import by_chain
+from bayesparity.align.printed import has_printed, printing_error, with_printed_numbers
+from bayesparity.align.trees import (
+    Path,
+    is_list,
+    is_text,
+    labels_of,
+    leaf_at,
+    leaves,
+    map_leaves,
+    only_count,
+    same,
+    stack,
+)
+from bayesparity.core.side import Call, Side
+from bayesparity.core.values import Array, Record, Value
+from bayesparity.errors import SideError
+
+SURVEY_RUNS = 12
+FEWEST_DRAWS = 20
+"""A shorter axis is taken for draws only on the user's word or the type's."""
+_SAMPLED = 400
+
+
+@dataclass(frozen=True, eq=False)
+class LeafSurvey:
+    path: Path
+    varies: NDArray[np.bool_]
+    """Which elements change between runs. All do, where the shape changes."""
+    ragged: tuple[int, ...]
+    """Axes whose length changes between runs."""
+    positional: tuple[int, ...]
+    """Axes along which the place of an element tells something about its value, as it does not among draws."""
+    ordered: tuple[int, ...] = ()
+    """Those of them along which some random values are sorted."""
+    copied: tuple[int, ...] = ()
+    """Axes along which random values repeat exactly in every run: as equal slices, or in a cycle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    first: Value
+    """The first run, with zeros in place of whatever varies in a long array, to keep recordings small."""
+    leaves: tuple[LeafSurvey, ...]
+    drew: bool
+    repeats: bool
+    """Whether every run gave the same result."""
+    printing: Value | None
+    """Where the result was printed: half of each number's last digit, shaped like `first`."""
+
+    @property
+    def is_random(self) -> bool:
+        returns_draws = any("draw" in leaf.axes for _, _, leaf in leaves(self.first))
+        return self.drew or not self.repeats or returns_draws
+
+
+class Runs:
+    """A side's results, run by run. The first few are surveyed, and kept so that they are not run twice."""
+
+    def __init__(self, side: Side) -> None:
+        self.side = side
+        self._kept: list[Value] = []
+        self.drew = self._constant = False
+        self._printing: Value | None = None
+        self._surveyed: Survey | None = None
+
+    @property
+    def survey(self) -> Survey:
+        if self._surveyed is None:
+            self._surveyed = self.side.keep("survey", self._survey)
+        return self._surveyed
+
+    def glimpse(self) -> list[Value]:
+        """The first two runs."""
+        self._kept = self._kept or list(self.values(0, 2))
+        return self._kept[:2]
+
+    def values(self, start: int, stop: int) -> Iterator[Value]:
+        if self._constant:
+            yield from [self._kept[0]] * (stop - start)
+            return
+        yield from self._kept[start:stop]
+        calls = [Call(run) for run in range(max(start, len(self._kept)), stop)]
+        for answer in self.side.run(calls) if calls else ():
+            if answer.value is None:
+                raise SideError(f"{self.side.label} raised: {answer.error}")
+            self.drew |= answer.drew
+            if self._printing is None and has_printed(answer.value):
+                self._printing = tidy(printing_error(answer.value))
+            yield tidy(with_printed_numbers(answer.value))
+
+    def _survey(self) -> Survey:
+        self.glimpse()
+        # A count or a label can come out the same twice by chance; a number with many digits cannot.
+        with np.errstate(all="ignore"):
+            precise = any(
+                np.any(np.abs(leaf.data - leaf.data.round(6)) > 0)
+                for _, _, leaf in leaves(self._kept[0])
+                if not is_text(leaf)
+            )
+        if self.drew or not precise or not same(*self._kept):
+            self._kept = list(self.values(0, SURVEY_RUNS))
+        survey = self.survey_so_far()
+        self._constant = survey.repeats and not self.drew
+        return survey
+
+    def survey_so_far(self) -> Survey:
+        first = self._kept[0]
+        found = tuple(self._leaf(path, name) for path, name, _ in leaves(first))
+        repeats = not any(leaf.varies.any() for leaf in found)
+        varies = {leaf.path: leaf.varies for leaf in found}
+        return Survey(
+            map_leaves(first, lambda path, leaf: _without(leaf, varies[path])),
+            found,
+            self.drew,
+            repeats,
+            self._printing,
+        )
+
+    def _leaf(self, path: Path, name: str) -> LeafSurvey:
+        arrays = [leaf_at(value, path) for value in self._kept]
+        runs = [numbers(array) for array in arrays if array is not None]
+        if len(runs) < len(arrays) or len({run.ndim for run in runs}) > 1:
+            raise SideError(f"{self.side.label}'s {name or 'result'} changes its form from run to run.")
+        ragged = tuple(axis for axis in range(runs[0].ndim) if len({run.shape[axis] for run in runs}) > 1)
+        if ragged:
+            return LeafSurvey(path, np.ones(runs[0].shape, bool), ragged, ())
+        varies = np.zeros(runs[0].shape, bool)
+        for run in runs[1:]:
+            varies |= (run != runs[0]) & ~(np.isnan(run) & np.isnan(runs[0]))
+        positional = tuple(axis for axis in range(varies.ndim) if varies.any() and _is_positional(runs, varies, axis))
+        ordered = tuple(axis for axis in positional if _is_sorted(runs[0], varies, axis))
+        copied = tuple(axis for axis in range(varies.ndim) if varies.all() and _is_copied(runs, axis))
+        return LeafSurvey(path, np.asarray(varies), (), positional, ordered, copied)
+
+
+def _is_copied(runs: list[NDArray[np.float64]], axis: int) -> bool:
+    if runs[0].shape[axis] < 2:
+        return False
+    if runs[0].shape[axis] < _SAMPLED:
+        return all(np.array_equal(run.take(0, axis), run.take(1, axis)) for run in runs)
+    return all(_cycles(np.moveaxis(run, axis, -1).reshape(-1, run.shape[axis])[0]) for run in runs)
+
+
+def _cycles(chain: NDArray[np.float64]) -> bool:
+    late = chain[len(chain) // 2 :]
+    periods = len(late) - 1 - np.flatnonzero(late[:-1] == late[-1])
+    return bool(np.ptp(late) > 0) and any(
+        1 < period <= len(late) / 2 and np.array_equal(late[period:], late[:-period]) for period in periods[-3:]
+    )
+
+
+def _without(leaf: Array, varies: NDArray[np.bool_]) -> Array:
+    if leaf.data.size < _SAMPLED or is_text(leaf):
+        return leaf
+    return dataclasses.replace(leaf, data=np.where(varies, 0.0, leaf.data))
+
+
+def _is_sorted(run: NDArray[np.float64], varies: NDArray[np.bool_], axis: int) -> bool:
+    with np.errstate(invalid="ignore"):
+        return bool(((np.diff(run, axis=axis) >= 0).all(axis=axis) & varies.any(axis=axis)).any())
+
+
+def numbers(array: Array) -> NDArray[np.float64]:
+    """The data, with each label as a number that is the same on both sides."""
+    if not is_text(array):
+        return array.data
+    labels, positions = np.unique(array.data, return_inverse=True)
+    return np.array([_code(str(label)) for label in labels])[positions].reshape(array.data.shape)
+
+
+def _code(label: str) -> float:
+    try:
+        return float(label)
+    except ValueError:
+        return float(zlib.crc32(label.encode()))
+
+
+def tidy(value: Value) -> Value:
+    """With lists of draws or of chains as arrays, and without the row numbers that subsetting leaves."""
+    if isinstance(value, Array):
+        labels = tuple(
+            None if keys and len(keys) >= FEWEST_DRAWS and only_count(keys) else keys for keys in labels_of(value)
+        )
+        return dataclasses.replace(value, labels=labels)
+    if not isinstance(value, Record):
+        return value
+    value = by_chain(value)
+    if is_list(value) and len(value.items) > 1 and (stacked := stack(value)) is not None:
+        return tidy(stacked)
+    return Record(value.names, tuple(map(tidy, value.items)), value.rows)
+
+
+def _is_positional(runs: list[NDArray[np.float64]], varies: NDArray[np.bool_], axis: int) -> bool:
+    """Whether the steps between neighbours along the axis go the same way in run after run."""
+    length = runs[0].shape[axis]
+    if length < 2:
+        return False
+    # The end of the axis, because every chain leaves its start in the same direction.
+    places = np.arange(max(0, length - _SAMPLED, length // 2 if length > 200 else 0), length)
+    lanes = np.flatnonzero(np.moveaxis(varies, axis, 0).reshape(length, -1).any(axis=0))[:50]
+    sampled = np.stack([np.moveaxis(run, axis, 0).reshape(length, -1)[places][:, lanes] for run in runs])
+    with np.errstate(invalid="ignore"):
+        steps = np.nan_to_num(np.sign(np.diff(sampled, axis=1)))
+    moves = np.abs(steps).sum(axis=0)
+    # Among draws each square has mean 1; it nears the number of runs where every run steps alike.
+    squares = steps.sum(axis=0)[moves > 2] ** 2 / moves[moves > 2]
+    return bool(squares.size and squares.mean() > 1.5 + 6 / np.sqrt(squares.size))

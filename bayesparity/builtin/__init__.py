@@ -1,0 +1,1 @@
+"""The built-in suite, which is an ordinary one, with its callables and recording."""

@@ -1,0 +1,117 @@
+"""What a reader is shown of one side's draws: summaries with errors, densities and a trace."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesparity.core.side import Call, Side
+from bayesparity.core.values import LAW_PROBABILITIES, Law, Record, Value
+from bayesparity.diagnose.simulated import runs_disagree
+from bayesparity.errors import SuiteError
+from bayesparity.results import Plot, Role, Series
+from bayesparity.stats.density import density, is_discrete
+from bayesparity.stats.tally import Floats
+
+STATISTICS = ("mean", "sd", "2.5%", "25%", "50%", "75%", "97.5%")
+_PROBABILITIES = (0.025, 0.25, 0.5, 0.75, 0.975)
+CURVE = np.arange(1, 20) / 20
+_GROUPS = 12
+_TRACE_POINTS = 300
+_MOST_DRAWS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """One quantity on one side."""
+
+    statistics: Floats
+    errors: Floats
+    quantiles: Floats
+    """At every 5%."""
+    density: tuple[Floats, Floats]
+    discrete: bool
+    trace: tuple[Floats, Floats]
+    """Evenly spaced draws of the first chain, with their positions. Those of one block line up."""
+    in_runs: bool
+    """Whether the trace runs over runs, each of which gave one value."""
+    runs_disagree: bool
+
+    def density_series(self, label: str, role: Role) -> Series:
+        return series(label, role, "points" if self.discrete else "line", *self.density)
+
+
+def series(label: str, role: Role, style: str, *columns: Floats) -> Series:
+    x, y, *rest = (tuple(float(f"{value:.10g}") for value in column.tolist()) for column in columns)
+    return Series(label, role, style, x, y, *rest)  # type: ignore[arg-type]
+
+
+def portrait(runs: Sequence[Floats]) -> Portrait:
+    """From runs shaped (chains, draws). Errors are the spread between runs, or between stretches of a lone run."""
+    pooled = np.concatenate([run.ravel() for run in runs])
+    groups = np.array_split(pooled, min(_GROUPS, pooled.size))
+    with np.errstate(all="ignore"):
+        ordered = np.sort(pooled)
+        by_group = np.array([_statistics(np.sort(group)) for group in groups])
+        errors = by_group.std(axis=0, ddof=min(1, len(groups) - 1)) / np.sqrt(len(groups))
+        statistics = _statistics(ordered)
+    in_runs = runs[0].size == 1
+    chain = pooled if in_runs else runs[0][0]
+    places = np.unique(np.linspace(0, len(chain) - 1, _TRACE_POINTS).astype(int))
+    thinned = ordered[:: -(-ordered.size // _MOST_DRAWS)]
+    trace = places + 1.0, chain[places]
+    return Portrait(
+        statistics,
+        errors,
+        quantiles_of(ordered, CURVE),
+        density(thinned),
+        is_discrete(thinned),
+        trace,
+        in_runs,
+        runs_disagree(runs),
+    )
+
+
+def _statistics(ordered: Floats) -> Floats:
+    spread = ordered.std(ddof=1) if ordered.size > 1 else np.nan
+    return np.array([ordered.mean(), spread, *quantiles_of(ordered, np.array(_PROBABILITIES))])
+
+
+def quantiles_of(ordered: Floats, probabilities: Floats) -> Floats:
+    return np.asarray(ordered[np.round(probabilities * (ordered.size - 1)).astype(int)])
+
+
+def exact_laws(truth: Side | None) -> dict[str, Law]:
+    """The exact distributions that `truth` returns, by name."""
+    if truth is None:
+        return {}
+    if not (found := laws_in(*truth.values([Call()]))):
+        raise SuiteError("For draws, `truth` must return frozen SciPy distributions by name.")
+    return found
+
+
+def laws_in(value: Value) -> dict[str, Law]:
+    if isinstance(value, Law):
+        return {"result": value}
+    found = {}
+    for name, item in zip(value.names, value.items, strict=True) if isinstance(value, Record) else ():
+        if isinstance(item, Law):
+            found[name] = item
+        elif isinstance(item, Record):
+            found |= {f"{name}[{i}]": law for i, law in enumerate(item.items, start=1) if isinstance(law, Law)}
+    return found
+
+
+def law_series(law: Law) -> Series:
+    places = np.unique(np.r_[1:20:2, 19:1980:20, 1979:1998:2])
+    return series("Exact", "exact", "line", law.quantiles[places], law.densities[places])
+
+
+def law_statistic(law: Law, statistic: str) -> float:
+    if statistic in ("mean", "sd"):
+        return float(getattr(law, statistic))
+    return float(np.interp(float(statistic.removesuffix("%")) / 100, LAW_PROBABILITIES, law.quantiles))
+
+
+def density_plot(name: str, layers: Sequence[Series], discrete: bool) -> Plot:
+    return Plot("Density", name, "probability" if discrete else "density", tuple(layers))

@@ -1,0 +1,42 @@
+"""Telling when a side's runs differ because each simulates its own data.
+
+Every run gets its own seed, even where the code sets one. If that seed also makes the data, each run has a different
+posterior, and a port or a table that rests on one data set cannot be blamed for differing from their mixture.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesparity.core.side import Side
+from bayesparity.stats.staged import effective_draws
+from bayesparity.stats.tally import Floats
+
+NEXT_STEP = "Give both sides the same data in `args`, which replace a script's own assignments."
+_EXCESS = 6
+_FEWEST_EFFECTIVE = 20
+
+
+def seeds_itself(side: Side) -> bool:
+    return any(note.kind == "seed" for note in side.describe().notes)
+
+
+def runs_disagree(runs: Sequence[Floats]) -> bool:
+    """Whether runs shaped (chains, draws) each mix well, yet differ from each other far more than that explains."""
+    if len(runs) < 2 or runs[0].size < _FEWEST_EFFECTIVE:
+        return False
+    with np.errstate(all="ignore"):
+        centre = np.median([np.median(run) for run in runs])
+    spread = np.var([np.mean(run <= centre) for run in runs], ddof=1)
+    # The check of mixing is dear, and only needed where the runs are further apart than independent draws would be.
+    if spread * runs[0].size <= _EXCESS / 4:
+        return False
+    effective = float(np.median([effective_draws(run[None])[0] for run in runs[:3]]))
+    return bool(effective > _FEWEST_EFFECTIVE and np.ptp(runs[0]) > 0 and spread * effective > _EXCESS / 4)
+
+
+def explanation(label: str, quantity: str) -> str:
+    return (
+        f"{quantity} differs, but so do the runs of {label} among themselves, as when each simulates its own data: "
+        "the code sets a seed, and each run mixes another into it."
+    )

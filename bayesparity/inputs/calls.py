@@ -1,0 +1,114 @@
+"""A side's call on given inputs, as code to paste into R or Python."""
+
+import json
+import keyword
+import math
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bayesparity.core.side import Arguments, Side, Target
+
+_MOST_ELEMENTS = 2000
+_R_RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE", "NULL", "NA"}
+
+
+def call_text(side: Side, args: Arguments) -> str:
+    """The call with the side's fixed arguments and `args`. Data too long to print is referred to by its name."""
+    target, description = side.setup.target, side.describe()
+    in_r = target.language == "r"
+    literal = r_literal if in_r else python_literal
+    bindings = []
+    for given, value in {**side.setup.args, **args}.items():
+        if given in description.used:
+            name = description.spellings.get(given, given)
+            name = _r_name(name) if in_r else name
+            bindings.append((name, literal(value) if _size(value) <= _MOST_ELEMENTS else name))
+    if not (bindings or target.function or target.code or target.callable):
+        return ""
+    return _r_call(target, bindings) if in_r else _python_call(target, bindings)
+
+
+def _r_call(target: Target, bindings: list[tuple[str, str]]) -> str:
+    loading = [f"source({r_literal(_shown(target.path))})"] if target.path else []
+    if target.function and not target.code:
+        function = (f"{target.module}::" if target.module else "") + _r_name(target.function)
+        return "; ".join([*loading, f"{function}({', '.join(f'{name} = {text}' for name, text in bindings)})"])
+    assignments = [f"{name} <- {text}" for name, text in bindings]
+    if target.code:
+        return "; ".join(
+            [*loading, *([f"library({target.module})"] if target.module else []), *assignments, target.code]
+        )
+    return "; ".join(assignments) + f"  # in {_shown(target.path)}"
+
+
+def _python_call(target: Target, bindings: list[tuple[str, str]]) -> str:
+    function = target.function or getattr(target.callable, "__name__", "port").replace("<lambda>", "port")
+    imports = [f"import {full} as {short}" for full, short in (("numpy", "np"), ("pandas", "pd"))]
+    lines = [line for line in imports if any(f"{line[-2:]}." in text for _, text in bindings)]
+    if target.module:
+        lines.append(f"from {target.module} import {'*' if target.code else function.partition('.')[0]}")
+    elif target.path and (target.function or target.code):
+        lines.append(f"import runpy; globals().update(runpy.run_path({_shown(target.path)!r}))")
+    if target.code and "\n" in target.code:
+        return "\n".join([*lines, *(f"{name} = {text}" for name, text in bindings), target.code.strip()])
+    if target.code or not (target.function or target.callable):
+        lines += [f"{name} = {text}" for name, text in bindings]
+        return "; ".join([*lines, target.code]) if target.code else "; ".join(lines) + f"  # in {_shown(target.path)}"
+    keywords = [
+        f"{name}={text}" if name.isidentifier() and not keyword.iskeyword(name) else f"**{{{name!r}: {text}}}"
+        for name, text in bindings
+    ]
+    return "; ".join([*lines, f"{function}({', '.join(keywords)})"])
+
+
+def _shown(path: Path | None) -> str:
+    return os.path.relpath(path) if path else ""
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, dict | list | tuple):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    return int(getattr(value, "size", 1))
+
+
+def _r_name(name: str) -> str:
+    plain = re.fullmatch(r"[A-Za-z][\w.]*", name) and name not in _R_RESERVED
+    return name if plain else "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+
+
+def r_literal(value: Any) -> str:
+    if hasattr(value, "columns"):
+        columns = (f"{_r_name(str(name))} = {r_literal(value[name].to_numpy())}" for name in value.columns)
+        return f"data.frame({', '.join(columns)}, check.names = FALSE)"
+    if isinstance(value, np.ndarray) and value.ndim:
+        vector = f"c({', '.join(map(r_literal, value.ravel('F').tolist()))})" if value.size else "numeric(0)"
+        return vector if value.ndim == 1 else f"array({vector}, c({', '.join(map(str, value.shape))}))"
+    if isinstance(value, dict):
+        return f"list({', '.join(f'{_r_name(key)} = {r_literal(item)}' for key, item in value.items())})"
+    if isinstance(value, list | tuple):
+        return f"list({', '.join(map(r_literal, value))})"
+    value = value.item() if isinstance(value, np.generic | np.ndarray) else value
+    if value is None or isinstance(value, bool):
+        return "NULL" if value is None else str(value).upper()
+    if isinstance(value, float) and not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+    return (
+        repr(value).removesuffix(".0") if isinstance(value, int | float) else json.dumps(str(value), ensure_ascii=False)
+    )
+
+
+def python_literal(value: Any) -> str:
+    if hasattr(value, "columns"):
+        return f"pd.DataFrame({python_literal({str(name): value[name].tolist() for name in value.columns})})"
+    if isinstance(value, np.ndarray):
+        return f"np.array({python_literal(value.tolist())})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {python_literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(python_literal, value))}]"
+    value = value.item() if isinstance(value, np.generic) else value
+    return f'float("{value}")' if isinstance(value, float) and not math.isfinite(value) else repr(value)

@@ -1,0 +1,1 @@
+"""What can ride on a call, in any combination."""

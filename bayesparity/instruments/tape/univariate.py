@@ -1,0 +1,183 @@
+"""Serving families whose variate is one number: location + scale × a standard variate with some shapes."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bayesparity.instruments.tape.deck import Deck, Reader
+from bayesparity.instruments.tape.parameters import at, gap, note_mismatches, observe, with_repairs
+from bayesparity.instruments.tape.plan import FILLER, UNUSED, Departure
+from bayesparity.instruments.tape.tape import FAMILY_OF, SYMMETRIC, Floats, Ints
+
+_NUMBERS = (float, int)
+_COUNTS = ("Poisson", "negative binomial", "discrete")
+_FILLERS = {
+    "normal": "standard_normal",
+    "uniform": "random",
+    "gamma": "standard_gamma",
+    "beta": "beta",
+    "t": "standard_t",
+    "Poisson": "poisson",
+    "negative binomial": "negative_binomial",
+    "discrete": "binomial",
+}
+_EXTREMES = {"normal": (-6.0, 6.0), "uniform": (1e-12, 1 - 1e-12), "gamma": (1e-9, 1e3), "beta": (1e-9, 1 - 1e-9)}
+
+
+def draw(
+    deck: Deck, function: str, form: str, size: Any, shapes: tuple[Any, ...] = (), location: Any = 0, scale: Any = 1
+) -> Any:
+    """A float or an array, as NumPy would return for this `size`."""
+    reader = deck.reader(function, form)
+    if size is None and isinstance(location, _NUMBERS) and isinstance(scale, _NUMBERS) and reader.plain:
+        # Most ports draw one number at a time, and NumPy's arrays would make that many times slower.
+        position = deck.run_of(reader, 1)
+        if position >= 0 and (not shapes or _same_numbers(deck, reader, position, shapes)):
+            deck.advance(reader, (), 1)
+            return float(_located(form, location, scale * reader.queue.standard.item(position)))
+    parameters = [x if isinstance(x, _NUMBERS) else np.asarray(x, float) for x in (*shapes, location, scale)]
+    shape = shape_of(size, parameters)
+    count = math.prod(shape)
+    position = deck.run_of(reader, count) if reader.plain else -1
+    if position >= 0 and (not shapes or _same_arrays(deck, reader, position, shape, parameters)):
+        deck.advance(reader, shape, count)
+        standard = reader.queue.standard[position : position + count].reshape(shape)
+        values = _located(form, parameters[-2], standard * parameters[-1])
+    else:
+        flat = [np.broadcast_to(x, shape).ravel().astype(float) for x in with_repairs(reader, parameters)]
+        values = serve(deck, reader, deck.take(reader, shape), flat).reshape(shape)
+    return float(values) if size is None and not shape else np.asarray(values)
+
+
+def _located(form: str, location: Any, scaled: Any) -> Any:
+    return location + (np.divide(1, scaled) if form == "inverse-gamma" else scaled)
+
+
+def shape_of(size: Any, parameters: Sequence[Any] = ()) -> tuple[int, ...]:
+    if size is not None:
+        return (size,) if type(size) is int else tuple(map(int, np.ravel(size)))
+    shapes = {x.shape for x in parameters if isinstance(x, np.ndarray)}
+    return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+
+
+def _same_numbers(deck: Deck, reader: Reader, position: int, shapes: tuple[Any, ...]) -> bool:
+    for mine, column in zip(shapes, reader.queue.shapes, strict=True):
+        theirs = column.item(position if len(column) > 1 else 0)
+        if not (isinstance(mine, _NUMBERS) and abs(mine - theirs) <= deck.playing.rtol * theirs):
+            return False
+    return True
+
+
+def _same_arrays(deck: Deck, reader: Reader, position: int, shape: tuple[int, ...], parameters: list[Any]) -> bool:
+    for mine, column in zip(parameters, reader.queue.shapes, strict=False):
+        theirs = column[position : position + math.prod(shape)].reshape(shape) if len(column) > 1 else column[0]
+        if not (np.abs(mine - theirs) <= deck.playing.rtol * theirs).all():
+            return False
+    return True
+
+
+def serve(deck: Deck, reader: Reader, positions: Ints, parameters: Sequence[Floats]) -> Floats:
+    """The values for a request, from flat parameters: its shapes, location and scale."""
+    *shapes, location, scale = parameters
+    form, playing = reader.site.form, deck.playing
+    family = FAMILY_OF[form]
+    if reader.from_uniform:
+        u = uniforms(deck, reader, positions)
+        return (u < shapes[1]) * shapes[0] if family == "discrete" else location - scale * np.log(u)
+    if not len(reader.queue):
+        return np.asarray(_located(form, location, scale * _filler(deck, family, shapes, positions)))
+    queue, missing = reader.queue, positions < 0
+    standard, theirs = at(queue.standard, positions), [at(column, positions) for column in queue.shapes]
+    wrong = swapped = np.zeros(len(positions), bool)
+    if shapes:
+        gaps = _shape_gaps(family, theirs, shapes)
+        if family in ("beta", "discrete"):
+            swapped = _swapped(deck, reader, theirs, shapes, gaps) & ~missing
+            standard = np.where(swapped, (1 if family == "beta" else shapes[0]) - standard, standard)
+        wrong = note_mismatches(deck, np.where(swapped, 0.0, gaps), positions)
+        if wrong.any() and (family == "discrete" or not playing.forced):
+            standard[wrong] = _at_same_percentile(
+                family, standard[wrong], *([x[wrong] for x in side] for side in (theirs, shapes))
+            )
+    if reader.mirrored and family in ("uniform", *SYMMETRIC):
+        standard = (family == "uniform") - standard
+    if playing.nudge and family not in _COUNTS:
+        room = 1 - standard if family in ("uniform", "beta") else 1
+        standard = standard * (1 + playing.nudge * room * deck.jitter.random(len(standard)))
+    if missing.any():
+        standard[missing] = _filler(deck, family, [x[missing] for x in shapes], positions[missing])
+    if playing.detailed:
+        their_location, their_scale = at(queue.location, positions), at(queue.scale, positions)
+        # A side that passes 0 or 1, or asks for a chi-square, shifts or scales the variate itself.
+        scaled = (scale != 1) & (form != "chi-square")
+        their_forms = np.array([site.form for site in playing.tape.sites])[at(deck.r_sites(reader), positions)]
+        they_scale = (their_scale != 1) & (their_forms != "chi-square") & ~missing
+        # One that has moved the variate to R's own location, or a gamma anywhere, is past scaling it.
+        placed = (location != 0) & ((gap(their_location, location) <= playing.rtol) | (family == "gamma"))
+        both_scale = they_scale & (scaled | placed)
+        both_shift = (location != 0) & (their_location != 0) & ((scale == 1) == (their_scale == 1)) & ~missing
+        both_shift |= placed & they_scale & ~scaled
+        differing = wrong | (swapped & (family == "beta"))
+        differing |= both_scale & (gap(their_scale, scale) > playing.rtol)
+        differing |= both_shift & (gap(their_location, location, their_scale) > playing.rtol)
+
+        def departure(i: int) -> Departure:
+            asked = ([*theirs, their_location, their_scale], parameters)
+            reference, port = (tuple(float(column[i]) for column in side) for side in asked)
+            return Departure(int(positions[i]), reference, port)
+
+        comparable = bool(shapes) or bool((both_scale | both_shift).any())
+        observe(deck, reader, positions, differing, departure, comparable, bool(scaled.any()))
+        if playing.forced:
+            location, scale = np.where(both_shift, their_location, location), np.where(both_scale, their_scale, scale)
+    return np.asarray(_located(form, location, scale * standard))
+
+
+def uniforms(deck: Deck, reader: Reader, positions: Ints) -> Floats:
+    """R's uniforms, for a form that is made from them."""
+    missing = positions < 0
+    u: Floats = at(reader.queue.standard, positions)
+    u[missing] = _filler(deck, "uniform", [], positions[missing])
+    if deck.playing.detailed:
+        observe(deck, reader, positions, np.zeros(len(u), bool), lambda _: Departure(FILLER, (), ()), comparable=False)
+    return 1 - u if reader.mirrored else u
+
+
+def _shape_gaps(family: str, theirs: Sequence[Floats], mine: Sequence[Floats]) -> Floats:
+    # Probabilities are compared absolutely: near 0 they are often 1 − p, which has no relative accuracy.
+    floors = (0.0, 1.0) if family in ("discrete", "negative binomial") else (0.0, 0.0)
+    return np.asarray(np.max([gap(*each) for each in zip(theirs, mine, floors, strict=False)], axis=0))
+
+
+def _swapped(deck: Deck, reader: Reader, theirs: Sequence[Floats], mine: Sequence[Floats], gaps: Floats) -> Any:
+    """Where the port asks for R's variate seen from the other end: Beta(b, a), or failures for successes."""
+    other_end = [mine[1], mine[0]] if reader.family == "beta" else [mine[0], 1 - mine[1]]
+    fits = _shape_gaps(reader.family, theirs, other_end) <= deck.playing.rtol
+    return fits & (reader.mirrored | (gaps > deck.playing.rtol))
+
+
+def _at_same_percentile(family: str, standard: Floats, theirs: Sequence[Floats], mine: Sequence[Floats]) -> Any:
+    """The port's variate as near to R's as its own shapes allow. Counts stay R's, so that the chains keep in step."""
+    if family in _COUNTS:
+        return np.minimum(standard, mine[0]) if family == "discrete" else standard
+    from scipy import special
+
+    if family == "t":
+        return special.stdtrit(*mine, special.stdtr(*theirs, standard))
+    there, back = (
+        (special.gammainc, special.gammaincinv) if family == "gamma" else (special.betainc, special.betaincinv)
+    )
+    return back(*mine, np.clip(there(*theirs, standard), 1e-15, 1 - 1e-15))
+
+
+def _filler(deck: Deck, family: str, shapes: Sequence[Floats], positions: Ints) -> Any:
+    end = deck.playing.filler
+    if isinstance(end, int) or (family not in _EXTREMES and family != "discrete"):
+        shapes = [shapes[0].astype(int), shapes[1]] if family == "discrete" else shapes
+        return getattr(deck.filler, _FILLERS[family])(*shapes, size=len(positions)).astype(float)
+    if family == "discrete":
+        return shapes[0] * (shapes[1] > 0 if end == "high" else shapes[1] >= 1)
+    # A chain can forget a large value, but not a NaN.
+    return np.where((positions == UNUSED) & (family != "uniform"), np.nan, _EXTREMES[family][end == "high"])

@@ -1,0 +1,1 @@
+"""Loading, seeding and calling users' code, and converting what it takes and returns."""

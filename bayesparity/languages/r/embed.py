@@ -1,0 +1,34 @@
+"""Importing this module starts R in this process and loads our R code into `helpers`. Only a host imports it."""
+
+from pathlib import Path
+from typing import Any
+
+from bayesparity.errors import SideError
+
+try:
+    import rpy2.situation
+
+    # rpy2 would start Rscript twice to learn what `r_launcher` has already put in the environment.
+    rpy2.situation.r_ld_library_path_from_subprocess = lambda _: ""
+    from rpy2 import rinterface
+    from rpy2.rinterface_lib import embedded
+
+    rinterface._setrenvvars = lambda _: None
+    embedded.set_initoptions(("R", "--no-echo", "--no-save", "--no-restore"))
+    # A stack limit of 0 keeps R's own, so that endless recursion is an error and not a crash.
+    rinterface.initr(interactive=False, _want_setcallbacks=False, _c_stack_limit=0)
+except Exception as error:
+    raise SideError(
+        f"rpy2 cannot start the R on PATH ({error}). Run `pip install --force-reinstall 'rpy2-rinterface>=3.6,<3.6.6'`."
+    ) from error
+
+__all__ = ["RError", "base", "helpers", "rinterface"]
+
+RError: type[Exception] = embedded.RRuntimeError
+base: Any = rinterface.baseenv
+# Its parent is base, so that nothing a user defines or attaches can change what our code calls.
+helpers: Any = base["new.env"](parent=base)
+# Compiling our code would cost every worker more than it saves. The compiler is on while the user's code runs.
+rinterface.evalr("compiler::enableJIT(0)")
+for _file in sorted(Path(__file__).parent.glob("*.R")):
+    base["sys.source"](str(_file), helpers)

@@ -1,0 +1,3 @@
+"""What the pytest plugin imports once it meets a suite."""
+
+SUFFIX = ".parity.toml"

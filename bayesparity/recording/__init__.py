@@ -1,0 +1,21 @@
+"""R's answers, stored beside a suite so that it can run without R."""
+
+from bayesparity.recording.folder import (
+    has_recording,
+    load_recording,
+    prune_recordings,
+    recording_folder,
+    save_recording,
+)
+from bayesparity.recording.player import Player
+from bayesparity.recording.recorder import Recorder
+
+__all__ = [
+    "Player",
+    "Recorder",
+    "has_recording",
+    "load_recording",
+    "prune_recordings",
+    "recording_folder",
+    "save_recording",
+]

@@ -1,1 +1,0 @@
-"""Calling one side of a comparison."""

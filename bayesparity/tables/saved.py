@@ -1,0 +1,125 @@
+"""A side that is a file of saved draws."""
+
+import dataclasses
+import glob
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bayesparity.core.hashing import hash_files, relative_name
+from bayesparity.core.side import Answer, Call, Description, Setup, Side
+from bayesparity.core.values import Array, Record, Value
+from bayesparity.errors import InputError, SideError
+from bayesparity.results import Note, Source
+
+if TYPE_CHECKING:
+    from bayesparity.tables.draws import Draws
+
+_NUMPY_SUFFIXES = (".npy", ".npz")
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".ind", ".out")
+
+
+def is_saved_draws(path: Path | str) -> bool:
+    """By its ending alone, since it may be a pattern. An .rds file needs R, so it is not one of these."""
+    return Path(path).suffix.lower() in (*_TEXT_SUFFIXES, *_NUMPY_SUFFIXES)
+
+
+def matching_files(path: Path) -> list[Path]:
+    """The file itself or, for a pattern, those that it matches, with chain 10 after chain 9."""
+    if path.is_file():
+        return [path]
+    # Brackets in the name of a folder that exists are not a pattern.
+    root = next(parent for parent in path.absolute().parents if parent.is_dir())
+    names = glob.glob(str(path.absolute().relative_to(root)), root_dir=root)  # noqa: PTH207
+    names.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+    return [root / name for name in names if (root / name).is_file()]
+
+
+class SavedSide(Side):
+    """Answers every call with the same draws. The target's `outputs`, if any, pick the variables."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
+        return iter([Answer(self._loaded[0])] * len(calls))
+
+    def describe(self) -> Description:
+        return self._loaded[1]
+
+    def variant(self, **changes: Any) -> Side:
+        other = SavedSide(dataclasses.replace(self.setup, **changes))
+        if other.setup.target == self.setup.target and other.label == self.label:
+            other._loaded = self._loaded
+        return other
+
+    def close(self) -> None:
+        pass
+
+    @cached_property
+    def _loaded(self) -> tuple[Value, Description]:
+        target = self.setup.target
+        if target.path is None or target.function or target.code:
+            raise SideError(f"{self.label} is a file of saved draws, which has no function to call or code to run.")
+        shown = relative_name(target.folder / target.path, target.folder)
+        if not (paths := matching_files(target.folder / target.path)):
+            raise SideError(f"{self.label}'s saved draws were not found: no file matches {shown}.")
+        try:
+            value, read, remarks = self._read(paths)
+        except InputError as error:
+            raise SideError(f"{self.label}'s saved draws cannot be used. {error}") from error
+        notes = tuple(Note("layout", remark, self.label, shown) for remark in remarks)
+        return value, Description(Source(self.label, shown, "saved", hash_files(read, target.folder)), notes=notes)
+
+    def _read(self, paths: list[Path]) -> tuple[Value, list[Path], tuple[str, ...]]:
+        from bayesparity.tables import arrays, coda, draws  # which import pandas
+
+        read = paths
+        if paths[0].suffix.lower() in _NUMPY_SUFFIXES:
+            files = []
+            for path in paths:
+                found = arrays.read_arrays(path)
+                found = {name: array for name, array in found.items() if self._wants(name)} or found
+                if laid_out := arrays.as_draws(found):
+                    files.append((path, laid_out))
+                elif len(paths) > 1:
+                    raise InputError(f"It is not clear which axis of {path} holds the draws. Put them first.")
+                else:
+                    # The check infers the layout as it does for a function's result, and `draw_axis` can set it.
+                    self._require(tuple(found))
+                    items = tuple(map(Array, found.values()))
+                    return items[0] if "" in found else Record(tuple(found), items), read, ()
+        elif located := coda.coda_files(paths):
+            index, chains = located
+            files, read = [(path, coda.read_coda(index, path, self._wants)) for path in chains], [index, *chains]
+        else:
+            files = [(path, draws.read_draws(path)) for path in paths]
+        pooled = draws.equally_long(draws.pool(files))
+        return self._array(pooled), read, pooled.remarks
+
+    def _wants(self, name: str) -> bool:
+        outputs = self.setup.target.outputs
+        return not outputs or any(_covers(output, name) or _covers(name, output) for output in outputs)
+
+    def _require(self, names: Sequence[str]) -> None:
+        for output in self.setup.target.outputs:
+            if not any(_covers(output, name) for name in names):
+                held = ", ".join(list(dict.fromkeys(name.partition("[")[0] for name in names))[:20])
+                raise InputError(f"`outputs` names {output}, but they hold {held or 'no names'}.")
+
+    def _array(self, draws: "Draws") -> Array:
+        self._require(draws.names or ())
+        values, names = np.stack(draws.chains), draws.names
+        if names and self.setup.target.outputs:
+            kept = [j for j, name in enumerate(names) if self._wants(name)]
+            values, names = values[:, :, kept], tuple(names[j] for j in kept)
+        values.flags.writeable = False
+        return Array(values, labels=(None, None, names) if names else (), axes=("chain", "draw", "variable"))
+
+
+def _covers(output: str, name: str) -> bool:
+    return name == output or name.startswith(f"{output}[")

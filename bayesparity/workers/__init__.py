@@ -1,0 +1,1 @@
+"""Hosts, processes, the cluster, and the scratch folder."""

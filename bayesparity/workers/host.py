@@ -1,0 +1,153 @@
+"""The long-lived process of one language, which forks a fresh worker for each side.
+
+Starting R or importing NumPy is paid once, and whatever a side does to its process ends with the fork. When its
+owner goes away, however abruptly, the host kills its workers and removes their files.
+"""
+
+import contextlib
+import importlib
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from bayesparity.core.side import Call
+from bayesparity.errors import BayesParityError
+from bayesparity.workers.memory import keep_freed_memory
+
+TOO_LATE = 86
+"""The exit status of a worker whose code has configured a library that the host had imported for it."""
+_CRASH_LOG_BYTES = 600
+_IDLE_SECONDS = 0.005
+
+
+def serve(language: str, control: Connection, root: Path) -> None:
+    """Answer the owner's requests: ("fork", modules to import first), ("end", pid) and ("examine", pid).
+
+    Both of the last kill the worker. Only "examine" keeps the owner waiting, for its exit code and last words.
+    """
+    try:
+        runtime = importlib.import_module(f"bayesparity.languages.{language}.runtime")
+        runtime.prepare()
+    except BayesParityError as error:
+        control.send(str(error))
+        return
+    keep_freed_memory()
+    control.send(None)
+    folders: dict[int, Path] = {}
+    killed: list[int] = []
+    preloaded: set[str] = set()
+    try:
+        while True:
+            # A process takes a while to go, and the owner's next request need not wait for that.
+            while killed and not control.poll(_IDLE_SECONDS):
+                if os.waitpid(killed[0], os.WNOHANG)[0]:
+                    shutil.rmtree(folders.pop(killed.pop(0)), ignore_errors=True)
+            request, argument = control.recv()
+            if request == "fork":
+                for module in argument:
+                    with contextlib.suppress(ImportError):
+                        runtime.preload(module)
+                preloaded.update(argument)
+                folder = Path(tempfile.mkdtemp(dir=root))
+                pid = _fork(runtime, control, folder, preloaded)
+                folders[pid] = folder
+                control.send(pid)
+            elif request == "examine":
+                control.send(_end(argument, folders.pop(argument)))
+            else:
+                _kill(argument)
+                killed.append(argument)
+                control.send(None)
+    except (EOFError, ConnectionError):
+        for pid, folder in folders.items():
+            _end(pid, folder)
+
+
+def _fork(runtime: ModuleType, control: Connection, folder: Path, preloaded: set[str]) -> int:
+    with socket.socket(fileno=os.dup(control.fileno())) as channel:
+        _, (descriptor,), _, _ = socket.recv_fds(channel, 1, 1)
+    if pid := os.fork():
+        os.close(descriptor)
+        return pid
+    try:
+        os.setsid()
+        control.close()
+        os.set_inheritable(descriptor, False)
+        os.dup2(os.open(folder / "stderr", os.O_WRONLY | os.O_CREAT), 2)
+        owner = Connection(descriptor)
+        _work(runtime, owner, folder / "scratch", _leave_if_configured(preloaded))
+    except BaseException as error:
+        print(*traceback.format_exception_only(error), file=sys.stderr, flush=True)
+    finally:
+        os._exit(1)
+
+
+def _leave_if_configured(preloaded: set[str]) -> Callable[[], None]:
+    """A library reads variables such as NUMBA_NUM_THREADS when it is imported, so it is then too late to set them.
+
+    The owner starts again in a host that has imported nothing. Returns the function that ends the watch.
+    """
+    prefixes, putenv = tuple(f"{name.partition('.')[0].upper()}_" for name in preloaded), os.putenv
+
+    def watched(name: Any, value: Any) -> None:
+        if os.fsdecode(name).startswith(prefixes) and os.getenv(os.fsdecode(name)) != os.fsdecode(value):
+            os._exit(TOO_LATE)
+        putenv(name, value)
+
+    os.putenv = watched
+    return lambda: setattr(os, "putenv", putenv)
+
+
+def _work(runtime: ModuleType, owner: Connection, scratch: Path, settled: Callable[[], None]) -> None:
+    """Load and describe one side, then answer batches of calls. None asks for the description again."""
+    scratch.mkdir()
+    os.chdir(scratch)
+    try:
+        sys.path[:], environment = owner.recv()
+        os.environ.update(environment)
+        side = runtime.load(owner.recv(), scratch)
+        batch: list[tuple[Call, int]] | None = None
+        while True:
+            if batch is None:
+                owner.send((side.describe(), [name for name in runtime.WORTH_PRELOADING if name in sys.modules]))
+            for call, seed in batch or ():
+                owner.send(side.call(call, seed))
+                settled()
+            batch = owner.recv()
+    except BayesParityError as error:
+        owner.send(error)
+
+
+def _kill(pid: int) -> None:
+    for kill in (os.kill, os.killpg):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            kill(pid, signal.SIGKILL)
+
+
+def _end(pid: int, folder: Path) -> tuple[int, str]:
+    """Kill a worker with all that it started, and return its exit code and last words."""
+    _kill(pid)
+    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    last_words = b""
+    with contextlib.suppress(OSError), (folder / "stderr").open("rb") as log:
+        log.seek(max(0, log.seek(0, os.SEEK_END) - _CRASH_LOG_BYTES))
+        last_words = log.read()
+    shutil.rmtree(folder, ignore_errors=True)
+    return code, last_words.decode(errors="replace").strip()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(prefix="bayesparity-", ignore_cleanup_errors=True) as temporary:
+        # R's own temporary folder goes inside ours, so that it is removed too.
+        os.environ["TMPDIR"] = temporary
+        serve(sys.argv[1], Connection(int(sys.argv[2])), Path(temporary))
+    os._exit(0)

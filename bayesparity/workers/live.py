@@ -1,0 +1,103 @@
+"""A side whose code runs now, in worker processes."""
+
+import dataclasses
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from bayesparity.core.side import Answer, Call, Description, Setup, Side
+from bayesparity.errors import SideError
+from bayesparity.results import Note
+from bayesparity.workers.process import Worker
+
+_MOST_WARNINGS = 20
+
+
+def merged(description: Description, others: Sequence[Description]) -> Description:
+    """One description with all that was read, used and noted in the others."""
+    everything = [description, *others]
+    notes = dict.fromkeys(note for one in everything for note in one.notes)
+    surplus = set([note for note in notes if note.kind == "warning"][_MOST_WARNINGS:])
+    source = dataclasses.replace(
+        description.source,
+        hashes={name: digest for one in everything for name, digest in one.source.hashes.items()},
+        versions={name: version for one in everything for name, version in one.source.versions.items()},
+    )
+    used = frozenset().union(*(one.used for one in everything))
+    return dataclasses.replace(description, source=source, used=used, notes=tuple(n for n in notes if n not in surplus))
+
+
+class LiveSide(Side):
+    """Spreads each batch over up to `lanes` workers. A call's seed depends on its run alone, never on its lane."""
+
+    def __init__(self, setup: Setup, lanes: int = 1) -> None:
+        self.setup = setup
+        self._lanes = lanes
+        self._workers: list[Worker] = []
+        self._variants: list[LiveSide] = []
+        self._loaded: Description | None = None
+        self._notes: dict[Note, None] = {}
+        self._unread = 0
+        self._closed = False
+        self._talking = threading.RLock()
+
+    def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
+        seeded = [(call, self.setup.seed_of(call.run)) for call in calls]
+        with self._talking:
+            workers = self._ready(min(self._lanes, len(calls)))
+            self._unread = len(calls)
+        for lane, worker in enumerate(workers):
+            worker.send(seeded[lane :: len(workers)])
+        for index in range(len(calls)):
+            answer: Answer = workers[index % len(workers)].receive()
+            self._unread -= 1
+            self.seconds += answer.seconds
+            self._notes |= dict.fromkeys(answer.notes)
+            yield answer
+
+    def describe(self) -> Description:
+        # After an error on one side, a thread may still be driving the other.
+        with self._talking:
+            return self._describe()
+
+    def _describe(self) -> Description:
+        if self._loaded is None:
+            self._ready(1)
+        elif all(worker.alive for worker in self._workers) and not self._unread:
+            for worker in self._workers:
+                worker.send(None)
+                self._loaded = merged(worker.description(), [self._loaded])
+        assert self._loaded is not None
+        answered = dataclasses.replace(self._loaded, notes=tuple(self._notes))
+        return merged(self._loaded, [answered, *(one.describe() for one in self._variants if one._loaded)])
+
+    def variant(self, **changes: Any) -> Side:
+        self._variants.append(LiveSide(dataclasses.replace(self.setup, **changes), self._lanes))
+        return self._variants[-1]
+
+    def close(self) -> None:
+        self._closed = True
+        for variant in self._variants:
+            variant.close()
+            self.seconds += variant.seconds
+        self._variants = []
+        self._end_workers()
+
+    def _end_workers(self) -> None:
+        while self._workers:
+            self._workers.pop().close()
+        self._unread = 0
+
+    def _ready(self, count: int) -> list[Worker]:
+        if self._closed:
+            raise SideError(f"{self.label} was stopped.")
+        # Answers left over from an abandoned batch must never be taken for the next one's.
+        if self._unread or not all(worker.alive for worker in self._workers):
+            self._end_workers()
+        running = len(self._workers)
+        for _ in range(count - running):
+            self._workers.append(Worker(self.setup))
+        for worker in self._workers[running:]:
+            loaded = worker.description()
+            self._loaded = merged(self._loaded or loaded, [loaded])
+        return self._workers[:count]

@@ -1,0 +1,56 @@
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import bayesparity as bp
+
+SAMPLES = Path(__file__).parents[1] / "examples" / "sample-ports"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes a file into an empty working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, text):
+        (tmp_path / name).write_text(textwrap.dedent(text), encoding="utf-8")
+        return name
+
+    return write
+
+
+@pytest.fixture
+def samples(tmp_path, monkeypatch):
+    """A working folder with a copy of the sample ports."""
+    shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def compare():
+    """Checks an R expression against a Python callable or expression."""
+
+    def compare(r_code, python, **keys):
+        keys |= {"python_code": python} if isinstance(python, str) else {"python": python}
+        return bp.check(r_code=r_code, **keys)
+
+    return compare
+
+
+@pytest.fixture
+def codes():
+    return lambda result: [(diagnosis.code, diagnosis.quantity) for diagnosis in result.diagnoses]
+
+
+@pytest.fixture
+def cli():
+    def cli(*words, **keywords):
+        command = [sys.executable, "-m", "bayesparity", *map(str, words)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **keywords)
+
+    return cli
