@@ -112,6 +112,10 @@ class Setup:
     """Seconds allowed for loading, and for each call."""
     instruments: tuple[Instrument, ...] = ()
     """Started in this order before each call, and stopped in the reverse."""
+    offered: tuple[str, ...] = ()
+    """Those of `args` that the user did not name, such as the columns of `--data`. They replace no statement."""
+    writable: tuple[Path, ...] = ()
+    """Folders in which the code really writes."""
 
     def seed_of(self, run: int) -> int:
         """A seed that R accepts, unrelated between sides and never the same for two runs of one side."""

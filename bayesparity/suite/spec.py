@@ -59,6 +59,7 @@ class Common(BaseModel):
     python_args: dict[str, Any] = Field(default_factory=dict)
     timeout: float = Field(600.0, gt=0, le=1e6)
 
+    writable: tuple[str, ...] = ()
     rename: dict[str, str] = Field(default_factory=dict)
     ignore: tuple[str, ...] = ()
     roles: dict[str, Literal["draws", "fixed", "statistic"]] = Field(default_factory=dict)
@@ -104,7 +105,7 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
     own: type[KindOptions] = module.Options
     keys = dict(entry.keys)
     helpers = {key: keys.pop(key) for key in own.helper_keys if key in keys}
-    for key in ("outputs", "r_outputs", "python_outputs", "ignore", "requires"):
+    for key in ("outputs", "r_outputs", "python_outputs", "ignore", "requires", "writable"):
         keys |= {key: [keys[key]]} if isinstance(keys.get(key), str) else {}
     _refuse_keys_of_other_kinds(keys.keys() - Common.model_fields.keys() - own.model_fields.keys(), kind)
     every_key = [*Common.model_fields, *own.model_fields, *own.helper_keys, "name"]
@@ -114,9 +115,12 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
     files: set[Path] = set()
     shared = resolve_arguments(common.args, entry.folder, files)
 
+    writable = tuple(entry.folder / Path(folder).expanduser() for folder in common.writable)
+
     def setup(label: str, target: Target, own_args: Mapping[str, Any]) -> Setup:
         args = shared | resolve_arguments(own_args, entry.folder, files)
-        return Setup(label, target, args, options.varying(), seed, common.timeout)
+        offered = tuple(name for name in entry.offered if name not in own_args)
+        return Setup(label, target, args, options.varying(), seed, common.timeout, offered=offered, writable=writable)
 
     setups = {}
     labels = common.labels or ("R" if common.reference is None else "Reference", "Python")

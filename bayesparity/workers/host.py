@@ -22,6 +22,7 @@ from typing import Any
 from bayesparity.core.side import Call
 from bayesparity.errors import BayesParityError
 from bayesparity.workers.memory import keep_freed_memory
+from bayesparity.workers.watchdog import Watchdog
 
 TOO_LATE = 86
 """The exit status of a worker whose code has configured a library that the host had imported for it."""
@@ -114,7 +115,8 @@ def _work(runtime: ModuleType, owner: Connection, scratch: Path, settled: Callab
     try:
         sys.path[:], environment = owner.recv()
         os.environ.update(environment)
-        side = runtime.load(owner.recv(), scratch)
+        setup, killed = owner.recv(), owner.recv()
+        side = runtime.load(setup, scratch, Watchdog(owner.send, killed))
         batch: list[tuple[Call, int]] | None = None
         while True:
             if batch is None:

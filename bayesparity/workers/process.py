@@ -12,6 +12,7 @@ import socket
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -20,10 +21,11 @@ from typing import Any
 
 import cloudpickle
 
-from bayesparity.core.side import Answer, Description, Language, Setup, T
+from bayesparity.core.side import Answer, Call, Description, Language, Setup, T
 from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.workers.host import TOO_LATE
 from bayesparity.workers.r_launcher import r_environment
+from bayesparity.workers.watchdog import Deadline
 
 # Sides run side by side, and a thread count that depended on the machine would change the rounding.
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -154,30 +156,42 @@ class Worker:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self.host = self._usual_host = host_for(setup.target.language)
-        self._pid, self._connection = self.host.fork()
-        self._sent: list[bytes] | None = []
-        """Until the first answer, for `_start_again`."""
-        self._descriptions = 0
+        environment = [os.path.abspath(entry) for entry in sys.path], dict(os.environ) | self.host.environment  # noqa: PTH100
+        self._opening = self._pickled(environment), self._pickled(setup)
+        self._killed: frozenset[str] = frozenset()
+        self._unanswered: deque[tuple[Call, int]] = deque()
+        self._described = False
         self._ending = threading.Lock()
-        self.alive = True
-        try:
-            self.send(([os.path.abspath(entry) for entry in sys.path], dict(os.environ) | self.host.environment))  # noqa: PTH100
-            self.send(setup)
-        except BaseException:
-            self.close()
-            raise
+        self._start()
 
-    def send(self, message: object) -> None:
+    def _start(self) -> None:
+        self._pid, self._connection = self.host.fork()
+        self.alive = True
+        for data in (*self._opening, self._pickled(self._killed)):
+            self._send_bytes(data)
+
+    def _start_again(self) -> None:
+        """Up to where the last process was."""
+        was_described, self._described = self._described, False
+        self._start()
+        if was_described:
+            self.description()
+            self._send_bytes(self._pickled(list(self._unanswered)))
+
+    def send(self, batch: list[tuple[Call, int]] | None) -> None:
+        """Calls with their seeds, or None for the description."""
+        data = self._pickled(batch)
+        self._unanswered.extend(batch or ())
+        self._send_bytes(data)
+
+    def _pickled(self, message: object) -> bytes:
         try:
-            data = _Pickler.dumps(message)
+            return _Pickler.dumps(message)
         except Exception as error:
             raise SuiteError(
                 f"{self._setup.label}'s function or arguments cannot be sent to a worker process ({error}). "
                 'Put the function in a file and give it as "file.py:function".'
             ) from error
-        if self._sent is not None:
-            self._sent.append(data)
-        self._send_bytes(data)
 
     def _send_bytes(self, data: bytes) -> None:
         # A worker that has died explains itself at the next `receive`.
@@ -185,37 +199,36 @@ class Worker:
             self._connection.send_bytes(data)
 
     def receive(self) -> Any:
-        label, timeout = self._setup.label, self._setup.timeout
-        try:
-            if not self._connection.poll(timeout):
-                self.close()
-                raise SideError(f"{label} timed out after {timeout:g} s. If it needs longer, raise `timeout`.")
-            message = self._connection.recv()
-        except (EOFError, OSError):
-            code, last_words = self._finish(self.host.examine) or (0, "")
-            if code == TOO_LATE and self._sent and self.host is self._usual_host:
-                self._start_again(self._sent)
-                return self.receive()
-            how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended its process with status {code}"
-            raise SideError(f"{label} {how}." + (f" Its last output: {last_words}" if last_words else "")) from None
+        message = Deadline()
+        while isinstance(message, Deadline):
+            message = self._next(message)
         if isinstance(message, BayesParityError):
             self.close()
             raise message
         if isinstance(message, Answer):
-            self._sent = None
+            self._unanswered.popleft()
         else:
-            self._descriptions += 1
+            self._described = True
         return message
 
-    def _start_again(self, sent: list[bytes]) -> None:
-        """In a bare host, up to where the last worker was."""
-        self.host = host_for(self._setup.target.language, bare=True)
-        self._pid, self._connection = self.host.fork()
-        self.alive = True
-        for data in sent:
-            self._send_bytes(data)
-        for _ in range(self._descriptions):
-            self.receive()
+    def _next(self, deadline: Deadline) -> Any:
+        label, timeout = self._setup.label, self._setup.timeout
+        try:
+            if self._connection.poll(deadline.seconds or timeout):
+                return self._connection.recv()
+            self.close()
+            if deadline.statement is None:
+                advice = deadline.advice or "If it needs longer, raise `timeout`."
+                raise SideError(f"{label} timed out after {timeout:g} s. {advice}")
+            self._killed |= {deadline.statement}
+        except (EOFError, OSError):
+            code, last_words = self._finish(self.host.examine) or (0, "")
+            if code != TOO_LATE or self.host is not self._usual_host:
+                how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended its process with status {code}"
+                raise SideError(f"{label} {how}." + (f" Its last output: {last_words}" if last_words else "")) from None
+            self.host = host_for(self._setup.target.language, bare=True)
+        self._start_again()
+        return Deadline()
 
     def description(self) -> Description:
         """Receive it, and have the host import for later workers what this one had to."""

@@ -27,6 +27,7 @@ from bayesparity.languages.python.toplevel import package_of
 from bayesparity.languages.python.unfilled import intercept_empty, mark_for, unfilled_notes
 from bayesparity.languages.python.userfiles import UserFiles
 from bayesparity.results import Note, Source
+from bayesparity.workers.watchdog import Watchdog
 
 WORTH_PRELOADING = (
     "scipy.stats",
@@ -74,7 +75,7 @@ def _load_target(around: Surroundings) -> Loaded:
 class PythonRuntime:
     """An instrument may use `files` and `randomness`, and replace `rng` in its `start`."""
 
-    def __init__(self, setup: Setup, scratch: Path) -> None:
+    def __init__(self, setup: Setup, scratch: Path, watchdog: Watchdog) -> None:
         self.setup, target = setup, setup.target
         self.rng: Any = None
         self._notes: dict[Note, None] = {}

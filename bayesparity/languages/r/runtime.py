@@ -17,6 +17,7 @@ from bayesparity.languages.r.news import Reporter
 from bayesparity.languages.r.reads import is_tidying
 from bayesparity.languages.r.scratch import Scratch
 from bayesparity.results import Source
+from bayesparity.workers.watchdog import Watchdog
 
 WORTH_PRELOADING = ("pandas", "numpy.ma", "bayesparity.instruments.tape.recorder")
 SAVED_SUFFIXES = (".rds", ".rdata", ".rda")
@@ -31,7 +32,7 @@ def prepare() -> None:
 class RRuntime:
     """An instrument may use `setup`, `evaluate` and `from_r`."""
 
-    def __init__(self, setup: Setup, scratch: Path) -> None:
+    def __init__(self, setup: Setup, scratch: Path, watchdog: Watchdog) -> None:
         self.setup, target = setup, setup.target
         self._reporter = Reporter(setup)
         if target.path and not target.path.is_file():
