@@ -1,9 +1,12 @@
-"""Deciding which output names on two sides mean the same thing."""
+"""Deciding which names of outputs, or of arguments, mean the same thing."""
 
+import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+from bayesparity.errors import SuiteError
 
 _GREEK = re.compile("[Α-Ρσ-ωΣ-Ωα-ρ]")
 _SYNONYMS = {"std": "sd", "stddev": "sd", "stdev": "sd", "median": "0.5"}
@@ -61,6 +64,28 @@ def match_names(first: Sequence[str], second: Sequence[str], rename: Mapping[str
 def _unique(keys: Mapping[int, str]) -> dict[str, int]:
     counts = Counter(keys.values())
     return {key: position for position, key in keys.items() if key and counts[key] == 1}
+
+
+def match_arguments(offered: Collection[str], own: Collection[str]) -> dict[str, str]:
+    """For each argument that the code has a name for, that name: the same one, or else n.iter for n_iter."""
+    matched = {name: name for name in offered if name in own}
+    for name in offered:
+        twins = [other for other in sorted(own) if name not in matched and _plain(other) == _plain(name)]
+        if free := [other for other in twins if other not in matched.values()]:
+            matched[name] = free[0]
+        elif twins:
+            rival = next(other for other in matched if matched[other] == twins[0])
+            raise SuiteError(f"The arguments `{rival}` and `{name}` are both `{twins[0]}` here. Give one of them.")
+    return {name: matched[name] for name in offered if name in matched}
+
+
+def _plain(name: str) -> str:
+    return name.replace(".", "_").removesuffix("_")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, [other for other in known if not other.startswith("__")], 1)
+    return f" Did you mean `{close[0]}`?" if close else ""
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:
