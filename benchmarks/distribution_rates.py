@@ -16,7 +16,7 @@ import numba
 import numpy as np
 from scipy import signal, special, stats
 
-from bayesparity.stats.staged import Rules, decide, stages, tally_of_one_run
+from bayesparity.stats.staged import Rules, Stage, decide, stages, tally_of_one_run
 from bayesparity.stats.tally import Grid, Tally, thresholds_for
 
 RESOLUTION = 0.02
@@ -118,13 +118,11 @@ def verdict(grid, looks, grow):
     none = np.zeros(count, bool)
     rules = Rules(1e-3, np.full(count, RESOLUTION), np.zeros(count), none, none)
     tallies = [Tally.empty(grid), Tally.empty(grid)]
-
-    def at(*stage):
-        for side in (0, 1):
-            tallies[side] = grow(side, tallies[side], looks[side][stage[side]])
-        return tuple(tallies)
-
-    return decide(grid, looks, at, rules).verdict
+    step = Stage()
+    while isinstance(step, Stage):
+        tallies = [grow(side, tallies[side], looks[side][step.at[side]]) for side in (0, 1)]
+        step = decide(grid, looks, step, tuple(tallies), rules)
+    return step.verdict
 
 
 def fresh(case, rng, off):

@@ -50,7 +50,7 @@ class LeafSurvey:
 @dataclass(frozen=True, eq=False)
 class Survey:
     first: Value
-    """The first run, with zeros in place of whatever varies in a long array, to keep recordings small."""
+    """The first run, with zeros in place of whatever varies in a long array, to keep it small."""
     leaves: tuple[LeafSurvey, ...]
     drew: bool
     repeats: bool
@@ -77,7 +77,7 @@ class Runs:
     @property
     def survey(self) -> Survey:
         if self._surveyed is None:
-            self._surveyed = self.side.keep("survey", self._survey)
+            self._surveyed = self.take_survey()
         return self._surveyed
 
     def glimpse(self) -> list[Value]:
@@ -99,7 +99,7 @@ class Runs:
                 self._printing = tidy(printing_error(answer.value))
             yield tidy(with_printed_numbers(answer.value))
 
-    def _survey(self) -> Survey:
+    def take_survey(self) -> Survey:
         self.glimpse()
         # A count or a label can come out the same twice by chance; a number with many digits cannot.
         with np.errstate(all="ignore"):

@@ -127,10 +127,6 @@ class Side(ABC):
     """Code that a check can call. A crash, a time-out or a failure to load raises SideError."""
 
     setup: Setup
-    live = True
-    """False where only the calls that were recorded can be answered, so nothing can be shrunk."""
-    exhaustive = False
-    """True while recording: the check must then ask for everything that a different port could make it need."""
     seconds = 0.0
     """Time spent inside the side's own code so far."""
 
@@ -155,13 +151,6 @@ class Side(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
-
-    def keep(self, key: str, compute: Callable[[], T]) -> T:
-        """Return `compute()`. A recording stores that under `key` in place of the calls made inside it.
-
-        It may hold None, numbers, text, arrays, DataFrames, tuples, lists, dicts and this package's dataclasses.
-        """
-        return compute()
 
     def values(self, calls: Sequence[Call]) -> Iterator[Value]:
         """Like `run`, for checks in which code that raises is an error."""

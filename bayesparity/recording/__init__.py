@@ -2,18 +2,21 @@
 
 from bayesparity.recording.folder import (
     has_recording,
+    how_to_record,
     load_recording,
     prune_recordings,
     recording_folder,
     save_recording,
 )
-from bayesparity.recording.player import Player
+from bayesparity.recording.player import MissingEvidence, Player
 from bayesparity.recording.recorder import Recorder
 
 __all__ = [
+    "MissingEvidence",
     "Player",
     "Recorder",
     "has_recording",
+    "how_to_record",
     "load_recording",
     "prune_recordings",
     "recording_folder",

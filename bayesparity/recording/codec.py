@@ -1,8 +1,7 @@
-"""Values as JSON with their numeric arrays set aside. Reading one builds plain data and calls no constructor."""
+"""Values as JSON with their numeric arrays set aside. Reading one builds only what the schema declares."""
 
-import dataclasses
+import enum
 import hashlib
-import importlib
 import json
 import math
 import re
@@ -14,46 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesparity.errors import RecordingError
+from bayesparity.recording.schema import COMMON, Choice, Schema, Struct
 
 NUMERIC_KINDS = "biufcmM"
-_PACKAGE = "bayesparity."
-_MOVED = {
-    "files": "core.files",
-    "sides.values": "core.values",
-    "sides.base": "core.side",
-    "sides.hashing": "core.hashing",
-    "checks.names": "core.names",
-    "checks.context": "core.check",
-    "checks.properties.merging": "core.merging",
-    "sides.watching": "workers.watching",
-    "sides.memory": "workers.memory",
-    "sides.host": "workers.host",
-    "sides.process": "workers.process",
-    "sides.live": "workers.live",
-    "sides.cluster_worker": "workers.cluster_worker",
-    "sides.cluster": "workers.cluster",
-    "sides.outline": "languages.outline",
-    "sides.documents": "languages.documents",
-    "sides.params": "languages.params",
-    "sides.saved": "tables.saved",
-    "sides.python": "languages.python",
-    "sides.r": "languages.r",
-    "sides.tape": "instruments.tape",
-    "sides.recording": "recording",
-    "checks.generate": "inputs.generate",
-    "checks.calls": "inputs.calls",
-    "checks.properties.feedback": "inputs.feedback",
-    "checks.simulated": "diagnose.simulated",
-    "checks.portrait": "diagnose.marginals",
-    "checks.outputs": "align.outputs",
-    "checks.frames": "align.frames",
-    "checks.trees": "align.trees",
-    "checks.layout": "align.layout",
-    "checks.plan": "align.plan",
-    "checks.survey": "align.survey",
-    "checks.printed": "align.printed",
-    "checks.compare": "align.compare",
-}
+MOST_BYTES = 2**30
+"""Of a file's content once decompressed, and of any one value in it."""
+# pandas imports libraries, or allocates without limit, for some other names of types.
+_COLUMN_TYPES = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean|string")
 _CONTAINERS: Mapping[str, type] = {"list": list, "tuple": tuple, "frozenset": frozenset, "set": set}
 
 
@@ -63,15 +29,15 @@ class Packed(NamedTuple):
     arrays: tuple[NDArray[Any], ...]
 
 
-def pack(value: Any) -> Packed:
+def pack(value: Any, schema: Schema = ()) -> Packed:
     """A snapshot: later changes to `value` do not reach it."""
-    packer = _Packer(by_value=False)
+    packer = _Packer(schema, by_value=False)
     return Packed(_json(packer.tree(value)), tuple(packer.arrays))
 
 
 def fingerprint(value: Any) -> str:
     """Equal for equal values, whatever the platform and the versions of NumPy and pandas."""
-    packer = _Packer(by_value=True)
+    packer = _Packer((), by_value=True)
     digest = hashlib.sha256(_json(packer.tree(value)).encode())
     for array in packer.arrays:
         if array.dtype.kind in "iu":
@@ -87,14 +53,27 @@ def _json(tree: Any) -> str:
     return json.dumps(tree, separators=(",", ":"), allow_nan=False)
 
 
+def _set_order(tree: Any) -> bytes:
+    return hashlib.sha256(_json(tree).encode()).digest()
+
+
 class _Packer:
-    def __init__(self, *, by_value: bool) -> None:
+    def __init__(self, schema: Schema, *, by_value: bool) -> None:
+        self._declared = {one.kind: one for one in (*COMMON, *schema)}
         self._by_value = by_value
         self.arrays: list[NDArray[Any]] = []
 
     def tree(self, value: Any) -> Any:
         if value is None or isinstance(value, bool):
             return value
+        match self._declared.get(type(value)):
+            case Struct() as struct:
+                fields = {name: self.tree(getattr(value, own)) for name, own in struct.attributes.items()}
+                return ["struct", struct.tag, fields]
+            case Choice(tag=tag) if isinstance(value.value, str):
+                return ["choice", tag, value.value]
+        if isinstance(value, enum.Enum):
+            raise RecordingError(f"{value!r} cannot be recorded: its enum needs a tag, and text for its values.")
         if isinstance(value, str):
             return str(value)
         if isinstance(value, np.generic) and value.dtype.kind in NUMERIC_KINDS:
@@ -108,19 +87,15 @@ class _Packer:
         if type(value) in (list, tuple):
             return [type(value).__name__, *map(self.tree, value)]
         if type(value) in (set, frozenset):
-            return [type(value).__name__, *map(self.tree, sorted(value, key=fingerprint))]
+            return [type(value).__name__, *sorted(map(self.tree, value), key=_set_order)]
         if isinstance(value, Mapping):
             return ["dict", *([self.tree(key), self.tree(item)] for key, item in value.items())]
         if isinstance(value, np.ndarray) and not isinstance(value, np.ma.MaskedArray):
             return self._array(value)
-        kind = type(value)
-        if dataclasses.is_dataclass(kind) and kind.__module__.startswith(_PACKAGE):
-            fields = {field.name: self.tree(getattr(value, field.name)) for field in dataclasses.fields(kind)}
-            return ["object", f"{kind.__module__}:{kind.__qualname__}", fields]
         if (pandas := sys.modules.get("pandas")) and isinstance(value, pandas.DataFrame):
             columns = [self._column(value.iloc[:, j]) for j in range(value.shape[1])]
             return ["frame", self._index(value.index), self._index(value.columns), columns]
-        raise RecordingError(f"A value of type {kind.__qualname__} cannot be recorded.")
+        raise RecordingError(f"A value of type {type(value).__qualname__} cannot be recorded.")
 
     def _array(self, array: NDArray[Any]) -> Any:
         if array.dtype.kind in NUMERIC_KINDS:
@@ -146,28 +121,41 @@ class _Packer:
             return ["factor", self._array(column.array.codes), self._column(dtype.categories), bool(dtype.ordered)]
         cells = [self.tree(cell) for cell in column.to_numpy(object, na_value=None)]
         # The type of a column of text depends on the version of pandas.
-        return ["typed", "object" if self._by_value or dtype.name == "str" else dtype.name, cells]
+        return ["typed", dtype.name if _COLUMN_TYPES.fullmatch(dtype.name) and not self._by_value else "object", cells]
 
 
-def unpack(packed: Packed) -> Any:
+def unpack(packed: Packed, schema: Schema = ()) -> Any:
+    """Raises MissingField for a value that is older than the schema, and RecordingError for any other misfit."""
     try:
-        return _Unpacker(packed.arrays).value(json.loads(packed.tree))
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        return _Unpacker(packed.arrays, schema).value(json.loads(packed.tree))
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError) as error:
         raise RecordingError(f"it holds a value that this release cannot read ({error})") from error
 
 
 class _Unpacker:
-    def __init__(self, arrays: tuple[NDArray[Any], ...]) -> None:
-        self._arrays = arrays
+    def __init__(self, arrays: tuple[NDArray[Any], ...], schema: Schema) -> None:
+        self._arrays = dict(enumerate(arrays))
+        self._declared = {one.tag: one for one in (*COMMON, *schema)}
+        self._room = MOST_BYTES
+        self._reserve(sum(array.nbytes for array in arrays))
+
+    def _reserve(self, size: int) -> None:
+        self._room -= size
+        if self._room < 0 or size < 0:
+            raise ValueError(f"it would take more than {MOST_BYTES >> 20:,} MiB")
 
     def value(self, tree: Any) -> Any:
         match tree:
             case None | bool() | int() | float() | str():
                 return tree
             case ["array", int(position)]:
-                return np.array(self._arrays[position], order="C")
-            case ["object", str(name), dict(fields)]:
-                return _build(name, {key: self.value(item) for key, item in fields.items()})
+                # Each is used once, so a short tree cannot ask for many copies.
+                return np.array(self._arrays.pop(position), order="C")
+            case ["struct", str(tag), dict(fields)] if isinstance(struct := self._declared.get(tag), Struct):
+                retired = struct.retired.split()
+                return struct.build({name: self.value(item) for name, item in fields.items() if name not in retired})
+            case ["choice", str(tag), str(member)] if isinstance(choice := self._declared.get(tag), Choice):
+                return choice.kind(member)
             case [str(tag), *items] if tag in _CONTAINERS:
                 return _CONTAINERS[tag](map(self.value, items))
             case ["dict", *pairs]:
@@ -182,12 +170,19 @@ class _Unpacker:
                 return complex(self.value(real), self.value(imaginary))
             case ["cells", "U" | "T" | "O" as kind, shape, cells]:
                 found = np.fromiter(map(self.value, cells), object, len(cells))
+                if kind != "O" and not all(isinstance(cell, str) for cell in cells):
+                    raise ValueError("an array of text holds something else")
+                if kind == "U":
+                    self._reserve(4 * len(cells) * max(map(len, cells), default=0))
                 return found.astype(np.dtypes.StringDType() if kind == "T" else kind).reshape(shape)
             case ["frame", rows, names, columns]:
                 import pandas as pd
 
-                frame = pd.DataFrame(dict(enumerate(map(self._column, columns))), pd.RangeIndex(len(self._index(rows))))
-                frame.index, frame.columns = self._index(rows), self._index(names)
+                index, data = self._index(rows), dict(enumerate(map(self._column, columns)))
+                if any(np.shape(column) != (len(index),) for column in data.values()):
+                    raise ValueError("a column has the wrong length")
+                frame = pd.DataFrame(data, pd.RangeIndex(len(index)))
+                frame.index, frame.columns = index, self._index(names)
                 return frame
         raise ValueError("an unknown tag")
 
@@ -195,6 +190,7 @@ class _Unpacker:
         import pandas as pd
 
         if tree[0] == "range":
+            self._reserve(4 * int(tree[1]))
             return pd.RangeIndex(tree[1])
         if tree[0] == "levels":
             return pd.MultiIndex.from_tuples(self.value(tree[2]), names=self.value(tree[1]))
@@ -208,35 +204,4 @@ class _Unpacker:
         if tree[0] == "factor":
             return pd.Categorical.from_codes(self.value(tree[1]), pd.Index(self._column(tree[2])), tree[3])
         cells = self.value(["cells", "O", [len(tree[2])], tree[2]])
-        return cells if tree[1] == "object" else pd.array(cells, dtype=tree[1])
-
-
-def _build(name: str, given: dict[str, Any]) -> Any:
-    """One of this package's dataclasses. Fields that were added since it was stored take their defaults."""
-    module, _, class_name = name.partition(":")
-    kind: Any = None
-    for old, new in _MOVED.items():
-        module = re.sub(rf"^bayesparity\.{old}\b", f"bayesparity.{new}", module)
-    if module.startswith(_PACKAGE) and "__" not in module:
-        try:
-            kind = vars(importlib.import_module(module)).get(class_name)
-        except ImportError as error:
-            raise ValueError(f"{name} is unknown") from error
-    if not (isinstance(kind, type) and dataclasses.is_dataclass(kind) and kind.__module__.startswith(_PACKAGE)):
-        raise ValueError(f"{name} is not one of bayesparity's data classes")
-    built = object.__new__(kind)
-    if class_name == "Answer" and not isinstance(evidence := given.get("evidence"), dict):
-        given["evidence"] = {} if evidence is None else {"tape": evidence}
-    for field in dataclasses.fields(kind):
-        if field.name in given:
-            value = given.pop(field.name)
-        elif field.default is not dataclasses.MISSING:
-            value = field.default
-        elif field.default_factory is not dataclasses.MISSING:
-            value = field.default_factory()
-        else:
-            raise ValueError(f"{name} lacks {field.name}")
-        object.__setattr__(built, field.name, value)
-    if given:
-        raise ValueError(f"{name} has no field {next(iter(given))}")
-    return built
+        return pd.array(cells, dtype=tree[1]) if _COLUMN_TYPES.fullmatch(tree[1]) else cells

@@ -1,22 +1,26 @@
 """The folder of recordings beside a suite, with one file for each check."""
 
 import contextlib
+import dataclasses
 import hashlib
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from bayesparity.core.files import write_atomically
-from bayesparity.core.side import Setup
+from bayesparity.core.side import Description, Setup
 from bayesparity.errors import RecordingError
-from bayesparity.recording import archive
+from bayesparity.recording import archive, format1
+from bayesparity.recording.codec import MOST_BYTES, Packed, pack, unpack
 from bayesparity.recording.player import Playback, Player
-from bayesparity.recording.recorder import Recorder
+from bayesparity.recording.recorder import Recorder, untimed
+from bayesparity.recording.schema import MissingField
 from bayesparity.recording.track import Signature, Track, differences
 
 _FILE_NAME = re.compile(r"[a-z0-9_-]+-[0-9a-f]{8}\.bprec")
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 
 
 def recording_folder(suite_path: Path) -> Path:
@@ -37,16 +41,43 @@ def save_recording(
     folder: Path, check_name: str, recorders: Mapping[str, Recorder], options: Signature | None = None
 ) -> Path:
     """Store a check's recorders, open or closed, under their roles. Returns the file."""
-    writer = archive.Writer()
-    sides = {role: [_stored(track, writer) for track in recorders[role].tracks()] for role in sorted(recorders)}
-    data = writer.finish({"check": check_name, "sides": sides, "options": options})
+    sides = {role: recorders[role].tracks() for role in sorted(recorders)}
     path = recording_path(folder, check_name)
-    # Builds of zlib compress differently, and that alone must not show as a change in git.
-    with contextlib.suppress(OSError, RecordingError):
-        if archive.checksum(old := path.read_bytes()) == archive.checksum(data) and archive.Reader(old):
-            return path
+
+    def written(sides: Mapping[str, Sequence[Track]]) -> bytes:
+        writer = archive.Writer()
+        stored = {role: [_stored(track, writer) for track in tracks] for role, tracks in sides.items()}
+        return writer.finish({"check": check_name, "sides": stored, "options": options})
+
+    data = written(sides)
+    # Neither the build of zlib nor the speed of the machine must show as a change in git.
+    with contextlib.suppress(OSError, RecordingError, MissingField, *_MALFORMED):
+        reader = archive.Reader(old := _read(path))
+        if reader.version == archive.VERSION:
+            earlier = _sides(reader)
+            alike = {role: list(map(_with_timed_notes_of, earlier[role], sides[role])) for role in sides}
+            is_whole = all(len(alike[role]) == len(sides[role]) for role in sides)
+            if archive.checksum(old) == archive.checksum(data) or (
+                is_whole and archive.checksum(old) == archive.checksum(written(alike))
+            ):
+                return path
     write_atomically(path, data)
     return path
+
+
+def _with_timed_notes_of(old: Track, new: Track) -> Track:
+    def timeless(packed: Packed | None) -> str | None:
+        if packed and isinstance(description := unpack(packed), Description):
+            packed = pack(dataclasses.replace(description, notes=untimed(description.notes)))
+        return packed and packed.tree
+
+    is_alike = timeless(old.description) == timeless(new.description)
+    return dataclasses.replace(new, description=old.description) if is_alike else new
+
+
+def how_to_record(folder: Path) -> str:
+    """The advice for a recording in this folder that cannot serve."""
+    return f"Run `bayesparity record {shlex.quote(str(_from_here(folder).with_suffix('.toml')))}` where R is installed."
 
 
 def load_recording(
@@ -54,16 +85,16 @@ def load_recording(
 ) -> dict[str, Player]:
     """A player for each role. Raises RecordingError unless the recording is whole and up to date."""
     path = recording_path(folder, check_name)
-    fix = f"Run `bayesparity record {shlex.quote(str(_from_here(folder).with_suffix('.toml')))}` where R is installed."
+    fix = how_to_record(folder)
 
     def refusal(reason: str) -> RecordingError:
         return RecordingError(f'The recording of "{check_name}" cannot be used: {reason}. {fix}')
 
     try:
-        reader = archive.Reader(path.read_bytes())
-        sides = {role: [_loaded(one, reader) for one in tracks] for role, tracks in reader.index["sides"].items()}
+        reader = archive.Reader(_read(path))
+        sides = _sides(reader)
         earlier = reader.index.get("options")
-        changed = differences(earlier, options) if earlier is not None and options is not None else []
+        changed = differences(earlier, options) if earlier is not None and options is not None else {}
         if reader.index["check"] != check_name:
             raise RecordingError(f'it belongs to "{reader.index["check"]}"')
     except FileNotFoundError:
@@ -72,12 +103,18 @@ def load_recording(
         raise refusal(f"{_from_here(path)} cannot be read ({error.strerror})") from error
     except RecordingError as error:
         raise refusal(f"{error} ({_from_here(path)})") from error
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except _MALFORMED as error:
         raise refusal(f"it is damaged ({_from_here(path)})") from error
     for role, setup in setups.items():
         if not sides.get(role):
             raise refusal(f"{setup.label} was not recorded")
-    return {role: Player.checked(setup, Playback(sides[role], refusal, changed)) for role, setup in setups.items()}
+    players = {}
+    for role, setup in setups.items():
+        playback = Playback(sides[role], refusal, changed, migrated=reader.version < archive.VERSION)
+        for name in format1.unwatched_files(setup.target.folder) if reader.version == 1 else ():
+            playback.gaps[f"it cannot tell whether R started with {name} as that is now"] = True
+        players[role] = Player.checked(setup, playback)
+    return players
 
 
 def prune_recordings(folder: Path, check_names: Iterable[str]) -> list[Path]:
@@ -96,6 +133,17 @@ def prune_recordings(folder: Path, check_names: Iterable[str]) -> list[Path]:
         except OSError as error:
             raise RecordingError(f"Cannot remove the stale recording {path}: {error.strerror}.") from error
     return removed
+
+
+def _read(path: Path) -> bytes:
+    # zlib adds far less than a hundredth to content that it cannot compress.
+    if path.stat().st_size > 1.01 * MOST_BYTES:
+        raise RecordingError(archive.TOO_LARGE)
+    return path.read_bytes()
+
+
+def _sides(reader: archive.Reader) -> dict[str, list[Track]]:
+    return {role: [_loaded(one, reader) for one in tracks] for role, tracks in reader.index["sides"].items()}
 
 
 def _from_here(path: Path) -> Path:

@@ -1,19 +1,27 @@
 """A side that answers from a recording."""
 
+import contextlib
+import contextvars
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from bayesparity.core.side import Answer, Call, Description, Setup, Side, T
+from bayesparity.core.side import Answer, Call, Description, Setup, Side
 from bayesparity.errors import RecordingError
 from bayesparity.recording.codec import Packed, unpack
-from bayesparity.recording.track import Failure, Track, call_key, differences, shown, signature_of
+from bayesparity.recording.schema import Failure, MissingField, Schema
+from bayesparity.recording.track import Track, call_key, differences, shown, signature_of, tag_of
 from bayesparity.workers.watching import ABSENT, hash_watched
 
 _CONTEXT_CHARACTERS = 50
+_only_for_a_pass = contextvars.ContextVar("only_for_a_pass", default=False)
+
+
+class MissingEvidence(RecordingError):
+    """A recording is whole and its inputs are unchanged, but it was made before the check needed this."""
 
 
 @dataclass
@@ -23,13 +31,22 @@ class Playback:
     tracks: Sequence[Track]
     refusal: Callable[[str], RecordingError]
     """Makes the error for a reason."""
-    changed_options: Sequence[str] = ()
-    """They make a recording stale only if the check then needs answers that it lacks."""
+    changed_options: Mapping[str, str] = field(default_factory=dict)
+    """They make a recording stale only if the check then needs answers that it lacks, or that depend on them."""
+    migrated: bool = False
+    """Whether the file has an older format, so that whatever it lacks is put down to its age."""
     refused: RecordingError | None = None
+    gaps: dict[str, bool] = field(default_factory=dict)
+    """What it is too old to hold, and whether a fail could rest on that too."""
 
-    def lack(self, label: str, detail: str) -> RecordingError:
-        changes = ", and ".join(self.changed_options)
-        return self.refuse(f"since it was made, {changes}, so it lacks answers of {label}" if changes else detail)
+    def lack(self, label: str, detail: str, *, is_new: bool = False) -> RecordingError:
+        """The error for something that is not held. `is_new` says that nothing of its sort is."""
+        if changes := ", and ".join(self.changed_options.values()):
+            return self.refuse(f"since it was made, {changes}, so it lacks answers of {label}")
+        if self.refused or not (is_new or self.migrated):
+            return self.refuse(detail)
+        self.gaps[detail] = self.gaps.get(detail, False) or not _only_for_a_pass.get()
+        return MissingEvidence(detail)
 
     def refuse(self, reason: str) -> RecordingError:
         error = self.refusal(reason)
@@ -39,8 +56,6 @@ class Playback:
 
 class Player(Side):
     """Serves the recorded runs whatever the seed. Make one with `load_recording`."""
-
-    live = False
 
     def __init__(self, setup: Setup, playback: Playback) -> None:
         self.setup = setup
@@ -52,7 +67,7 @@ class Player(Side):
         own = playback.tracks[0]
         player = cls(dataclasses.replace(setup, seed=own.seed), playback)
         player._track = own
-        changes = differences(own.signature, signature_of(setup))
+        changes = list(differences(own.signature, signature_of(setup)).values())
         if own.label != setup.label:
             changes.append(f"its label changed from {own.label} to {setup.label}")
         for name, recorded in player.describe().source.hashes.items():
@@ -74,8 +89,15 @@ class Player(Side):
         for changes, track in gaps:
             if not changes and (track.label, track.seed) == (self.label, self.setup.seed):
                 return track
-        changes = min((changes for changes, _ in reversed(gaps)), key=len) or ["the seed changed"]
-        raise self._playback.refuse(f"the check now runs {self.label} in another way: {', and '.join(changes)}")
+        nearest = min((changes for changes, _ in reversed(gaps)), key=len)
+        how = ", and ".join(nearest.values()) or "the seed changed"
+        is_new = all("the instrument" in changes for changes, _ in gaps)
+        raise self._playback.lack(self.label, f"the check now runs {self.label} in another way: {how}", is_new=is_new)
+
+    @property
+    def gaps(self) -> Mapping[str, bool]:
+        """What the recording has proved too old to hold, and whether a fail could rest on that too."""
+        return self._playback.gaps
 
     def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
         for call in calls:
@@ -93,11 +115,29 @@ class Player(Side):
                     self.label, f"it holds no answer of {self.label} {f'for {given}' if given else 'to this call'}"
                 )
 
-    def keep(self, key: str, compute: Callable[[], T]) -> T:
-        if key not in self._track.kept:
-            raise self._playback.lack(self.label, _lacking(key, self._track.kept, self.label))
-        kept: T = self._served(self._track.kept[key])
-        return kept
+    def holds(self, tag: str) -> bool:
+        return any(tag_of(key) == tag for track in self._playback.tracks for key in track.kept)
+
+    def kept(self, key: str, schema: Schema, options: Sequence[str] = ()) -> Any:
+        """Stored evidence, provided that the suite keys in `options` are as they were."""
+        changed = self._playback.changed_options
+        if stale := [how for name, how in changed.items() if name.strip("`").partition(".")[0] in options]:
+            raise self._playback.refuse(f"since it was made, {', and '.join(stale)}")
+        if key in self._track.kept:
+            return self._served(self._track.kept[key], schema)
+        if not self.holds(tag := tag_of(key)):
+            raise self._playback.lack(self.label, f"it lacks `{tag}` of {self.label}", is_new=True)
+        raise self._playback.lack(self.label, _lacking(key, self._track.kept, self.label))
+
+    @contextlib.contextmanager
+    def only_for_a_pass(self) -> Iterator[None]:
+        """Missing evidence ends the block, and rules out a pass but not a fail."""
+        token = _only_for_a_pass.set(True)
+        try:
+            with contextlib.suppress(MissingEvidence):
+                yield
+        finally:
+            _only_for_a_pass.reset(token)
 
     def describe(self) -> Description:
         """Raises any earlier refusal again, so that a check which caught it as a SideError cannot pass."""
@@ -113,11 +153,13 @@ class Player(Side):
     def close(self) -> None:
         pass
 
-    def _served(self, packed: Packed | None) -> Any:
+    def _served(self, packed: Packed | None, schema: Schema = ()) -> Any:
         if packed is None:
             raise self._playback.refuse("it is damaged")
         try:
-            value = unpack(packed)
+            value = unpack(packed, schema)
+        except MissingField as field:
+            raise self._playback.lack(self.label, f"it lacks {field}", is_new=True) from field
         except RecordingError as error:
             raise self._playback.refuse(str(error)) from error
         if isinstance(value, Failure):

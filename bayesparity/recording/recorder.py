@@ -10,7 +10,24 @@ from typing import Any
 from bayesparity.core.side import Answer, Call, Description, Side, T
 from bayesparity.errors import BayesParityError, RecordingError
 from bayesparity.recording.codec import pack, unpack
-from bayesparity.recording.track import Failure, Track, call_key, pack_failure, signature_of
+from bayesparity.recording.schema import Failure, Schema
+from bayesparity.recording.track import Track, call_key, signature_of
+from bayesparity.results import Note
+
+
+def untimed(notes: Sequence[Note]) -> tuple[Note, ...]:
+    """Without those on skipped statements, which can depend on the speed of the machine."""
+    return tuple(note for note in notes if note.kind != "skipped")
+
+
+def _in_order(description: Description) -> Description:
+    """Notes and files arrive in whatever order the workers finish."""
+    source = description.source
+    hashes, versions = dict(sorted(source.hashes.items())), dict(sorted(source.versions.items()))
+    notes = sorted(description.notes, key=lambda note: (note.file, note.line or 0, pack(note).tree))
+    return dataclasses.replace(
+        description, source=dataclasses.replace(source, hashes=hashes, versions=versions), notes=tuple(notes)
+    )
 
 
 class _Session:
@@ -44,8 +61,6 @@ class _Session:
 
 
 class Recorder(Side):
-    exhaustive = True
-
     def __init__(self, live_side: Side, _session: _Session | None = None) -> None:
         self.setup = live_side.setup
         self._side = live_side
@@ -65,14 +80,15 @@ class Recorder(Side):
                 answer = next(answers)
             except BayesParityError as error:
                 if runs is not None:
-                    runs.setdefault(call.run, pack_failure(error))
+                    runs.setdefault(call.run, pack(Failure.of(error)))
                 raise
             self.seconds = self._side.seconds
             if runs is not None and call.run not in runs:
-                runs[call.run] = pack(dataclasses.replace(answer, seconds=0.0))
+                runs[call.run] = pack(dataclasses.replace(answer, notes=untimed(answer.notes)))
             yield answer
 
-    def keep(self, key: str, compute: Callable[[], T]) -> T:
+    def keep(self, key: str, schema: Schema, compute: Callable[[], T]) -> T:
+        """Return `compute()`, and store it in place of the calls made inside it."""
         if self._session.inside_keep:
             return compute()
         kept = self._track.kept
@@ -81,11 +97,11 @@ class Recorder(Side):
                 with self._session.keeping():
                     result = compute()
             except BayesParityError as error:
-                kept[key] = pack_failure(error)
+                kept[key] = pack(Failure.of(error))
                 raise
-            kept[key] = pack(result)
+            kept[key] = pack(result, schema)
         # The check goes on with just what a replay will give it.
-        stored: T = unpack(kept[key])
+        stored: T = unpack(kept[key], schema)
         if isinstance(stored, Failure):
             raise stored.error()
         return stored
@@ -94,10 +110,10 @@ class Recorder(Side):
         try:
             description = self._side.describe()
         except BayesParityError as error:
-            self._track.description = self._track.description or pack_failure(error)
+            self._track.description = self._track.description or pack(Failure.of(error))
             raise
         if not self._closed:
-            self._track.description = pack(description)
+            self._track.description = pack(_in_order(description))
         return description
 
     def variant(self, **changes: Any) -> Side:

@@ -1,34 +1,20 @@
 """What is stored of one side or of one variant of it, and how a change to its set-up is recognised."""
 
 import dataclasses
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from bayesparity.core.hashing import relative_name
 from bayesparity.core.side import Call, Setup
-from bayesparity.errors import BayesParityError, InputError, RecordingError, SideError, SuiteError
-from bayesparity.recording.codec import Packed, fingerprint, pack
+from bayesparity.errors import RecordingError
+from bayesparity.recording.codec import Packed, fingerprint
 
 _LONGEST_SHOWN = 60
 
 Signature = dict[str, list[str]]
-"""Each part of a set-up, by its name in messages: its fingerprint, and its text where that is short."""
-
-
-@dataclass(frozen=True)
-class Failure:
-    """An error, which a check may have caught and must then meet again."""
-
-    message: str
-    kind: str
-
-    def error(self) -> BayesParityError:
-        kinds = {kind.__name__: kind for kind in (InputError, SuiteError)}
-        return kinds.get(self.kind, SideError)(self.message)
-
-
-def pack_failure(error: BayesParityError) -> Packed:
-    return pack(Failure(str(error), type(error).__name__))
+"""Each part of a set-up, by a name that is both stored and shown: its fingerprint, and its text where that is short."""
 
 
 @dataclass
@@ -40,6 +26,15 @@ class Track:
     answers: dict[str, dict[int, Packed]] = field(default_factory=dict)
     """By `call_key`, then by run."""
     kept: dict[str, Packed] = field(default_factory=dict)
+    """By `evidence_key`."""
+
+
+def evidence_key(tag: str, about: Mapping[str, Any]) -> str:
+    return f"{tag} {json.dumps(about, sort_keys=True, ensure_ascii=False, default=str)}" if about else tag
+
+
+def tag_of(key: str) -> str:
+    return key.partition(" ")[0]
 
 
 def call_key(call: Call) -> str:
@@ -61,18 +56,11 @@ def signature_of(setup: Setup) -> Signature:
         "`load`": target.load,
         "the list of generated arguments": sorted(setup.varying) or None,
         "the instrument": ", ".join(one.name for one in instruments) or None,
-        "the instrument's settings": {k: v for one in instruments for k, v in _settings(one).items()} or None,
+        "the instrument's settings": [one for one in instruments if dataclasses.is_dataclass(one)] or None,
     }
     parts = {name: part for name, part in parts.items() if part is not None}
     parts |= {f"the argument `{name}`": setup.args[name] for name in sorted(setup.args)}
     return {name: [fingerprint(part), shown(part)] for name, part in parts.items()}
-
-
-def _settings(instrument: Any) -> dict[str, Any]:
-    if not dataclasses.is_dataclass(instrument):
-        return {}
-    names = [one.name for one in dataclasses.fields(instrument) if one.init and one.compare and one.name != "name"]
-    return {name: getattr(instrument, name) for name in names}
 
 
 def shown(value: Any) -> str:
@@ -83,14 +71,15 @@ def shown(value: Any) -> str:
     return text if plain and len(text := repr(value)) <= _LONGEST_SHOWN else ""
 
 
-def differences(recorded: Signature, current: Signature) -> list[str]:
-    found = []
+def differences(recorded: Signature, current: Signature) -> dict[str, str]:
+    """How each part that differs has changed, by its name."""
+    found = {}
     for name in recorded | current:
         if name not in recorded:
-            found.append(f"{name} is new")
+            found[name] = f"{name} is new"
         elif name not in current:
-            found.append(f"{name} is no longer given")
+            found[name] = f"{name} is no longer given"
         elif recorded[name][0] != current[name][0]:
             old, new = recorded[name][1], current[name][1]
-            found.append(f"{name} changed from {old} to {new}" if old and new and old != new else f"{name} changed")
+            found[name] = f"{name} changed from {old} to {new}" if old and new and old != new else f"{name} changed"
     return found

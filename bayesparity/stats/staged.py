@@ -1,7 +1,7 @@
 """Adding runs in stages until every quantity is decided or the budget is spent."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -97,38 +97,48 @@ class Decision:
     """By feature: neither established nor within the resolution, leaving out quantities that failed."""
 
 
+@dataclass(frozen=True)
+class Stage:
+    """How far the runs have got."""
+
+    at: tuple[int, int] = (0, 0)
+    """Each side's place in its `stages`."""
+    was_drifting: bool = False
+    """Whether drift was all that the last look left open."""
+
+
 def decide(
-    grid: Grid,
-    looks: tuple[Sequence[int], Sequence[int]],
-    tallies: Callable[[int, int], tuple[Tally, Tally]],
-    rules: Rules,
-) -> Decision:
-    """`looks` are each side's `stages`, and `tallies(i, j)` gives the sides' tallies at their stages i and j."""
+    grid: Grid, looks: tuple[Sequence[int], Sequence[int]], stage: Stage, tallies: tuple[Tally, Tally], rules: Rules
+) -> Decision | Stage:
+    """One look at the runs so far: the decision, or the stage to bring the tallies to before the next look.
+
+    Args:
+        grid: The thresholds that both sides are tallied at.
+        looks: Each side's `stages`.
+        stage: `Stage()` at first, and then whatever the last look returned.
+        tallies: The reference's and the port's, at that stage.
+        rules: The error rate, and what counts as a difference.
+    """
     count = len(looks[0]) + len(looks[1]) - 1
     # Part of the rate is held back for the test of non-finite draws.
     criteria = Criteria(rules.false_fail_rate / (count + 1), FALSE_PASS_RATE / count, rules.resolution, rules.tolerate)
-    at, was_drifting = [0, 0], False
-    while True:
-        both = tallies(*at)
-        assessment = assess(grid, *both, criteria)
-        movable = [at[side] + 1 < len(looks[side]) for side in (0, 1)]
-        decision = _look(grid, assessment, criteria, both, rules, last=False)
-        if decision.verdict != "inconclusive":
-            return decision
-        # More runs cannot remove a start-up bias, so stop once it has stood through two looks and nothing else is open.
-        drifting = assessment.drifts and bool(assessment.within[decision.open].all())
-        if drifting and was_drifting:
-            return decision
-        was_drifting = drifting
-        unsettled = decision.open if decision.open.any() else slice(None)
-        variances = [float(side.variance[unsettled].max()) for side in (assessment.reference, assessment.port)]
-        # More runs of a side help only while its error is a real part of the whole.
-        ahead = [side for side in (0, 1) if movable[side] and variances[side] > variances[1 - side] / 16]
-        worthwhile = [side for side in ahead if variances[side] > variances[1 - side] / 4] or ahead
-        if not worthwhile:
-            return _look(grid, assessment, criteria, both, rules, last=True)
-        for side in worthwhile:
-            at[side] += 1
+    assessment = assess(grid, *tallies, criteria)
+    decision = _look(grid, assessment, criteria, tallies, rules, last=False)
+    if decision.verdict != "inconclusive":
+        return decision
+    # More runs cannot remove a start-up bias, so stop once it has stood through two looks and nothing else is open.
+    drifting = assessment.drifts and bool(assessment.within[decision.open].all())
+    if drifting and stage.was_drifting:
+        return decision
+    unsettled = decision.open if decision.open.any() else slice(None)
+    variances = [float(side.variance[unsettled].max()) for side in (assessment.reference, assessment.port)]
+    movable = [side for side in (0, 1) if stage.at[side] + 1 < len(looks[side])]
+    # More runs of a side help only while its error is a real part of the whole.
+    ahead = [side for side in movable if variances[side] > variances[1 - side] / 16]
+    worthwhile = [side for side in ahead if variances[side] > variances[1 - side] / 4] or ahead
+    if not worthwhile:
+        return _look(grid, assessment, criteria, tallies, rules, last=True)
+    return Stage((stage.at[0] + (0 in worthwhile), stage.at[1] + (1 in worthwhile)), drifting)
 
 
 def _look(

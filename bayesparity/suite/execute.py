@@ -16,11 +16,12 @@ from bayesparity.core.hashing import hash_files
 from bayesparity.core.names import listing
 from bayesparity.core.side import Description, Side
 from bayesparity.errors import BayesParityError, SideError, SuiteError
+from bayesparity.recording import MissingEvidence
 from bayesparity.results import CheckResult, Note, NotRun
 from bayesparity.suite.file import Entry
 from bayesparity.suite.known import apply_known
-from bayesparity.suite.opening import Lacking, RMode, Shelf, open_sides
-from bayesparity.suite.recorded import options_of
+from bayesparity.suite.opening import CheckRecording, Lacking, RMode, open_sides
+from bayesparity.suite.recorded import options_of, unsettled_by_age
 from bayesparity.suite.spec import KINDS, PORT, REFERENCE, Spec, kind_of, parse_entry
 from bayesparity.suite.threads import one_thread
 from bayesparity.workers.memory import keep_freed_memory
@@ -87,17 +88,20 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     known = spec.common.known
     rate = SUITE_FALSE_FAIL_RATE / settings.statistical_checks
     context = Context(spec.seed, rate, spec.common.matching, known.quantities if known else (), progress)
-    shelf = Shelf(settings.recordings, entry.name, lambda: options_of(entry, settings.statistical_checks))
+    recording = CheckRecording(settings.recordings, entry.name, lambda: options_of(entry, settings.statistical_checks))
     keep_freed_memory()
     # NaN and infinities are data to a check, not something to warn about.
     with one_thread(), contextlib.ExitStack() as stack, np.errstate(all="ignore"):
-        opened = open_sides(spec, settings.r_mode, shelf, settings.lanes, settings.cluster)
+        opened = open_sides(spec, settings.r_mode, recording, settings.lanes, settings.cluster)
         for side in opened.values():
             stack.enter_context(side)
         helpers = {key: side for key, side in opened.items() if key not in (REFERENCE, PORT)}
         progress("loading")
-        descriptions = _describe(opened)
+        descriptions: dict[str, Description] = {}
+        with contextlib.suppress(MissingEvidence):
+            descriptions = _describe(opened)
         try:
+            descriptions = descriptions or _describe(opened)
             if kind_of(entry) not in _LEARNS_ARGUMENTS:
                 _refuse_unused(entry, spec, descriptions)
             result: CheckResult = spec.kind.check(
@@ -107,16 +111,18 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
             _refuse_unused(entry, spec, descriptions)
         except BayesParityError as error:
             result = error_result(entry, error)
+            if isinstance(error, MissingEvidence):
+                result = dataclasses.replace(result, verdict="inconclusive")
             with contextlib.suppress(SideError):
                 descriptions = _describe(opened)
         if settings.r_mode == "record" and result.verdict != "error":
-            shelf.store(opened)
+            recording.store(opened)
     notes = [note for key, one in descriptions.items() for note in _notes(opened[key], one)]
     if spec.common.ignore:
         notes.insert(0, Note("info", f"Any output named {listing(spec.common.ignore, 50)} is left out, by `ignore`."))
     data = hash_files(spec.data_files, entry.folder)
     one_sided = list(_one_sided(spec, descriptions))
-    result = apply_known(result, known)
+    result = unsettled_by_age(result, known, opened.values(), settings.recordings) or apply_known(result, known)
     # An argument that misses one side, under another name there, is the likeliest cause of a difference.
     caution = [note.text for note in one_sided if result.verdict == "fail"]
     return dataclasses.replace(

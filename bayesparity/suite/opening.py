@@ -25,7 +25,7 @@ class Lacking(Exception):
 
 
 @dataclass(frozen=True)
-class Shelf:
+class CheckRecording:
     """Where one check's recording is kept. A check without a suite file has no folder."""
 
     folder: Path | None
@@ -34,7 +34,7 @@ class Shelf:
     """Called only when a recording is read or written, since it hashes files."""
 
     @property
-    def is_filled(self) -> bool:
+    def exists(self) -> bool:
         return self.folder is not None and has_recording(self.folder, self.name)
 
     def load(self, setups: Mapping[str, Setup]) -> Mapping[str, Side]:
@@ -48,13 +48,13 @@ class Shelf:
             save_recording(self.folder, self.name, recorders, self.options())
 
 
-def open_sides(spec: Spec, mode: RMode, shelf: Shelf, lanes: int, cluster: Any) -> dict[str, Side]:
+def open_sides(spec: Spec, mode: RMode, recording: CheckRecording, lanes: int, cluster: Any) -> dict[str, Side]:
     in_r = {key: setup for key, setup in spec.setups.items() if needs_r(setup.target)}
     obstacle = _obstacle(spec, next(iter(in_r.values())), cluster) if in_r and mode != "recorded" else None
-    may_replay = mode == "auto" and shelf.folder is not None
+    may_replay = mode == "auto" and recording.folder is not None
     recorded: Mapping[str, Side] = {}
-    if in_r and (mode == "recorded" or (obstacle and may_replay and shelf.is_filled)):
-        recorded = shelf.load(in_r)
+    if in_r and (mode == "recorded" or (obstacle and may_replay and recording.exists)):
+        recorded = recording.load(in_r)
     elif isinstance(obstacle, SideError) and may_replay:
         raise SideError(
             f"{obstacle} Or run `bayesparity record` where R is installed: there is no recording of this check."

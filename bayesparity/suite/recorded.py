@@ -1,12 +1,19 @@
-"""What a recording is told of its check's options, so that it can name the one that made it stale."""
+"""What a recording is told of its check's options, and what its age does to the check's verdict."""
 
 import json
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from bayesparity.core.hashing import hash_file
+from bayesparity.core.side import Side
+from bayesparity.recording import Player, how_to_record
 from bayesparity.recording.codec import fingerprint
 from bayesparity.recording.track import Signature, shown
+from bayesparity.results import CheckResult
 from bayesparity.suite.file import Entry
+from bayesparity.suite.known import apply_known
+from bayesparity.suite.spec import Known
 
 # These are in the sides' own signatures, or never change what R is asked.
 _LEFT_OUT = (
@@ -31,3 +38,24 @@ def _spelled_out(key: str, value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         return {f"`{key}`": value}
     return {name: part for inner, item in value.items() for name, part in _spelled_out(f"{key}.{inner}", item).items()}
+
+
+def unsettled_by_age(
+    result: CheckResult, known: Known | None, sides: Iterable[Side], folder: Path | None
+) -> CheckResult | None:
+    """An inconclusive result in place of one that needs evidence which the recording is too old to hold.
+
+    Args:
+        result: As the check gave it.
+        known: The failure that the suite declares. `known` says that all else agrees, so it needs what a pass needs.
+        sides: All that the check was given.
+        folder: The suite's recordings.
+    """
+    gaps = [gap for side in sides if isinstance(side, Player) for gap in side.gaps.items()]
+    if not gaps or folder is None or result.verdict == "error":
+        return None
+    fails = result.verdict == "fail" and apply_known(result, known).verdict == "fail"
+    if fails and not any(bears_on_a_fail for _, bears_on_a_fail in gaps):
+        return None
+    summary = f"The recording was made by an earlier bayesparity, and cannot settle this check: {min(gaps)[0]}."
+    return CheckResult(result.kind, "inconclusive", summary, next_step=how_to_record(folder))

@@ -1,5 +1,4 @@
 import dataclasses
-import json
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from hypothesis.extra import numpy as arrays
 
 from bayesparity.errors import RecordingError
 from bayesparity.recording.archive import Reader, Writer
-from bayesparity.recording.codec import Packed, fingerprint, pack, unpack
+from bayesparity.recording.codec import fingerprint, pack, unpack
 from bayesparity.results import Note
 
 
@@ -101,30 +100,6 @@ class Foreign:
 def test_other_types_are_not_stored(value):
     with pytest.raises(RecordingError, match="cannot be recorded"):
         pack([value])
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "pathlib:Path",
-        "pstats:FunctionProfile",
-        "bayesparity.core.files:Path",
-        "bayesparity.core.files:write_atomically",
-        "bayesparity.no:X",
-    ],
-)
-def test_other_classes_are_not_read(name):
-    with pytest.raises(RecordingError, match="cannot read"):
-        unpack(Packed(json.dumps(["object", name, {}]), ()))
-
-
-def test_a_field_added_later_takes_its_default_and_an_unknown_one_is_refused():
-    def note(**fields):
-        return unpack(Packed(json.dumps(["object", "bayesparity.results:Note", fields]), ()))
-
-    assert note(kind="info", text="a") == Note("info", "a")
-    with pytest.raises(RecordingError, match="no field colour"):
-        note(kind="info", text="a", colour="red")
 
 
 def test_fingerprints_follow_values_and_not_their_storage():

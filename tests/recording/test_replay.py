@@ -10,9 +10,12 @@ from bayesparity.core.check import together
 from bayesparity.core.side import Call
 from bayesparity.errors import RecordingError, SideError, SuiteError
 from bayesparity.recording import Recorder, archive, load_recording, prune_recordings, save_recording
+from bayesparity.recording.evidence import Evidence, is_replayed
+from bayesparity.results import Note
 from bayesparity.workers.live import LiveSide
 
 TAPE = SimpleNamespace(name="tape")
+TALLY = Evidence("tally")
 DRAWS_IN_FORMAT_1 = [2.06747197080023, 0.7788841784912066]
 
 
@@ -32,8 +35,8 @@ def ask(side):
         "other arguments": draws(side, [0], n=2),
         "evidence": next(taped.run([Call()])).evidence,
         "other seed": draws(side.variant(seed=side.setup.seed + 1), [0]),
-        "kept": side.keep("tally of 100", lambda: (draws(side, [100]), draws(taped, [100]))),
-        "kept by a variant": taped.keep("tally of 100", lambda: 1),
+        "kept": TALLY.of(side, lambda: (draws(side, [100]), draws(taped, [100])), runs=100),
+        "kept by a variant": TALLY.of(taped, lambda: 1, runs=100),
     }
 
 
@@ -55,7 +58,7 @@ def test_a_replay_answers_as_the_live_side_did_whatever_the_seed(sampler, setup)
     recorded, _ = record(sampler(setup))
     player = play(dataclasses.replace(setup, seed=99, timeout=1))
     assert ask(player) == recorded == ask(sampler(setup))
-    assert (player.live, player.setup.seed, Recorder.exhaustive) == (False, 7, True)
+    assert is_replayed(player) and player.setup.seed == 7
     live = sampler(setup).describe()
     assert player.describe() == dataclasses.replace(live, source=dataclasses.replace(live.source, mode="recorded"))
 
@@ -102,9 +105,8 @@ def test_a_stale_recording_names_just_what_changed(sampler, setup, change, messa
         (lambda side: draws(side, [100]), "it holds 3 runs"),
         (lambda side: draws(side.variant(instruments=(TAPE,)), [100]), "it holds 1 run of"),
         (lambda side: draws(side, [0], n=9), "no answer of R for n = 9"),
-        (lambda side: side.keep("tally of 200", int), r'needs "tally of 200".*it has "tally of 100"'),
+        (lambda side: TALLY.of(side, int, runs=200), r'needs "tally {"runs": 200}".*it has "tally {"runs": 100}"'),
         (lambda side: draws(side.variant(seed=0), [0]), "the seed changed"),
-        (lambda side: draws(side.variant(instruments=(SimpleNamespace(name="x"),)), [0]), "the instrument"),
     ],
 )
 def test_what_was_not_recorded_is_refused_even_if_a_check_catches_it(sampler, setup, use, message):
@@ -118,7 +120,7 @@ def test_what_was_not_recorded_is_refused_even_if_a_check_catches_it(sampler, se
 
 def test_a_crash_that_a_check_caught_is_met_again(sampler, setup):
     def use(side):
-        for attempt in (lambda: draws(side, [0], n=-1), lambda: side.keep("k", lambda: draws(side, [1], n=-1))):
+        for attempt in (lambda: draws(side, [0], n=-1), lambda: TALLY.of(side, lambda: draws(side, [1], n=-1))):
             with pytest.raises(SideError, match=r"^It crashed\.$"):
                 attempt()
 
@@ -135,7 +137,7 @@ def test_calls_from_another_thread_are_not_lost_during_a_keep(sampler, setup):
             draws(side, [0])
             asked.set()
 
-        together(lambda: side.keep("k", lambda: inside.set() or asked.wait()), beside)
+        together(lambda: TALLY.of(side, lambda: inside.set() or asked.wait()), beside)
 
     record(sampler(setup), use)
     assert draws(play(setup), [0]) == draws(sampler(setup), [0])
@@ -145,7 +147,7 @@ def test_damage_anywhere_is_noticed(sampler, setup):
     _, path = record(sampler(setup))
     whole = path.read_bytes()
     flipped = [
-        whole[:i] + bytes([whole[i] ^ 1]) + whole[i + 1 :] for i in [*range(0, len(whole), 37), len(archive.MAGIC) + 1]
+        whole[:i] + bytes([whole[i] ^ 1]) + whole[i + 1 :] for i in [*range(0, len(whole), 37), len(archive.MAGIC) + 5]
     ]
     for damaged in [b"", whole[:30], whole[:-1], whole.replace(b"\n", b"\r\n") + b"\r", *flipped]:
         path.write_bytes(damaged)
@@ -160,8 +162,8 @@ def test_a_missing_newer_or_unfetched_recording(sampler, setup):
     _, path = record(sampler(setup))
     with pytest.raises(RecordingError, match="Truth was not recorded"):
         load_recording(folder_of(setup), "fit", {"truth": dataclasses.replace(setup, label="Truth")})
-    path.write_bytes(path.read_bytes().replace(archive.MAGIC + b"\0\1", archive.MAGIC + b"\0\2"))
-    with pytest.raises(RecordingError, match="format 2, which needs a newer bayesparity"):
+    path.write_bytes(path.read_bytes().replace(archive.MAGIC + b"\0\2", archive.MAGIC + b"\0\3"))
+    with pytest.raises(RecordingError, match="format 3, which needs a newer bayesparity"):
         play(setup)
     path.write_text("version https://git-lfs.github.com/spec/v1\n")
     with pytest.raises(RecordingError, match="git lfs pull"):
@@ -174,6 +176,21 @@ def test_the_bytes_depend_on_neither_order_nor_time(sampler, setup):
     path.unlink()
     record(sampler(setup), lambda side: (draws(side, [0], n=2), draws(side, [1, 0, 1])))
     assert path.read_bytes() == first
+
+
+def test_notes_change_the_file_only_if_more_than_their_timing_does(sampler, setup):
+    def recorded(*notes):
+        class Noting(sampler):
+            def describe(self):
+                return dataclasses.replace(super().describe(), notes=notes)
+
+        return record(Noting(setup))[1].read_bytes()
+
+    warnings = Note("warning", "a"), Note("warning", "b")
+    first = recorded(*warnings, Note("skipped", "Cut after 2.1 s."))
+    assert first == recorded(Note("skipped", "Cut after 2.3 s."), *warnings[::-1]) == recorded(*warnings)
+    assert "Cut after 2.1 s." in [note.text for note in play(setup).describe().notes]
+    assert first != recorded(warnings[0])
 
 
 def test_recordings_are_compact(sampler, setup):
@@ -225,7 +242,7 @@ def test_a_recording_in_format_1_opens(setup):
     player = load_recording(folder, "fit", {"reference": setup})["reference"]
     answer = next(player.variant(instruments=(TAPE,)).run([Call(1, {"n": 2})]))
     assert (answer.value.data.tolist(), answer.drew, answer.evidence) == (DRAWS_IN_FORMAT_1, True, {"tape": "tape"})
-    kept = player.keep("everything", dict)
+    kept = Evidence("everything").of(player, dict)
     assert kept["plain"] == (None, True, 2**70, float("inf"), "σ²", [1.5], frozenset({1}))
     assert kept["frame"].to_dict("list") == {"x": [1, 2], "g": ["a", "b"]}
     matrix, opaque, law = kept["record"].items

@@ -22,7 +22,8 @@ def run(folder, *words, without_r=False):
     if without_r:
         (folder / "no-r").mkdir(exist_ok=True)
         (folder / "no-r" / "sitecustomize.py").write_text("import sys\nsys.modules['rpy2'] = None\n")
-        environment |= {"PATH": str(folder / "no-r"), "PYTHONPATH": str(folder / "no-r")}
+        modules = filter(None, [str(folder / "no-r"), environment.get("PYTHONPATH")])
+        environment |= {"PATH": str(folder / "no-r"), "PYTHONPATH": os.pathsep.join(modules)}
         environment.pop("R_HOME", None)
     command = [sys.executable, "-c", "from bayesparity.cli import main; main()", *words]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
@@ -68,7 +69,7 @@ def test_each_kind_gives_the_verdict_of_live_r(project, bug, verdict):
 
 
 def test_a_recording_from_the_first_release_serves_without_r_under_any_seed(tmp_path):
-    """If this fails, a class or a key that checks store has changed. Keep the old one readable."""
+    """If this fails, a stored tag, field or key has changed, or a pass needs new evidence and is inconclusive."""
     done, checks = check(shutil.copytree(PROJECT, tmp_path / "project"), "--seed", "2", without_r=True)
     assert done.returncode == 0 and set(checks) == set(CHECKS), done.stdout
     assert "come from a recording" in " ".join(done.stdout.split())

@@ -3,12 +3,12 @@
 import dataclasses
 
 from bayesparity.checks import distribution, lockstep, values
-from bayesparity.checks.values.matchup import Answers
+from bayesparity.checks.automatic import recorded
 from bayesparity.core.check import Context, Sides
 from bayesparity.core.side import runs_code
 from bayesparity.diagnose import simulated
 from bayesparity.diagnose.rules import FITTED
-from bayesparity.errors import BayesParityError, RecordingError
+from bayesparity.errors import BayesParityError
 from bayesparity.results import CheckResult, Note
 
 
@@ -26,9 +26,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     distribution.surveyed(runs)
     if not any(one.survey.is_random for one in runs):
         return values.check(sides, options, context)
-    if runs[0].side.exhaustive and not runs[0].survey.is_random:
-        # The port may stop being random, and the check would then be one of values.
-        Answers(runs[0].side, [{}])
+    recorded.ask_for_values(runs[0])
     result = distribution.check_runs(runs, sides, options, context)
     if not uses_lockstep:
         return result
@@ -36,12 +34,10 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     if studio:
         studio.wait()
     exact_options = lockstep.Options(**shared)
-    unexplained = result.verdict == "fail" and all(one.code in FITTED for one in result.diagnoses)
-    if unexplained or runs[0].side.exhaustive:
-        located = _located(result, sides, exact_options, context)
-        result = located if unexplained else result
-    if result.verdict == "fail" and not runs[0].side.exhaustive:
-        return result
+    recorded.ask_for_tapes(sides, exact_options, context)
+    if result.verdict == "fail":
+        is_unexplained = all(one.code in FITTED for one in result.diagnoses)
+        return _located(result, sides, exact_options, context) if is_unexplained else result
     return _with_departures(result, lockstep.departures(sides, exact_options, context, studio))
 
 
@@ -49,8 +45,6 @@ def _located(result: CheckResult, sides: Sides, options: lockstep.Options, conte
     """A failure with the line that causes it, where mending that line makes the sides equal draw for draw."""
     try:
         exact = lockstep.check(sides, options, context)
-    except RecordingError:
-        raise
     except BayesParityError:
         return result
     causes = tuple(one for one in exact.diagnoses if one.code not in FITTED)
@@ -61,7 +55,7 @@ def _located(result: CheckResult, sides: Sides, options: lockstep.Options, conte
 
 
 def _with_departures(result: CheckResult, exact: CheckResult | None) -> CheckResult:
-    if exact is None or result.verdict == "fail" or result.next_step == simulated.NEXT_STEP:
+    if exact is None or result.next_step == simulated.NEXT_STEP:
         return result
     if exact.verdict == "fail":
         return dataclasses.replace(exact, notes=(*exact.notes, Note("info", f"By distribution: {result.summary}")))

@@ -2,10 +2,10 @@
 
 import dataclasses
 
-from bayesparity.checks.calibration import geweke, pilot
-from bayesparity.checks.calibration.batches import Batches
+from bayesparity.checks.calibration import geweke, pilot, recorded
+from bayesparity.checks.calibration.batches import Batches, simulate
 from bayesparity.checks.calibration.binomial import binomial_trials
-from bayesparity.checks.calibration.cases import PILOT_START, Cases, Code, numeric_parts, simulate
+from bayesparity.checks.calibration.cases import PILOT_START, Cases, Code, numeric_parts
 from bayesparity.checks.calibration.intervals import IntervalTrial
 from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.ranks import RankTrial
@@ -31,7 +31,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         )
     if "simulate_data" in sides.helpers and options.method != "geweke":
         raise SuiteError('`simulate_data` has no use without method = "geweke".')
-    sides = _with_recorded_seed(sides)
+    sides = recorded.with_same_replicates(sides)
     simulator = Code(sides.helpers["simulate"], (), options.is_vectorised("simulate"))
     first = simulate(simulator, PILOT_START, geweke.PILOT if options.method == "geweke" else pilot.PILOT)
     trials = [_trial(side, sides, options, context, first) for side in sides.given()]
@@ -43,10 +43,12 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     counts = dict.fromkeys(trials, 0)
     size = sum(part.size for part in numeric_parts("", first.columns).values()) / first.count
     totals = stages(options.budget)
-    with Batches(simulator, _SMALL_BATCH if size > _LARGE else BATCH, totals) as batches:
+    to_the_end = [trial for trial in trials if not trial.obstacle and recorded.needs_every_fit(trial.code, sides)]
+    batch = _SMALL_BATCH if size > _LARGE else BATCH
+    with Batches(simulator, batch, totals, ahead=recorded.can_fit_ahead(sides)) as batches:
         for total in totals:
-            running = [trial for trial in trials if trial not in results or (trial.exhaustive and not trial.obstacle)]
-            if not running and not simulator.side.exhaustive:
+            running = [trial for trial in trials if trial not in results or trial in to_the_end]
+            if not running and not recorded.needs_every_replicate(simulator):
                 break
             while batches.done < total:
                 batches.feed(running)
@@ -56,17 +58,6 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
                     results[trial], counts[trial] = result, total
     whole = merged([_completed(results[trial], trial, counts[trial]) for trial in trials])
     return dataclasses.replace(whole, notes=(*batches.notes(), *whole.notes))
-
-
-def _with_recorded_seed(sides: Sides) -> Sides:
-    """A recording answers only the replicates that it was given, so the live code must make the same ones."""
-    seeds = [side.setup.seed for side in (*sides.given(), *sides.helpers.values()) if not side.live]
-
-    def reseeded(side: Side) -> Side:
-        return side.variant(seed=seeds[0]) if seeds and side.live and side.setup.seed != seeds[0] else side
-
-    helpers = {key: reseeded(side) for key, side in sides.helpers.items()}
-    return Sides(sides.reference and reseeded(sides.reference), sides.port and reseeded(sides.port), helpers)
 
 
 def _trial(side: Side, sides: Sides, options: Options, context: Context, first: Cases) -> Trial:

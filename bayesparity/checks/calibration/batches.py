@@ -5,17 +5,23 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-from bayesparity.checks.calibration.cases import Cases, Code, simulate
+from bayesparity.checks.calibration import recorded
+from bayesparity.checks.calibration.cases import Cases, Code
 from bayesparity.checks.calibration.trial import Trial
 from bayesparity.errors import BayesParityError
 from bayesparity.results import Note
 
 
+def simulate(simulator: Code, start: int, count: int) -> Cases:
+    empty = Cases(start, count, {})
+    return empty.with_columns(recorded.simulation(simulator, empty, lambda: simulator.variables(empty)))
+
+
 class Batches:
     """Whether a batch is made early depends on the check alone, never on timing, so that results repeat."""
 
-    def __init__(self, simulator: Code, size: int, stages: Sequence[int]) -> None:
-        self._simulator, self._size, self._stages = simulator, size, stages
+    def __init__(self, simulator: Code, size: int, stages: Sequence[int], *, ahead: bool) -> None:
+        self._simulator, self._size, self._stages, self._ahead = simulator, size, stages, ahead
         self._fitter = ThreadPoolExecutor(1)
         self._upcoming: Future[Cases] | None = None
         self.done = 0
@@ -23,8 +29,7 @@ class Batches:
     def feed(self, trials: Sequence[Trial]) -> None:
         """Add the next batch to each trial."""
         start, self.done = self.done, self._end_from(self.done)
-        simulator = self._simulator.side
-        if simulator.live and not simulator.exhaustive and all(trial.can_prepare(start) for trial in trials):
+        if self._ahead and all(trial.can_prepare(start) for trial in trials):
             current = self._upcoming or self._started(start, trials)
             self._upcoming = self._started(self.done, trials) if self._is_worth_starting(trials) else None
             cases = current.result()

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from bayesparity.checks.calibration import recorded
 from bayesparity.checks.calibration.cases import PILOT_START, Cases
 from bayesparity.checks.calibration.evidence import role_of
 from bayesparity.checks.calibration.fit import FitTrial
@@ -35,7 +36,7 @@ def binomial_figure(trial: FitTrial) -> list[Figure]:
     trials, level = binomial_trials(trial), trial.options.interval_level or 0.95
     counts = np.arange(trials + 1)
     cases = Cases(PILOT_START, trials + 1, {names.successes: counts, names.trials: np.full(trials + 1, trials)})
-    low, high = trial.code.side.keep(cases.key("intervals"), lambda: trial.limits(cases))[:, 0].T
+    low, high = recorded.intervals(trial.code, cases, lambda: trial.limits(cases))[:, 0].T
     rates = _RATES[:, None]
     chances = np.diff(special.bdtr(counts, trials, rates), prepend=0)
     coverage = (chances * ((low <= rates) & (rates <= high))).sum(axis=1)

@@ -54,10 +54,6 @@ class Cases:
             raise SuiteError(f"The size of {listed(changed)} changes between calls. A parameter must keep its size.")
         return np.hstack([self._numbers(name).reshape(self.count, -1) for name in shapes], dtype=np.float64)
 
-    def key(self, purpose: str) -> str:
-        """Under which a recording keeps an answer to these cases."""
-        return f"{purpose} of {self.count} replicates from {self.start} with data {self.digest()}"
-
     def digest(self) -> str:
         """Of the numbers in single precision, which hides a machine's rounding."""
         digest = hashlib.sha256()
@@ -178,11 +174,6 @@ def require_known(helper: Code, key: str, known: Collection[str], label: str) ->
             f"`{key}` takes {listed(hidden)}, which {label} neither takes nor draws. "
             f"It may use only the parameters and the data that {label} takes."
         )
-
-
-def simulate(simulator: Code, start: int, count: int) -> Cases:
-    empty = Cases(start, count, {})
-    return empty.with_columns(simulator.side.keep(empty.key("simulation"), lambda: simulator.variables(empty)))
 
 
 def log_likelihoods(code: Code, rounds: Sequence[Cases]) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from bayesparity.align.trees import leaves
+from bayesparity.checks.calibration import recorded
 from bayesparity.checks.calibration.cases import Cases, Code, element_names, numeric_parts
 from bayesparity.checks.calibration.draws import Reader, holds_laws, outputs_of
 from bayesparity.checks.calibration.options import Options
@@ -28,7 +29,7 @@ class FitTrial(Trial):
         withheld = (*options.parameters, *side.setup.target.outputs)
         self.code = Code(side, [name for name in pilot.columns if name not in withheld], options.is_vectorised("fit"))
         first = pilot.part(0, 2)
-        sizes, self.has_laws = self.code.side.keep(first.key("outputs"), lambda: self._probe(first))
+        sizes, self.has_laws = recorded.outputs(self.code, first, lambda: self._probe(first))
         if options.interval_level and sizes.keys().isdisjoint(pilot.columns) and len(sizes) == 2:
             # The names are those of the two limits.
             sizes = {}

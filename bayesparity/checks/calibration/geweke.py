@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from bayesparity.checks.calibration import evidence
+from bayesparity.checks.calibration import evidence, recorded
 from bayesparity.checks.calibration.cases import Cases, Code, element_names, log_likelihoods, split_elements
 from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.patterns import with_others
@@ -38,7 +38,7 @@ class GewekeTrial(Trial):
         super().__init__(side, sides, options, context)
         self.code = Code(side, pilot.columns, options.is_vectorised("fit"))
         first = pilot.part(0, 2)
-        returned = self.code.side.keep(first.key("outputs"), lambda: self._probe(first))
+        returned = recorded.step_outputs(self.code, first, lambda: self._probe(first))
         rename = context.matching.rename
         self._names = {own: rename.get(own, own) for own in returned}
         self._names |= {new: old for old, new in rename.items() if new in returned and new not in pilot.columns}
@@ -57,7 +57,7 @@ class GewekeTrial(Trial):
         self._moved = np.zeros(len(self._elements), bool)
 
     def add(self, cases: Cases) -> None:
-        gained, lost, moved = self.code.side.keep(cases.key("changes"), lambda: self._count_changes(cases))
+        gained, lost, moved = recorded.changes(self.code, cases, lambda: self._count_changes(cases))
         self._gained += gained
         self._lost += lost
         self._moved |= moved
@@ -126,7 +126,7 @@ class GewekeTrial(Trial):
         self._predictor = Predictor(summarise(pilot, self._data), self._scores(truth))
         residuals = self._residuals(pilot)
         self._pairs = strongest_pairs(residuals.T @ residuals)
-        moves = self.code.side.keep(pilot.key("moves"), lambda: self._move(pilot, self._step(pilot, 0)))
+        moves = recorded.moves(self.code, pilot, lambda: self._move(pilot, self._step(pilot, 0)))
         self._scales = Scores(self._features(pilot, moves))
         self.quantities = [
             *(Quantity(name, "parameter", name) for name in self._elements),
@@ -168,7 +168,7 @@ class GewekeTrial(Trial):
         if not (code := self._simulate_data):
             return cases
         unnamed = [name for name in self._data if name not in code.takes]
-        data = code.side.keep(cases.key(f"data {turn}"), lambda: code.variables(cases, turn, unnamed))
+        data = recorded.new_data(code, cases, lambda: code.variables(cases, turn, unnamed), turn=turn)
         if stray := [name for name in data if name not in cases.columns]:
             raise SuiteError(f"`simulate_data` returns {listed(stray)}, which `simulate` does not.")
         return cases.with_columns({name: column for name, column in data.items() if name not in self._shapes})
@@ -185,7 +185,7 @@ class GewekeTrial(Trial):
         features = [cases.matrix(self._shapes), residuals, moves]
         features += [residuals[:, i] * residuals[:, j], moves[:, i] * moves[:, j]]
         if code := self._likelihood:
-            features.append(code.side.keep(cases.key("log-likelihoods"), lambda: log_likelihoods(code, [cases])))
+            features.append(recorded.log_likelihoods(code, cases, lambda: log_likelihoods(code, [cases])))
         return np.hstack(features)
 
     def _finding(self, row: int, gaps: Gaps) -> Finding:

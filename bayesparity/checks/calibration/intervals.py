@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.checks.calibration import evidence
+from bayesparity.checks.calibration import evidence, recorded
 from bayesparity.checks.calibration.binomial import binomial_figure
 from bayesparity.checks.calibration.cases import Cases
 from bayesparity.checks.calibration.fit import FitTrial
@@ -34,7 +34,7 @@ class IntervalTrial(FitTrial):
         self._misses = np.zeros((len(self.elements), 2), np.int64)
 
     def add(self, cases: Cases) -> None:
-        self._misses += self.code.side.keep(cases.key("misses"), lambda: self._count_misses(cases))
+        self._misses += recorded.misses(self.code, cases, lambda: self._count_misses(cases))
         self.count += cases.count
 
     def gaps(self, tail: float) -> Gaps:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from bayesparity.checks.calibration import evidence, patterns
+from bayesparity.checks.calibration import evidence, patterns, recorded
 from bayesparity.checks.calibration.binomial import binomial_figure
 from bayesparity.checks.calibration.cases import Cases, log_likelihoods, split_elements
 from bayesparity.checks.calibration.fit import FitTrial
@@ -37,7 +37,7 @@ class RankTrial(FitTrial):
 
     def __init__(self, side: Side, sides: Sides, options: Options, context: Context, pilot: Cases) -> None:
         super().__init__(side, sides, options, context, pilot)
-        self.plan = plan = self.code.side.keep(pilot.key("plan"), lambda: self._plan(pilot))
+        self.plan = plan = recorded.plan(self.code, pilot, lambda: self._plan(pilot))
         self._tested = np.flatnonzero(~plan.fixed)
         self.require_variation(pilot, self._tested.tolist())
         if not self._tested.size:
@@ -68,7 +68,7 @@ class RankTrial(FitTrial):
         self._explain_plan(names, is_joint, "log_likelihood" in sides.helpers)
 
     def add(self, cases: Cases) -> None:
-        below, transformed, apart = self.code.side.keep(cases.key("ranks"), lambda: self._count_below(cases))
+        below, transformed, apart = recorded.ranks(self.code, cases, lambda: self._count_below(cases))
         rng = self.rng(cases, 1)
         ranks = to_ranks(below, self._kept, rng)
         if transformed is not None:
@@ -83,8 +83,8 @@ class RankTrial(FitTrial):
         self._trials[: ranks.shape[1]] += cases.count
 
     def can_prepare(self, start: int) -> bool:
-        # Early cases and the binomial figure call the side again, and a recording must see each call inside its `keep`.
-        return start >= _EARLY and self.code.side.live and not self.exhaustive and not self.options.binomial
+        # Early cases and the binomial figure call the side again.
+        return start >= _EARLY and not self.options.binomial
 
     def prepare(self, cases: Cases) -> None:
         self._prepared[cases.start] = self._fitted(cases)
@@ -169,7 +169,7 @@ class RankTrial(FitTrial):
         assert code is not None
         places = [0, *(1 + np.arange(self._kept[-1]) * self.plan.kept // self._kept[-1])]
         rounds = [cases.with_columns(split_elements(pooled[:, :, place], self.shapes)) for place in places]
-        values = code.side.keep(rounds[-1].key("log-likelihoods"), lambda: log_likelihoods(code, rounds))
+        values = recorded.log_likelihoods(code, rounds[-1], lambda: log_likelihoods(code, rounds))
         if np.isnan(values[:, 0]).any():
             raise SideError("`log_likelihood` is NA or NaN at parameters that `simulate` drew.")
         # A draw outside the model's range has no likelihood.

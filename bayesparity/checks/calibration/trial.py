@@ -72,7 +72,6 @@ class Trial(ABC):
         self.count = 0
         self.notes: list[Note] = []
         self._sides = sides
-        self.exhaustive = any(s.exhaustive for key, s in [("", side), *sides.helpers.items()] if key != "simulate")
 
     @abstractmethod
     def add(self, cases: Cases) -> None: ...

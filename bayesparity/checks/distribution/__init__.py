@@ -12,7 +12,7 @@ from bayesparity.align.compare import ToleranceOptions, for_output
 from bayesparity.align.plan import MOST_QUANTITIES, Plan, TooManyQuantities, make_plan
 from bayesparity.align.survey import Runs
 from bayesparity.align.trees import leaves
-from bayesparity.checks.distribution import display, explain, wording
+from bayesparity.checks.distribution import display, explain, recorded, wording
 from bayesparity.checks.distribution.fixed import compare_fixed
 from bayesparity.checks.distribution.sampling import Sampler, shared_grid
 from bayesparity.core.check import Context, Sides, together
@@ -22,7 +22,7 @@ from bayesparity.diagnose import simulated
 from bayesparity.diagnose.marginals import exact_laws
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult
-from bayesparity.stats.staged import FIRST_RUNS, MOST_RUNS, Rules, decide
+from bayesparity.stats.staged import FIRST_RUNS, MOST_RUNS, Decision, Rules, Stage, decide
 from bayesparity.stats.tally import Tally
 
 Resolution = Annotated[float, Field(gt=0, le=0.5)]
@@ -46,11 +46,11 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
 
 
 def first_runs(sides: Sides, context: Context) -> tuple[Runs, Runs]:
-    """Live sides have then run twice, so `drew` is known. A recording keeps the whole survey as one answer."""
+    """Where the reference can be glimpsed, both sides have then run twice, so `drew` is known."""
     reference, port = sides.both()
     context.progress("first runs")
-    mine, theirs = Runs(reference), Runs(port)
-    if reference.live and not reference.exhaustive:
+    mine, theirs = recorded.SurveyedRuns(reference), recorded.SurveyedRuns(port)
+    if recorded.can_glimpse(reference):
         together(mine.glimpse, theirs.glimpse)
         _refuse_too_many_early((mine, theirs), context)
     return mine, theirs
@@ -82,7 +82,7 @@ def check_runs(runs: tuple[Runs, Runs], sides: Sides, options: Options, context:
     plan = make_plan((runs[0].survey, runs[1].survey), labels, context.matching)
     fixed = compare_fixed(plan, runs[0], options)
     notes = (*plan.notes(), *fixed.notes)
-    if not plan.blocks or (fixed.findings and not context.known and not runs[0].side.exhaustive):
+    if not plan.blocks or (fixed.findings and not context.known and not recorded.needs_draws_anyway(runs[0].side)):
         if not (plan.fixed or fixed.findings):
             raise SuiteError("Nothing was compared: the sides returned no values in common.")
         return dataclasses.replace(fixed, notes=notes)
@@ -113,14 +113,15 @@ def _compare_draws(
 
     reference, port = sampler(0), sampler(1)
     grid = shared_grid(reference, port)
-    if runs[0].side.exhaustive:
-        reference.tally(grid, len(reference.looks) - 1)
+    recorded.ask_for_every_stage(runs[0].side, reference.looks, lambda stage: reference.tally(grid, stage))
 
-    def tallies(i: int, j: int) -> tuple[Tally, Tally]:
-        return together(lambda: reference.tally(grid, i), lambda: port.tally(grid, j))
+    def tallies(stage: Stage) -> tuple[Tally, Tally]:
+        return together(lambda: reference.tally(grid, stage.at[0]), lambda: port.tally(grid, stage.at[1]))
 
     rules = _rules(plan, options, context)
-    decision = decide(grid, (reference.looks, port.looks), tallies, rules)
+    decision: Decision | Stage = Stage()
+    while isinstance(decision, Stage):
+        decision = decide(grid, (reference.looks, port.looks), decision, tallies(decision), rules)
     portraits = together(reference.portraits, port.portraits)
     if not any(np.isfinite(portrait.quantiles).any() for side in portraits for portrait in side):
         raise SuiteError("Nothing was compared: neither side's draws are finite.")

@@ -6,6 +6,7 @@ from bayesparity.align.compare import ToleranceOptions, describe_gap, differs, s
 from bayesparity.align.outputs import Pair
 from bayesparity.align.plan import Plan, fixed_pair
 from bayesparity.align.survey import Runs, tidy
+from bayesparity.checks.distribution import recorded
 from bayesparity.checks.values.explain import output_diagnoses
 from bayesparity.checks.values.judge import Outcome, noise_of
 from bayesparity.core.names import listing
@@ -20,8 +21,7 @@ def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions) -> Che
     pairs = [fixed_pair(numbered, plan.layouts, firsts) for numbered in plan.fixed]
     problems = {pair.name: _misshapen(pair, labels) for pair in plan.misshapen}
     noisy, slack = [], None
-    if pairs and reference.side.exhaustive:
-        _noise(reference)
+    recorded.ask_for_noise(reference.side, plan, lambda: _noise(reference))
     for numbered, pair in zip(plan.fixed, pairs, strict=True):
         tolerance = options.tolerance(pair.name)
         wrong = differs(pair.reference, pair.port, tolerance) if same_shape(pair) else None
@@ -73,7 +73,7 @@ def _noise(reference: Runs) -> Value:
         (centre,) = reference.side.values([Call()])
         return tidy(noise_of(reference.side, {}, centre))
 
-    return reference.side.keep("noise", compute)
+    return recorded.noise(reference.side, compute)
 
 
 def _misshapen(pair: Pair, labels: tuple[str, str]) -> str:

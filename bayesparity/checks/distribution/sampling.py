@@ -1,8 +1,6 @@
 """Running one side stage by stage, and keeping what the check needs of its draws."""
 
 import copy
-import hashlib
-import json
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -10,6 +8,7 @@ import numpy as np
 from bayesparity.align.layout import repeats_itself
 from bayesparity.align.plan import Plan
 from bayesparity.align.survey import Runs
+from bayesparity.checks.distribution import recorded
 from bayesparity.core.check import together
 from bayesparity.diagnose.marginals import Portrait, portrait
 from bayesparity.stats.staged import stages, tally_of_one_run
@@ -21,14 +20,13 @@ _MOST_DIGITS = 9
 
 
 class Sampler:
-    """Side 0 is the reference. All that the check learns of it goes through `keep`, so that it can be recorded."""
+    """Side 0 is the reference."""
 
     def __init__(self, runs: Runs, plan: Plan, side: int, budget: int | None, progress: Callable[[int], None]) -> None:
         self._runs, self._progress = runs, progress
         layout = plan.layouts[side]
         self.label = layout.label
         self._readers = [layout.reader(block.columns[side]) for block in plan.blocks]
-        arrays = [array for reader in self._readers for array, _, _ in reader.parts]
         first = [reader(runs.survey.first) for reader in self._readers]
         self.single = repeats_itself(layout, [block.columns[side] for block in plan.blocks])
         """Whether its runs repeat each other, in whole or in part, so that only the first is used."""
@@ -38,9 +36,7 @@ class Sampler:
         self.looks = [1] if self.single else stages(self.draws, has_statistics, budget)
         self.kept: list[Run] = []
         """The runs so far, as many as fit in memory and at least the first stage."""
-        # The key is part of a recording, so it is spelled out rather than left to a class's repr.
-        axes = [(array.path, array.draw_axis, array.chain_axis, array.burn_in) for array in arrays]
-        self._key = _fingerprint([axes, [block.columns[side].tolist() for block in plan.blocks], self.looks[0]])
+        self._evidence = recorded.Draws.read_by(runs.side, plan, side, self.looks[0])
         self._tallies: list[Tally] = []
         self._first = first
 
@@ -50,18 +46,18 @@ class Sampler:
         return self.kept[: self.looks[0]]
 
     def grid(self, digits: list[tuple[int, int] | None]) -> Grid:
-        self._key = _fingerprint([self._key, digits])
+        self._evidence = self._evidence.rounded_to(digits)
 
         def compute() -> Grid:
             thresholds = [thresholds_for(self._pooled(quantity), digits[quantity]) for quantity in range(len(digits))]
             return Grid(np.array(thresholds), tuple(reader.count for reader in self._readers))
 
-        return self._runs.side.keep(f"grid for layout {self._key}", compute)
+        return self._evidence.grid(compute)
 
     def tally(self, grid: Grid, stage: int) -> Tally:
         while len(self._tallies) <= stage:
-            key = f"{self.looks[len(self._tallies)]} runs for layout {self._key}"
-            self._tallies.append(self._runs.side.keep(key, lambda: self._next_tally(grid)))
+            runs = self.looks[len(self._tallies)]
+            self._tallies.append(self._evidence.tally(runs, lambda: self._next_tally(grid)))
         return self._tallies[stage]
 
     def portraits(self) -> list[Portrait]:
@@ -69,7 +65,7 @@ class Sampler:
             count = sum(reader.count for reader in self._readers)
             return [portrait(self.draws_of(quantity, self.first_stage())) for quantity in range(count)]
 
-        return self._runs.side.keep(f"summaries for layout {self._key}", compute)
+        return self._evidence.marginals(compute)
 
     def draws_of(self, quantity: int, runs: list[Run]) -> list[Floats]:
         for block, reader in enumerate(self._readers):
@@ -137,7 +133,3 @@ def _digits(values: Floats) -> tuple[int, int] | None:
         return None
     # One value cannot show whether it was cut to so many digits or to so many decimals.
     return (int(lengths.max()) if finite.size > 1 else _MOST_DIGITS), decimals
-
-
-def _fingerprint(parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]

@@ -8,17 +8,17 @@ import functools
 
 import numpy as np
 
-from bayesparity.checks.lockstep import evidence, wording
+from bayesparity.checks.lockstep import evidence, recorded, wording
 from bayesparity.checks.lockstep.explain import output_diagnoses
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import search
+from bayesparity.checks.lockstep.studio import Studio
 from bayesparity.checks.lockstep.trials import Trial
-from bayesparity.checks.lockstep.verdict import KIND, Studio, passed
+from bayesparity.checks.lockstep.verdict import KIND, passed
 from bayesparity.core.check import Context, Sides, together
-from bayesparity.core.side import Call
-from bayesparity.core.values import UNFILLED_MARKS, Value
-from bayesparity.errors import BayesParityError, RecordingError
+from bayesparity.core.values import UNFILLED_MARKS
+from bayesparity.errors import BayesParityError
 from bayesparity.results import CheckResult, Finding
 
 _ORDERS = 4
@@ -43,9 +43,8 @@ def departures(sides: Sides, options: Options, context: Context, studio: Studio 
     """A fail where the port follows R draw for draw except in some outputs, a pass where it does so in all."""
     try:
         studio = studio or Studio(sides, options, context)
-        recorded, _ = together(functools.partial(studio.record, 0), studio.player.describe)
-        if studio.exhaustive and recorded.evidence["tape"].queues:
-            _second_run(studio)
+        together(functools.partial(studio.record, 0), studio.player.describe)
+        recorded.ask_for_second_run(studio)
         first = studio.first_trial(0)
         if not isinstance(first, Trial) or first.log.restart_count != first.tape.restart_count:
             return None
@@ -60,15 +59,8 @@ def departures(sides: Sides, options: Options, context: Context, studio: Studio 
         faulty = [output for output in trial.differing if _is_fault(output, trial, studio)]
         findings = [Finding(output.name, wording.difference(output, studio.labels)) for output in faulty]
         return _failed(trial, findings) if faulty else None
-    except RecordingError:
-        raise
     except BayesParityError:
         return None
-
-
-def _second_run(studio: Studio) -> Value | None:
-    (answer,) = studio.recorder.run([Call(1)])
-    return answer.value
 
 
 def _decides(trial: Trial) -> bool:
@@ -142,7 +134,7 @@ def _first_row_unset(output: Output, column: int, trial: Trial, studio: Studio) 
 
 def _rerun(output: Output, column: int, trial: Trial, studio: Studio) -> np.ndarray | None:
     """A column of R's output in another run."""
-    if (second := _second_run(studio)) is None or trial.value is None:
+    if (second := studio.second_run()) is None or trial.value is None:
         return None
     again = next((other for other in trial.bench.compare(second, trial.value) if other.name == output.name), None)
     return again.rows(again.pair.reference.data)[:, column] if again and again.aligned else None

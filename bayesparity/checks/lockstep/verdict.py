@@ -1,101 +1,33 @@
 """The lockstep check: record R, replay the port, and judge."""
 
 import dataclasses
-import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
 
 import numpy as np
 
-from bayesparity.align.trees import is_text, leaves
-from bayesparity.checks.lockstep import evidence, obstacles, rounding
-from bayesparity.checks.lockstep.bridges import as_uniforms
+from bayesparity.checks.lockstep import evidence, obstacles, recorded, rounding
 from bayesparity.checks.lockstep.explain import explain
-from bayesparity.checks.lockstep.gaps import CHAIN
 from bayesparity.checks.lockstep.mixing import not_mixing
 from bayesparity.checks.lockstep.obstacles import Obstacle
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import Search, search
-from bayesparity.checks.lockstep.trials import NEEDS_CODE, Bench, Trial
-from bayesparity.core.check import Context, Sides, meanwhile, together
+from bayesparity.checks.lockstep.studio import Studio
+from bayesparity.checks.lockstep.tapes import count_decisions, is_summary, tapes_wanted
+from bayesparity.checks.lockstep.trials import Trial
+from bayesparity.core.check import Context, Sides, together
 from bayesparity.core.names import plural
-from bayesparity.core.side import Answer, Call, Side
+from bayesparity.core.side import Call, Side
 from bayesparity.core.values import Value
-from bayesparity.errors import SideError, SuiteError
-from bayesparity.instruments.tape.player import Player
-from bayesparity.instruments.tape.recorder import Recorder
-from bayesparity.instruments.tape.tape import Tape
 from bayesparity.results import CheckResult
 
 KIND = "lockstep"
-_DECISIONS_WANTED = 10_000
-_MOST_TAPES = 10
-_TAPES_FOR_SUMMARIES = 3
 _OTHER_SAMPLER = 'A different valid sampler fails here too; kind = "distribution" judges the posterior alone.'
-
-
-class Studio:
-    """R loaded with the recorder and the port with the player."""
-
-    def __init__(self, sides: Sides, options: Options, context: Context) -> None:
-        reference, port = sides.both()
-        if (reference.setup.target.language, port.setup.target.language) != ("r", "python"):
-            raise SuiteError(NEEDS_CODE)
-        self.options, self.context, self.labels = options, context, (reference.label, port.label)
-        self.recorder, self.player = reference.variant(instruments=(Recorder(),)), port.variant(instruments=(Player(),))
-        self.exhaustive = reference.exhaustive
-        self._answers: dict[int, Answer] = {}
-        self._ahead: Future[Answer] | None = None
-
-    def record_ahead(self) -> None:
-        """Make the first tape in the background."""
-        self._ahead = meanwhile(lambda: self._record(0))
-
-    def wait(self) -> None:
-        if self._ahead:
-            self._ahead.exception()
-
-    def record(self, run: int) -> Answer:
-        if self._ahead:
-            self._ahead.result()
-        return self._record(run)
-
-    def _record(self, run: int) -> Answer:
-        if run not in self._answers:
-            (answer,) = self.recorder.run([Call(run)])
-            if not isinstance(answer.evidence.get("tape"), Tape):
-                raise SuiteError(NEEDS_CODE)
-            if answer.value is None and not answer.evidence["tape"].overflowed:
-                raise SideError(f"{self.labels[0]} raised: {answer.error}")
-            self._answers = {key: kept for key, kept in self._answers.items() if key == 0} | {run: answer}
-        return self._answers[run]
-
-    def first_trial(self, run: int) -> Trial | Obstacle:
-        """The port played a tape in R's own order."""
-        answer = self.record(run)
-        if obstacle := obstacles.in_tape(answer.evidence["tape"], self.labels[0]):
-            return obstacle
-        assert answer.value is not None
-        trial = Bench(
-            answer.evidence["tape"], answer.value, self.player, self.options, self.context.matching, self.labels
-        ).play()
-        return obstacles.in_log(trial) or trial
 
 
 def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     studio = Studio(sides, options, context)
-    first, untaped = together(lambda: studio.record(0), lambda: _untaped(sides.both()[1], studio))
-    if studio.exhaustive and first.value is not None:
-        tapes = filter(
-            None,
-            (
-                first.evidence["tape"],
-                as_uniforms(first.evidence["tape"]),
-                as_uniforms(first.evidence["tape"], discrete=False),
-            ),
-        )
-        for run in range(1, max((_tapes_wanted(tape, first.value, options) for tape in tapes), default=1)):
-            studio.record(run)
+    _, untaped = together(lambda: studio.record(0), lambda: _untaped(sides.both()[1], studio))
+    recorded.ask_for_every_tape(studio)
     agreed: list[Trial] = []
     for outcome in _replays(studio, untaped):
         if isinstance(outcome, CheckResult):
@@ -127,12 +59,12 @@ def _replays(studio: Studio, untaped: Value) -> Iterator[Trial | CheckResult]:
             result = (
                 inconclusive(frozen, found.best) if isinstance(frozen, Obstacle) else _with_faults_of(frozen, result)
             )
-        elif run and not result and found.best.order != order and _is_summary(first.bench.reference):
+        elif run and not result and found.best.order != order and is_summary(first.bench.reference):
             reason = "The outputs agree on one tape in one order and on the next in another, which may be chance."
             result = inconclusive(Obstacle(reason, "Return the draws themselves from both sides."), found.best)
         yield result or found.best
         if run == 0:
-            order, wanted = found.best.order, _tapes_wanted(found.best.tape, first.bench.reference, studio.options)
+            order, wanted = found.best.order, tapes_wanted(found.best.tape, first.bench.reference, studio.options)
         run += 1
 
 
@@ -145,31 +77,6 @@ def _with_faults_of(result: CheckResult, other: CheckResult | None) -> CheckResu
         findings=result.findings + other.findings,
         diagnoses=result.diagnoses + other.diagnoses,
     )
-
-
-def _decisions(tape: Tape) -> int:
-    """How often the rarest of R's steps that may accept or reject was taken. Sites outside the loop are left out."""
-    counts = []
-    for index, site in enumerate(tape.sites):
-        if site.form in ("uniform", "exponential-rate"):
-            queue = tape.queues[site.family]
-            counts.append(int(queue.call_sizes[queue.call_sites == index].sum()))
-    return min([count for count in counts if count >= CHAIN] or [max(counts, default=0)])
-
-
-def _is_summary(value: Value) -> bool:
-    """Whether there are so few continuous outputs that they could agree by chance, as a count or a proportion can."""
-    numbers = [
-        leaf.data.ravel()[:: max(1, leaf.data.size // 1000)] for _, _, leaf in leaves(value) if not is_text(leaf)
-    ]
-    return len({x for part in numbers for x in part[np.isfinite(part)].tolist() if x % 1}) < CHAIN
-
-
-def _tapes_wanted(tape: Tape, reference: Value, options: Options) -> int:
-    if options.tapes:
-        return options.tapes
-    for_decisions = np.clip(math.ceil(_DECISIONS_WANTED / count), 2, _MOST_TAPES) if (count := _decisions(tape)) else 1
-    return max(int(for_decisions), _TAPES_FOR_SUMMARIES if _is_summary(reference) else 1)
 
 
 def _judge(found: Search) -> CheckResult | None:
@@ -231,7 +138,7 @@ def _counts(trials: Sequence[Trial]) -> dict[str, int]:
         "tapes": len(trials),
         "variates": sum(int(trial.log.request_sizes.sum()) - trial.log.fillers for trial in trials),
         "values": sum(output.pair.reference.data.size for trial in trials for output in trial.outputs),
-        "decisions": sum(_decisions(trial.tape) for trial in trials),
+        "decisions": sum(count_decisions(trial.tape) for trial in trials),
     }
     return {name: count for name, count in counts.items() if count}
 
@@ -257,7 +164,7 @@ def passed(trials: Sequence[Trial]) -> CheckResult:
             f"{plural(decisions, 'decision')} agreed on {plural(len(trials), 'tape')}, so it flips fewer than "
             f"{min(1.0, 3 / decisions):.2g} of them (3/N, at 95% confidence)."
         )
-    elif _is_summary(worst.bench.reference):
+    elif is_summary(worst.bench.reference):
         resolution += " A count or proportion shows a difference only if that changes it."
     return CheckResult(
         KIND,

@@ -10,7 +10,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from bayesparity.checks.published import display
+from bayesparity.checks.published import display, recorded
 from bayesparity.checks.published.cells import Standard
 from bayesparity.checks.published.exact import exact_standing
 from bayesparity.checks.published.side import stand
@@ -46,11 +46,8 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     standard = Standard(draws, context.false_fail_rate / max(len(table.cells), 1) / len(given))
 
     def standing_of(side: Side) -> Standing:
-        cells = [(cell.parameter, cell.statistic, cell.text) for cell in table.cells]
-        matching = {key: value for key, value in vars(context.matching).items() if value not in (None, (), {})}
-        settings = f"{options.runs} runs, {matching}, known {context.known} and rate {context.false_fail_rate}"
-        key = f"the table {cells} with {draws} draws, {settings}"
-        return side.keep(key, functools.partial(stand, side, rows, standard, options.runs, context))
+        compute = functools.partial(stand, side, rows, standard, options.runs, context)
+        return recorded.standing(side, table.cells, draws, options.runs, context, compute)
 
     first = functools.partial(standing_of, given[0])
     standings = list(together(first, lambda: standing_of(given[1]))) if len(given) > 1 else [first()]

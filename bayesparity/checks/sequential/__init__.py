@@ -8,6 +8,7 @@ import numpy as np
 
 from bayesparity.align.compare import for_output
 from bayesparity.align.trees import is_text, same
+from bayesparity.checks.sequential import recorded
 from bayesparity.checks.sequential.comparison import Compared, Comparison
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split, as_one_batch, rows_of, split_strategy, unsplit_strategy
@@ -33,10 +34,9 @@ _MOST_SHRINK_STEPS = 400
 def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     if not sides.given():
         raise SuiteError("A sequential check needs an update function as `python`, `r` or both.")
-    key = f"sequential {options.model_dump(exclude_defaults=True)} ignoring {context.matching.ignore}"
 
     def held(side: Side) -> CheckResult:
-        return side.keep(key, lambda: _hold(side, options, context))
+        return recorded.result(side, options, context, lambda: _hold(side, options, context))
 
     jobs = [functools.partial(held, side) for side in sides.given()]
     return merged(together(*jobs) if len(jobs) == 2 else [jobs[0]()])
@@ -48,7 +48,7 @@ def _hold(side: Side, options: Options, context: Context) -> CheckResult:
         raise SuiteError(f"{listing(twice)} is both given in `args` and generated. Keep one.")
     updater, names = _bind(side, options, context)
     strategy = split_strategy(options, fixed, names)
-    splits = examples(strategy, options.examples, context.seed)
+    splits = recorded.examples(side, names, lambda: examples(strategy, options.examples, context.seed))
     context.progress(f"{side.label}: {plural(len(splits), 'example')}")
     compare = Comparison(updater, options, context.matching)
     results = compare(splits)
@@ -60,13 +60,18 @@ def _hold(side: Side, options: Options, context: Context) -> CheckResult:
             seen[key] = compare([split])[0]
         return key in seen and name in seen[key].outcome.problems
 
+    def shrunk(name: str) -> list[Split]:
+        split = shrink(strategy, functools.partial(fails, name), options.examples, context.seed)
+        return [split] if split else []
+
     findings: list[Finding] = []
     for name in dict.fromkeys(name for one in results for name in one.outcome.problems):
         failing = [one for one in results if name in one.outcome.problems]
         smallest = min(failing, key=lambda one: (one.split.cuts[-1], len(one.split.cuts)))
-        if len(findings) < _MOST_SHRUNK and side.live:
-            shrunk = shrink(strategy, functools.partial(fails, name), options.examples, context.seed)
-            smallest = seen[_key(shrunk)] if shrunk else smallest
+        if len(findings) < _MOST_SHRUNK and (
+            found := recorded.shrunk(side, names, name, functools.partial(shrunk, name))
+        ):
+            smallest = next((one for one in compare(found) if name in one.outcome.problems), smallest)
         findings.append(_finding(updater, name, smallest, _hint(updater, compare, name, failing)))
     return dataclasses.replace(
         _verdict(updater, results, findings, options),
@@ -78,7 +83,7 @@ def _hold(side: Side, options: Options, context: Context) -> CheckResult:
 def _bind(side: Side, options: Options, context: Context) -> tuple[Updater, tuple[str, ...]]:
     """Learn from one answer which outputs are fed back, and so which arguments are data."""
     fixed = side.setup.args
-    cases = examples(unsplit_strategy(options, fixed), _PROBES, context.seed)[::-1]
+    cases = recorded.probes(side, lambda: examples(unsplit_strategy(options, fixed), _PROBES, context.seed))[::-1]
     batches = [as_one_batch(case, options, fixed) for case in cases]
     answers = list(side.run([Call(args=batch) for batch in batches]))
     answered = [(batch, answer.value) for batch, answer in zip(batches, answers, strict=True) if answer.value]

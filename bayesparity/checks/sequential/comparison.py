@@ -10,6 +10,7 @@ import numpy as np
 from bayesparity.align.compare import FAR, agree, nudged
 from bayesparity.align.outputs import pair_outputs
 from bayesparity.align.trees import Path, is_text, leaf_at, map_leaves
+from bayesparity.checks.sequential import recorded
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split
 from bayesparity.checks.sequential.updater import Chain, Updater
@@ -51,7 +52,7 @@ class Comparison:
             )
         whole, last = self.updater.record(batch.value), by_name(chain.values[-1])
         last |= {name: Array(np.asarray(sum(self._terms(chain, name)))) for name in self._options.additive}
-        noise = functools.partial(self._noise, split, chain, whole)
+        noise = functools.partial(recorded.noise, self.updater.side, split, lambda: self._noise(split, chain, whole))
         return self._judge(Answer(whole), Answer(Record(tuple(last), tuple(last.values()))), noise)
 
     def _terms(self, chain: Chain, name: str) -> list[np.ndarray]:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field, field_validator
 
 from bayesparity.align.compare import ToleranceOptions
-from bayesparity.checks.values import display
+from bayesparity.checks.values import display, recorded
 from bayesparity.checks.values.explain import explain
 from bayesparity.checks.values.judge import RAISED, Judge
 from bayesparity.checks.values.matchup import Answers, Matchup
@@ -15,7 +15,7 @@ from bayesparity.core.names import listing, plural
 from bayesparity.core.side import Arguments, Side
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.calls import call_text, python_literal
-from bayesparity.inputs.generate import Range, arguments_strategy, examples, parse_ranges, shrink
+from bayesparity.inputs.generate import arguments_strategy, examples, parse_ranges, shrink
 from bayesparity.results import CheckResult, Finding, Note
 
 MOST_EXAMPLES = 100_000
@@ -43,9 +43,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     if truth is None and options.judge == "port":
         raise SuiteError('judge = "port" holds the port to `truth`, which is not given.')
     given = sides.given()[::-1] if truth and sides.given() else list(sides.both())
-    # The inputs are kept with whichever side is recorded.
-    recorded = [side for side in (*given, truth) if side and (side.exhaustive or not side.live)]
-    cases = _cases((recorded or given)[0], options, context)
+    cases = _cases(recorded.keeper_of_examples([*given, truth] if truth else given), options, context)
     context.progress(plural(len(cases), "example"))
     matchups = _matchups(given, truth, cases, options, context.matching)
     _require_evidence(matchups[0])
@@ -79,13 +77,14 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
 def _cases(side: Side, options: Options, context: Context) -> list[dict[str, Any]]:
     if not options.generate:
         return [{}]
-    if twice := [name for name in options.generate if name in side.setup.args]:
+    fixed = side.setup.args
+    if twice := [name for name in options.generate if name in fixed]:
         raise SuiteError(f"{listing(twice)} is both given in `args` and generated. Keep one.")
-    written = {name: entry for name, entry in options.generate.items() if isinstance(entry, Range)}
-    ranges = {name: entry.model_dump(exclude_defaults=True, by_alias=True) for name, entry in written.items()}
-    return side.keep(
-        f"{options.examples} examples of {ranges}",
-        lambda: examples(arguments_strategy(options.generate, side.setup.args), options.examples, context.seed),
+    return recorded.examples(
+        side,
+        options.generate,
+        options.examples,
+        lambda: examples(arguments_strategy(options.generate, fixed), options.examples, context.seed),
     )
 
 
@@ -140,7 +139,7 @@ def _findings(
 
 
 def _shrunk(matchup: Matchup, name: str, options: Options, context: Context) -> tuple[Arguments, str] | None:
-    if any(one.side.exhaustive or not one.side.live for one in (matchup.reference, matchup.port)):
+    if not recorded.can_ask_anything(matchup.reference.side, matchup.port.side):
         return None
     seen = {_key(case): one.problems.get(name) for case, one in zip(matchup.port.cases, matchup.outcomes, strict=True)}
     limit = len(seen) + _MOST_SHRINK_STEPS

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bayesparity.align.trees import same
+from bayesparity.checks.values import recorded
 from bayesparity.checks.values.judge import Judge, Outcome, noise_of
 from bayesparity.core.side import Answer, Arguments, Call, Side
 from bayesparity.core.values import Value
@@ -23,17 +24,14 @@ class Answers:
     def __post_init__(self) -> None:
         self.answers = list(self.side.run([Call(args=case) for case in self.cases]))
         self._refuse_random()
-        if self.side.exhaustive:
-            for index, answer in enumerate(self.answers):
-                if answer.value is not None:
-                    self.noise(index)
+        recorded.ask_for_all_noise(self.side, self.answers, self.noise)
 
     def noise(self, index: int) -> Value:
         if index not in self._noise:
             centre = self.answers[index].value
             assert centre is not None
-            self._noise[index] = self.side.keep(
-                f"noise {index}", lambda: noise_of(self.side, self.cases[index], centre)
+            self._noise[index] = recorded.noise(
+                self.side, index, lambda: noise_of(self.side, self.cases[index], centre)
             )
         return self._noise[index]
 

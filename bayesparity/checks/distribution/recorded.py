@@ -1,0 +1,96 @@
+"""What `distribution` records in place of the draws: a survey, a grid, a tally at each stage, and each marginal."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from bayesparity.align.plan import Plan
+from bayesparity.align.survey import LeafSurvey, Runs, Survey
+from bayesparity.core.side import Side
+from bayesparity.core.values import Value
+from bayesparity.diagnose.marginals import Portrait
+from bayesparity.recording.evidence import Evidence, is_direct, is_recording
+from bayesparity.recording.schema import Struct
+from bayesparity.stats.tally import Grid, Tally
+
+_SURVEY = Evidence(
+    "distribution.survey",
+    (
+        Struct("distribution.survey", Survey, "first leaves drew repeats printing"),
+        Struct("distribution.leaf", LeafSurvey, "path varies ragged positional ordered copied"),
+    ),
+)
+_NOISE = Evidence("distribution.noise")
+_GRID = Evidence("distribution.grid", (Struct("distribution.grid", Grid, "thresholds block_sizes"),))
+_TALLY = Evidence(
+    "distribution.tally", (Struct("distribution.tally", Tally, "runs sums trait_sums draws most_effective origin"),)
+)
+_MARGINAL = Struct(
+    "distribution.marginal", Portrait, "statistics errors quantiles density discrete trace in_runs runs_disagree"
+)
+_MARGINALS = Evidence("distribution.marginals", (_MARGINAL,))
+
+
+class SurveyedRuns(Runs):
+    """The survey stands in for the runs that it was made from."""
+
+    def take_survey(self) -> Survey:
+        return _SURVEY.of(self.side, super().take_survey)
+
+
+def can_glimpse(side: Side) -> bool:
+    """Whether single runs can be looked at before the survey."""
+    return is_direct(side)
+
+
+def noise(side: Side, compute: Callable[[], Value]) -> Value:
+    return _NOISE.of(side, compute)
+
+
+def ask_for_noise(side: Side, plan: Plan, noise_of_fixed: Callable[[], Value]) -> None:
+    """Another port may have a gap in a fixed output."""
+    if plan.fixed and is_recording(side):
+        noise_of_fixed()
+
+
+def needs_draws_anyway(side: Side) -> bool:
+    """Whether to go on after a fixed output has failed, which another port may get right."""
+    return is_recording(side)
+
+
+def ask_for_every_stage(side: Side, looks: Sequence[int], tally_at: Callable[[int], Tally]) -> None:
+    """Another port may take the whole budget to decide."""
+    if is_recording(side):
+        tally_at(len(looks) - 1)
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Evidence about one side's draws, which holds only for one way of reading them."""
+
+    side: Side
+    layout: str
+
+    @classmethod
+    def read_by(cls, side: Side, plan: Plan, position: int, first_runs: int) -> "Draws":
+        columns = [block.columns[position] for block in plan.blocks]
+        arrays = [array for part in columns for array, _, _ in plan.layouts[position].reader(part).parts]
+        axes = [(array.path, array.draw_axis, array.chain_axis, array.burn_in) for array in arrays]
+        return cls(side, _fingerprint([axes, [part.tolist() for part in columns], first_runs]))
+
+    def rounded_to(self, digits: Sequence[tuple[int, int] | None]) -> "Draws":
+        return Draws(self.side, _fingerprint([self.layout, digits]))
+
+    def grid(self, compute: Callable[[], Grid]) -> Grid:
+        return _GRID.of(self.side, compute, layout=self.layout)
+
+    def tally(self, runs: int, compute: Callable[[], Tally]) -> Tally:
+        return _TALLY.of(self.side, compute, layout=self.layout, runs=runs)
+
+    def marginals(self, compute: Callable[[], list[Portrait]]) -> list[Portrait]:
+        return _MARGINALS.of(self.side, compute, layout=self.layout)
+
+
+def _fingerprint(parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]

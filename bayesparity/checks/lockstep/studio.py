@@ -1,0 +1,67 @@
+"""Taping R's runs, and playing each tape to the port."""
+
+from concurrent.futures import Future
+
+from bayesparity.checks.lockstep import obstacles
+from bayesparity.checks.lockstep.obstacles import Obstacle
+from bayesparity.checks.lockstep.options import Options
+from bayesparity.checks.lockstep.trials import NEEDS_CODE, Bench, Trial
+from bayesparity.core.check import Context, Sides, meanwhile
+from bayesparity.core.side import Answer, Call
+from bayesparity.core.values import Value
+from bayesparity.errors import SideError, SuiteError
+from bayesparity.instruments.tape.player import Player
+from bayesparity.instruments.tape.recorder import Recorder
+from bayesparity.instruments.tape.tape import Tape
+
+
+class Studio:
+    """R loaded with the recorder and the port with the player."""
+
+    def __init__(self, sides: Sides, options: Options, context: Context) -> None:
+        reference, port = sides.both()
+        if (reference.setup.target.language, port.setup.target.language) != ("r", "python"):
+            raise SuiteError(NEEDS_CODE)
+        self.options, self.context, self.labels = options, context, (reference.label, port.label)
+        self.recorder, self.player = reference.variant(instruments=(Recorder(),)), port.variant(instruments=(Player(),))
+        self._answers: dict[int, Answer] = {}
+        self._ahead: Future[Answer] | None = None
+
+    def record_ahead(self) -> None:
+        """Make the first tape in the background."""
+        self._ahead = meanwhile(lambda: self._record(0))
+
+    def wait(self) -> None:
+        if self._ahead:
+            self._ahead.exception()
+
+    def record(self, run: int) -> Answer:
+        if self._ahead:
+            self._ahead.result()
+        return self._record(run)
+
+    def _record(self, run: int) -> Answer:
+        if run not in self._answers:
+            (answer,) = self.recorder.run([Call(run)])
+            if not isinstance(answer.evidence.get("tape"), Tape):
+                raise SuiteError(NEEDS_CODE)
+            if answer.value is None and not answer.evidence["tape"].overflowed:
+                raise SideError(f"{self.labels[0]} raised: {answer.error}")
+            self._answers = {key: kept for key, kept in self._answers.items() if key == 0} | {run: answer}
+        return self._answers[run]
+
+    def second_run(self) -> Value | None:
+        """R's result under another seed, unless it raises."""
+        (answer,) = self.recorder.run([Call(1)])
+        return answer.value
+
+    def first_trial(self, run: int) -> Trial | Obstacle:
+        """The port played a tape in R's own order."""
+        answer = self.record(run)
+        if obstacle := obstacles.in_tape(answer.evidence["tape"], self.labels[0]):
+            return obstacle
+        assert answer.value is not None
+        trial = Bench(
+            answer.evidence["tape"], answer.value, self.player, self.options, self.context.matching, self.labels
+        ).play()
+        return obstacles.in_log(trial) or trial

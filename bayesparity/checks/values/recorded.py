@@ -1,0 +1,41 @@
+"""What `values` records: the generated inputs, the side's answer to each, and the rounding noise in each answer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from bayesparity.core.side import Answer, Side
+from bayesparity.core.values import Value
+from bayesparity.inputs.generate import Range
+from bayesparity.recording.evidence import Evidence, is_direct, is_recording
+
+_EXAMPLES = Evidence("values.examples")
+_NOISE = Evidence("values.noise")
+
+
+def keeper_of_examples(sides: Sequence[Side]) -> Side:
+    """The first side that is recorded, since it can answer no other inputs."""
+    return next((side for side in sides if not is_direct(side)), sides[0])
+
+
+def examples(
+    side: Side, generate: Mapping[str, Any], count: int, compute: Callable[[], list[dict[str, Any]]]
+) -> list[dict[str, Any]]:
+    written = {name: entry for name, entry in generate.items() if isinstance(entry, Range)}
+    ranges = {name: entry.model_dump(exclude_defaults=True, by_alias=True) for name, entry in written.items()}
+    return _EXAMPLES.of(side, compute, count=count, ranges=ranges)
+
+
+def noise(side: Side, example: int, compute: Callable[[], Value]) -> Value:
+    return _NOISE.of(side, compute, example=example)
+
+
+def ask_for_all_noise(side: Side, answers: Sequence[Answer], noise_in: Callable[[int], Value]) -> None:
+    """Another port may have a gap on any example."""
+    for example, answer in enumerate(answers if is_recording(side) else ()):
+        if answer.value is not None:
+            noise_in(example)
+
+
+def can_ask_anything(*sides: Side) -> bool:
+    """Whether the sides can be given inputs that depend on the port, as shrinking does."""
+    return all(map(is_direct, sides))
