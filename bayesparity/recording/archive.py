@@ -95,7 +95,7 @@ class Reader:
             elif version != VERSION:
                 raise ValueError("no such format")
             self._arrays = _unshuffled(head["arrays"], np.frombuffer(arrays, np.uint8))
-        except (zlib.error, ValueError, TypeError, LookupError, AttributeError, SyntaxError, RecursionError) as error:
+        except (zlib.error, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             raise RecordingError("it is damaged") from error
 
     def get(self, reference: Sequence[int]) -> Packed:

@@ -166,7 +166,7 @@ def _stored(track: Track, writer: archive.Writer) -> dict[str, Any]:
 
 def _loaded(stored: Mapping[str, Any], reader: archive.Reader) -> Track:
     return Track(
-        stored["signature"],
+        {name: [digest, text] for name, (digest, text) in stored["signature"].items()},
         stored["label"],
         stored["seed"],
         stored["description"] and reader.get(stored["description"]),

@@ -4,6 +4,7 @@ This is the only module that knows those names. It describes files that exist, s
 """
 
 import ast
+import contextlib
 import json
 import math
 import re
@@ -42,6 +43,8 @@ _TAGS = {
     "bayesparity.checks.calibration.pilot:Plan": "calibration.plan",
 }
 _RESULT_FIELDS = ("kind", "verdict", "summary", "resolution", "next_step", "findings", "notes", "tables", "counts")
+# Parsing takes hundreds of times the memory of the text.
+_LONGEST_KEY = 2**20
 _CAUSES = {"InputError": "input", "SuiteError": "suite"}
 _RANGE_KEYS = {"whole": "int", "real": "float"}
 
@@ -80,7 +83,12 @@ def _tree(old: Any) -> Any:
 
 def _key(old: str, tree: str) -> str:
     """One that is not recognised stays as it is, and is never asked for."""
+    with contextlib.suppress(ValueError, SyntaxError, KeyError):
+        return _translated(old, tree) if len(old) <= _LONGEST_KEY else old
+    return old
 
+
+def _translated(old: str, tree: str) -> str:
     def fits(pattern: str) -> re.Match[str] | None:
         return re.fullmatch(pattern, old, re.DOTALL)
 
