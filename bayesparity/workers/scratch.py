@@ -21,12 +21,14 @@ from bayesparity.workers.mirror import Mirror
 from bayesparity.workers.reads import Reads
 from bayesparity.workers.snapshot import Snapshot
 
-Use = Literal["look", "list", "read", "write", "append", "update", "either", "make", "remove", "move", "enter"]
+Use = Literal[
+    "look", "look at link", "list", "read", "write", "append", "update", "either", "make", "remove", "move", "enter"
+]
 """What is about to be done with a path. "write" starts a file anew, "update" reads and writes it, and "either" is for
 compiled code that may do either. "make" is for a new folder, link or name; "move" for the source of a renaming.
 """
 _CHANGING = ("write", "append", "update", "either", "make", "remove", "move")
-_ON_THE_LINK_ITSELF = ("make", "remove", "move")
+_ON_THE_LINK_ITSELF = ("look at link", "make", "remove", "move")
 _SYSTEM = ("/dev", "/proc", "/sys", "/etc", "/usr", "/lib", "/bin", "/var/cache", "/System", "/Library")
 _DEVICES = ("null", "zero", "full", "tty", "ptmx", "pts", "shm")
 _CACHE_VARIABLES = ("NUMBA_CACHE_DIR", "MPLCONFIGDIR", "CMDSTAN", "R_USER_CACHE_DIR", "JAX_COMPILATION_CACHE_DIR")
@@ -198,14 +200,17 @@ class Scratch:
     def explain(self, error: str) -> str:
         """An error's text with the user's own paths in it and, for a write that was denied, the way out."""
         text = error.replace(str(self.root), "")
-        return f"{text.rstrip('.')}. {_DENIED}" if self.confined and _DENIAL.search(text) else text
+        return f"{text.rstrip('.')}. {_DENIED}" if self.was_denied(text) else text
 
-    def remember(self) -> None:
-        """Make the files and the working folder as they are now what `reset` goes back to."""
+    def was_denied(self, error: str) -> bool:
+        return self.confined and bool(_DENIAL.search(error))
+
+    def remember(self, for_good: bool = False) -> None:
+        """Make the present files and working folder what `reset`, and `start_over` if `for_good`, go back to."""
         with self.unrouted():
             self._settle_all()
             store = Path(tempfile.mkdtemp(dir=self._folder), "kept")
-            self._snapshots[1:] = [(Snapshot(self._mirror, store), Path.cwd())]
+            self._snapshots[0 if for_good else 1 :] = [(Snapshot(self._mirror, store), Path.cwd())]
             self._written.unlink(missing_ok=True)
 
     def start_over(self) -> None:

@@ -3,11 +3,12 @@
 import copy
 import inspect
 import keyword
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 
+from bayesparity.core.names import match_arguments
 from bayesparity.errors import SuiteError
 
 SUPPLIED = ("rng", "seed")
@@ -19,24 +20,16 @@ def python_name(name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
-def match_names(offered: Iterable[str], wanted: Collection[str]) -> dict[str, str]:
-    """For each argument that the code has a name for, that name."""
-    matched: dict[str, str] = {}
-    for name in offered:
-        own = python_name(name)
-        if own in matched.values():
-            twin = next(other for other in matched if matched[other] == own)
-            raise SuiteError(f"The arguments `{twin}` and `{name}` are both `{own}` in Python. Give one of them.")
-        if own in wanted:
-            matched[name] = own
-    return matched
-
-
 def fresh(value: Any) -> Any:
     """A copy that the code is free to change."""
     if isinstance(value, int | float | str | None):
         return value
     return value.copy(order="K") if isinstance(value, np.ndarray) else copy.deepcopy(value)
+
+
+def _takes_runs_seed(parameter: inspect.Parameter) -> bool:
+    """A default that is a number is mixed by giving another number, which also reaches JAX. Any other is left alone."""
+    return parameter.default is parameter.empty or type(parameter.default) is int
 
 
 class Parameters:
@@ -51,8 +44,10 @@ class Parameters:
             ) from error
         named = {p.name: p for p in declared if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
         takes_all = any(p.kind is p.VAR_KEYWORD for p in declared)
-        self.names = match_names(offered, {*named, *map(python_name, offered)} if takes_all else named)
-        self.supplied = [own for own in SUPPLIED if own in named and own not in self.names.values()]
+        self.names = match_arguments(offered, {*named, *map(python_name, offered)} if takes_all else named)
+        wanted = [named[own] for own in SUPPLIED if own in named and own not in self.names.values()]
+        self.supplied = {p.name: p.name == "rng" and p.default is p.empty for p in wanted if _takes_runs_seed(p)}
+        """Whether each is given a generator, or else a number."""
         self._positional = [p for p in declared if p.kind is p.POSITIONAL_ONLY]
         self._named = {*self.names.values(), *self.supplied}
         self._required = {own: None for own, p in named.items() if p.default is p.empty}

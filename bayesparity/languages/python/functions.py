@@ -1,124 +1,184 @@
 """A function or an expression, called once its file or module has loaded."""
 
 import ast
+import contextlib
+import dataclasses
 import importlib
+import io
 import sys
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
+from bayesparity.core.names import did_you_mean, match_arguments
 from bayesparity.errors import SuiteError
 from bayesparity.languages.python import program as programs
-from bayesparity.languages.python.analysis import scopes
-from bayesparity.languages.python.analysis.selection import Selection, select_for_use
-from bayesparity.languages.python.arguments import SUPPLIED, Parameters, fresh, match_names
-from bayesparity.languages.python.loaded import STDOUT, Loaded, hint
-from bayesparity.languages.python.toplevel import TopLevel
+from bayesparity.languages.python import scopes
+from bayesparity.languages.python.arguments import SUPPLIED, Parameters, fresh
+from bayesparity.languages.python.guards import Tripped
+from bayesparity.languages.python.loaded import STDOUT, Loaded
+from bayesparity.languages.python.toplevel import Cut, Reason, TopLevel
 from bayesparity.languages.python.userfiles import CODE
+from bayesparity.results import Note
 
 
 class _AfterLoading(Loaded):
-    """Code that runs once the file or module, if there is one, has loaded."""
+    """Code that runs once the file or module, if there is one, has loaded. Its calls share their state."""
 
-    def load_namespace(self, use: list[ast.stmt], replaceable: list[str]) -> dict[str, Any]:
-        self._reloads, self._replaced = False, set[str]()
+    _is_varied = False
+
+    def load_namespace(self, arguments: Collection[str]) -> None:
+        """`arguments` are those that can only be meant for the file's variables."""
+        self._arguments, self._is_main = arguments, False
+        self._drawn: set[ast.stmt] = set()
         if not self.target.path:
-            return vars(importlib.import_module(self.target.module)) if self.target.module else {}
-        statements, main = programs.as_imported(self.program.statements), programs.as_main(self.program.statements)
-        only_in_main = scopes.bound_names(main) - scopes.bound_names(statements)
-        if only_in_main & _globals_behind(use, main):
-            statements = main
-        else:
-            for guard in filter(programs.is_main_guard, self.program.statements):
-                self.note("skipped", "Skipped {code}, as an import would.", guard.lineno)
-        assigned = {name for statement in statements for name in programs.assigned_names(statement)}
-        candidates = set(match_names(replaceable, assigned).values())
-        rewritten, replaced = programs.replace_assignments(statements, candidates)
-        selection = select_for_use(rewritten, use, self.neighbours)
-        self._replaced = {own for own in replaced if replaced[own] in selection.required}
-        if self._replaced != candidates:
-            rewritten, replaced = programs.replace_assignments(statements, self._replaced)
-            selection = select_for_use(rewritten, use, self.neighbours)
-        self._matters = selection.required - selection.settings
-        if selection.keeps_state:
-            self.note("info", "The code may change the file's variables, so the file is loaded again for each call.", 0)
-        self._reloads = selection.keeps_state or bool(self._replaced)
-        if self.target.load == "whole":
-            selection = Selection(frozenset(rewritten))
-        top = self.adopt(rewritten, selection, replaced, main=False)
+            self.namespace = vars(importlib.import_module(self.target.module)) if self.target.module else {}
+            return
+        self._file = self.program
+        self._take_form(main=False)
+        self._observe_with_fixed_arguments()
+
+    def _take_form(self, main: bool) -> None:
+        self._is_main, statements = main, self._file.statements
+        guards = () if main else filter(programs.is_main_guard, statements)
+        self.notes = [self.note("skipped", "Skipped {code}, as an import would.", guard.lineno) for guard in guards]
+        form = programs.as_main(statements) if main else programs.as_imported(statements)
+        self.adopt(dataclasses.replace(self._file, statements=form), False, self._arguments)
+
+    def _observe_with_fixed_arguments(self) -> None:
+        """The calls will bring the rest. Until then the file's own values serve."""
         fixed = self.around.setup.args
-        values = {own: fresh(fixed[name]) for name, own in self.names.items() if name in fixed}
-        if not self._replaced <= set(values):
-            # The calls will bring the rest. Until then the file's own values serve.
-            top = TopLevel(
-                self.program,
-                statements,
-                select_for_use(statements, use, self.neighbours),
-                Path(self.program.filename),
-                False,
-            )
-        self.around.randomness.mark()
-        return top.run(values, self._see_whether_it_drew)
+        self._observe({own: fixed[name] for name, own in self.names.items() if name in fixed})
 
-    def _see_whether_it_drew(self, statement: ast.stmt) -> None:
-        if self.around.randomness.drew() and statement in self._matters:
-            if isinstance(statement, ast.Import | ast.ImportFrom):
-                self.note("seed", "{code} drew random numbers once, which every run shares.", statement.lineno)
-            else:
-                self._reloads = True
-                text = "{code} draws, so it is run again for each call. To hold its value fixed, give it in `args`."
-                self.note("seed", text, statement.lineno)
-        self.around.randomness.mark()
+    def _start(self, top: TopLevel, values: Mapping[str, Any]) -> dict[str, Any]:
+        own = {name: fresh(values[name]) for name in values.keys() & {*self._replaced, *self._unset}}
+        top.start({name: own[name] for name in own.keys() & self._unset})
+        return own
 
-    def reloaded(self, values: Mapping[str, Any]) -> dict[str, Any] | None:
-        return self.top.run(values) if self._reloads and self.top else None
+    def _observe(self, values: Mapping[str, Any]) -> None:
+        """Run the file, and guard what it drew, so that the file is run for each call only if a call reads that."""
+        top = self.top
+        assert top is not None
+        self.around.scratch.start_over()
+        drawn: dict[str, Cut] = {}
+        cuts: list[Cut] = []
+        with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):
+            for step in top.observe(self._start(top, values), lambda _: False):
+                statement, footprint = step.statement, step.footprint
+                if step.drew and isinstance(statement, ast.Import | ast.ImportFrom):
+                    top.keeps_neighbours = True
+                    text = "{code} drew random numbers once, which every run shares."
+                    self.notes.append(self.note("seed", text, statement.lineno))
+                elif not step.cut and (
+                    step.drew or drawn.keys() & footprint.names or any(map(top.has_just_read, cuts))
+                ):
+                    self._drawn.add(statement)
+                    if statement not in top.needed:
+                        checked = self.namespace.get(self.target.function or "")
+                        cuts.append(
+                            Cut(statement, Reason.DREW, footprint.variables(step.witness, checked), step.file_names)
+                        )
+                        drawn |= dict.fromkeys(cuts[-1].variables, cuts[-1])
+                else:
+                    for name in programs.assigned_names(statement) & drawn.keys():
+                        del drawn[name]
+        for cut in cuts:
+            top.skipped[cut.statement] = cut
+            top.guard(cut, cut.variables & drawn.keys())
+        for cut in top.cuts:
+            if cut.reason is Reason.RAISED and cut.error and self.around.scratch.was_denied(str(cut.error)):
+                raise cut.error
+        self.keep_cuts()
+        self.is_prepared = True
+        self.around.scratch.remember()
+
+    def all_notes(self) -> Iterator[Note]:
+        yield from super().all_notes()
+        for statement in self._drawn & self.top.needed.keys() if self.top else ():
+            text = "{code} draws, so it is run again for each call. To hold its value fixed, give it in `args`."
+            yield self.note("seed", text, statement.lineno)
+
+    def must_run_again(self, error: BaseException | None) -> bool:
+        if isinstance(error, NameError) and self._is_only_in_main(error.name):
+            self._take_form(main=True)
+            self.is_prepared = False
+            return True
+        was_slow = (
+            {cut.statement for cut in self.top.skipped.values() if cut.reason is Reason.OVERRAN} if self.top else ()
+        )
+        again = super().must_run_again(error)
+        self.is_prepared = not (self.top and self.top.needed.keys() & was_slow)
+        return again
+
+    def _is_only_in_main(self, name: str | None) -> bool:
+        if not self.top or self._is_main or name in self.namespace:
+            return False
+        return name in programs.global_names(programs.as_main(self._file.statements))
+
+    def prepare(self, values: Mapping[str, Any]) -> None:
+        self._observe(values)
+
+    def reload(self, values: Mapping[str, Any]) -> None:
+        """Where a call needs the file's variables made from its own draws or its own arguments."""
+        if not (top := self.top):
+            return
+        self._is_varied = self._is_varied or not {*self._replaced, *self._unset}.isdisjoint(self.varied)
+        if self._is_varied or self._drawn & top.needed.keys():
+            self.around.scratch.start_over()
+            with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):
+                top.run(self._start(top, values), self.program.statements, forgives=True)
 
 
 class Function(_AfterLoading):
     def load(self) -> None:
         name = self.target.function or getattr(self.target.callable, "__name__", "the function")
-        if self.target.callable:
-            self._function, self._reloads = self.target.callable, False
-            self.namespace = getattr(self._function, "__globals__", {})
+        if function := self.target.callable:
+            self._drawn = set()
+            self.namespace = getattr(function, "__globals__", {})
             self.around.randomness.take_over(self.namespace)
+        elif not all(part.isidentifier() for part in name.split(".")):
+            raise SuiteError(f"`{name}` is not the name of a Python function. For an expression, use `python_code`.")
         else:
-            if not all(part.isidentifier() for part in name.split(".")):
-                raise SuiteError(
-                    f"`{name}` is not the name of a Python function. For an expression, use `python_code`."
-                )
-            self.namespace = self.load_namespace(ast.parse(f"{name}()").body, self._not_parameters(name))
-            self._function = self._find(self.namespace)
-        self._parameters = Parameters(self._function, name, self.offered)
+            self.load_namespace(self._not_parameters(name))
+        while True:
+            try:
+                self._parameters = Parameters(self._find(), name, self.offered)
+                break
+            except (Tripped, NameError) as error:
+                if not self.must_run_again(error):
+                    hint = did_you_mean(name, self.namespace)
+                    raise SuiteError(f"{self.target.module or self.shown} has no function `{name}`.{hint}") from None
+                self._observe_with_fixed_arguments()
         self.names, self.supplied = self.names | self._parameters.names, self._parameters.supplied
 
     def _not_parameters(self, name: str) -> list[str]:
-        """The arguments that can only be meant for the file's variables."""
         for statement in reversed(self.program.statements if self.target.path else ()):
             if isinstance(statement, ast.FunctionDef) and statement.name == name and not statement.args.kwarg:
-                taken = match_names(self.offered, scopes.parameters(statement.args))
+                taken = match_arguments(self.offered, scopes.parameters(statement.args))
                 return [other for other in self.offered if other not in taken]
         return []
 
-    def _find(self, namespace: dict[str, Any]) -> Callable[..., Any]:
-        name, where = self.target.function or "", self.target.module or self.shown
+    def _find(self) -> Callable[..., Any]:
+        if self.target.callable:
+            return self.target.callable
+        name = self.target.function or ""
         first, *rest = name.split(".")
         try:
             holder = sys.modules[self.target.module] if self.target.module else None
-            function = reduce(getattr, rest, namespace[first] if first in namespace else getattr(holder, first))
+            found = self.namespace[first] if first in self.namespace else getattr(holder, first)
+            function: Callable[..., Any] = reduce(getattr, rest, found)
         except AttributeError:
-            names = [*namespace, *(scopes.bound_names(self.program.statements) if self.target.path else ())]
-            raise SuiteError(f"{where} has no function `{name}`.{hint(name, names)}") from None
+            raise NameError(f"name {name!r} is not defined", name=first) from None
         if not callable(function):
+            where = self.target.module or self.shown
             raise SuiteError(f'`{name}` in {where} is not a function. To read a variable, use `outputs = ["{name}"]`.')
-        return function  # type: ignore[no-any-return]
+        return function
 
     def call(self, values: Mapping[str, Any]) -> Any:
         self._parameters.require(values)
-        if namespace := self.reloaded(values):
-            self._function = self._find(namespace)
-        return self._parameters.call(self._function, values)
+        self.reload(values)
+        return self._parameters.call(self._find(), values)
 
 
 class Expression(_AfterLoading):
@@ -134,24 +194,15 @@ class Expression(_AfterLoading):
                 raise SuiteError("`python_code` must end with an expression, which is its result.")
             statements += ast.parse("None").body
         read = scopes.read_names(statements)
-        own = match_names(self.offered, read)
-        self.supplied = [name for name in SUPPLIED if name in read and name not in own.values()]
-        given = [programs.supplied(name, 1) for name in (*own.values(), *self.supplied)]
-        self.namespace = self.load_namespace([*given, *statements], [name for name in self.offered if name not in own])
-        self.names |= own
+        self._own = match_arguments(self.offered, read)
+        self.load_namespace([name for name in self.offered if name not in self._own])
+        self.names |= self._own
+        self.supplied = {name: name == "rng" for name in SUPPLIED if name in read and name not in self._own.values()}
         self._steps = compile(ast.Module(statements[:-1], []), CODE, "exec", dont_inherit=True)
         self._result = compile(ast.Expression(statements[-1].value), CODE, "eval", dont_inherit=True)  # type: ignore[attr-defined]
 
     def call(self, values: Mapping[str, Any]) -> Any:
-        scope = {**(self.reloaded(values) or self.namespace), **values}
+        self.reload(values)
+        scope = self.namespace | {own: values[own] for own in values.keys() & {*self._own.values(), *self.supplied}}
         exec(self._steps, scope)
         return eval(self._result, scope)
-
-
-def _globals_behind(use: list[ast.stmt], statements: list[ast.stmt]) -> set[str]:
-    """The names that `use` reads, itself or through the file's definitions."""
-    names = scopes.read_names(use) - scopes.bound_names(use)
-    definitions = [statement for statement in statements if isinstance(statement, scopes.DEFINITIONS)]
-    while more := scopes.read_names(d for d in definitions if d.name in names) - names:
-        names |= more
-    return names

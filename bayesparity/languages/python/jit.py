@@ -1,5 +1,7 @@
 """numba: its generators are its own, and its cache would be written beside the user's file."""
 
+import ast
+import builtins
 import random
 import sys
 from collections.abc import Callable
@@ -7,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesparity.languages.python import scopes
 from bayesparity.languages.python.seeds import Randomness
 from bayesparity.languages.python.stand_ins import steering
 
@@ -49,3 +52,26 @@ def steer_numba(numba: Any, randomness: Randomness) -> None:
             enable_caching(self)
 
     dispatcher.enable_caching = cache_libraries_only
+
+
+class CompiledFunctions:
+    """Keeps numba from compiling a function for every run, while the globals that it froze are the same."""
+
+    def __init__(self, statements: list[ast.stmt]) -> None:
+        self._statements = statements
+        self._compiled: dict[ast.stmt, tuple[Any, dict[str, Any]]] = {}
+
+    def reuse(self, statement: ast.stmt, namespace: dict[str, Any]) -> None:
+        """After a statement has run."""
+        if not isinstance(statement, ast.FunctionDef):
+            return
+        if not type(function := namespace[statement.name]).__module__.startswith("numba."):
+            return
+        names = scopes.read_names([statement]) - {statement.name}
+        seen = {name: namespace.get(name, getattr(builtins, name, object())) for name in names}
+        earlier, then = self._compiled.get(statement, (None, {}))
+        rebound = scopes.bound_names(self._statements[self._statements.index(statement) + 1 :])
+        if earlier is not None and all(seen[name] is then[name] and name not in rebound for name in names):
+            namespace[statement.name] = earlier
+        else:
+            self._compiled[statement] = function, seen

@@ -9,11 +9,11 @@ from typing import Any
 
 from bayesparity.languages.outline import Function, Outline
 from bayesparity.languages.python import program as programs
-from bayesparity.languages.python.analysis import scopes
-from bayesparity.languages.python.analysis.libraries import PLOTTING
-from bayesparity.languages.python.analysis.selection import is_constant
+from bayesparity.languages.python import scopes
+from bayesparity.languages.python.uses import DISPLAY_PACKAGES
 
-_NOT_RESULTS = {*PLOTTING, "time", "datetime"}
+_NOT_RESULTS = {*DISPLAY_PACKAGES, "time", "datetime"}
+_ARITHMETIC = (ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Constant)
 _GENERATORS = ("default_rng", "RandomState", "Generator", "Random")
 
 
@@ -99,7 +99,7 @@ def _constant(written: ast.expr, constants: dict[str, Any]) -> Any:
             return values if values and None not in values else None
         case ast.Constant(bool() | int() | float() | str() as value):
             return value
-        case ast.BinOp() | ast.UnaryOp() if is_constant(written):
+        case ast.BinOp() | ast.UnaryOp() if all(isinstance(part, _ARITHMETIC) for part in ast.walk(written)):
             with contextlib.suppress(ArithmeticError, TypeError):
                 value = eval(compile(ast.Expression(written), "", "eval"), {})
                 return value if isinstance(value, int | float) else None

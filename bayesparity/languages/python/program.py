@@ -1,84 +1,94 @@
 """A script or notebook as a list of top-level statements."""
 
 import ast
+import builtins
+import contextlib
+import importlib.util
 import linecache
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from bayesparity.errors import SideError
 from bayesparity.languages.documents import DOCUMENT_SUFFIXES, Chunk, join_chunks, read_chunks
-from bayesparity.languages.python.analysis import scopes
+from bayesparity.languages.python import notebook, scopes, uses
 
-_MAGIC = re.compile(r"(\s*)((?:[\w, ]+=\s*)?[%!].*|pip3? .*|conda .*|\?.*|[\w.]+\?+)")
-_MAGIC_THAT_RUNS = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%(time|cd|run)\s+(.+)")
-_MEANINGS = {
-    "time": "{}",
-    "cd": "__import__('os').chdir({!r})",
-    "run": "globals().update(__import__('runpy').run_path({!r}, run_name='__main__'))",
-}
-_CELL_MAGIC = re.compile(r"\s*%%(\w+).*")
-_CELL_MAGICS_THAT_RUN = ("time", "capture", "prun", "python", "python3")
 _MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
+_FOR_IPYTHON = re.compile(r"^\s*[%!]+\w", re.MULTILINE)
 
 
 @dataclass
 class Program:
     filename: str
     statements: list[ast.stmt] = field(default_factory=list)
-    suppressed: list[int] = field(default_factory=list)
-    """The lines of magics and shell commands, which do nothing."""
+    needs_ipython: bool = False
     displayed: set[ast.stmt] = field(default_factory=set)
     """The expressions whose values a notebook would show."""
+    muted: set[ast.stmt] = field(default_factory=set)
+    """The statements whose printing it would hide."""
+
+    @cached_property
+    def displays(self) -> set[str]:
+        return uses.display_names(self.statements)
+
+
+def package_of(path: Path) -> tuple[str, Path]:
+    """The dotted name of the package that holds a file, or "", and the folder that it is imported from."""
+    folders = list(takewhile(lambda folder: (folder / "__init__.py").is_file(), path.parents))
+    return ".".join(folder.name for folder in reversed(folders)), (folders[-1] if folders else path).parent
 
 
 def read_program(path: Path, shown: str) -> Program:
-    chunks = read_chunks(path, "python")
+    """A .py file with magics in it, as Spyder runs and notebooks export, is one cell."""
+    is_document = path.suffix.lower() in DOCUMENT_SUFFIXES
     program = Program(str(path.parent.resolve() / path.name))
-    remember_source(program.filename, join_chunks(chunks))
-    for chunk in chunks:
-        try:
-            statements = _parse_chunk(chunk, program)
-        except SyntaxError as error:
-            raise SideError(f"{shown}:{error.lineno or 1} is not valid Python: {error.msg.rstrip('?.')}.") from error
-        for statement in statements:
-            if isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("get_ipython()."):
-                program.suppressed.append(statement.lineno)
-            elif isinstance(statement, ast.Import):
-                # In `import numpy, seaborn`, one may be needed and the other missing.
-                program.statements += [ast.copy_location(ast.Import([alias]), statement) for alias in statement.names]
-            elif not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)):
-                program.statements.append(statement)
-        if path.suffix.lower() in DOCUMENT_SUFFIXES and not chunk.text.rstrip().endswith(";"):
-            program.displayed.update(last for last in statements[-1:] if isinstance(last, ast.Expr))
+    try:
+        chunks = read_chunks(path, "python") if is_document else [Chunk(1, _source(path))]
+        remember_source(program.filename, join_chunks(chunks))
+        program.needs_ipython = is_document or _has_magics(chunks[0].text)
+        for cell in chunks:
+            for chunk, is_shown in notebook.as_python(cell) if program.needs_ipython else [(cell, True)]:
+                statements = _parsed(chunk, program.filename)
+                program.statements += statements
+                program.muted.update(() if is_shown else statements)
+                if is_document and not cell.text.rstrip().endswith(";"):
+                    program.displayed.update(last for last in statements[-1:] if isinstance(last, ast.Expr))
+    except SyntaxError as error:
+        raise SideError(f"{shown}:{error.lineno or 1} is not valid Python: {error.msg.rstrip('?.')}.") from error
     return program
+
+
+def _source(path: Path) -> str:
+    try:
+        return importlib.util.decode_source(path.read_bytes())
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise SyntaxError(f"it is not {error.encoding}, and has no `# coding:` line", ("", line, 0, "")) from error
+
+
+def _has_magics(source: str) -> bool:
+    with contextlib.suppress(SyntaxError):
+        statements = ast.parse(source).body
+        return "get_ipython()." in source and "get_ipython" in unset_names(statements)
+    return bool(_FOR_IPYTHON.search(source))
+
+
+def _parsed(chunk: Chunk, filename: str) -> list[ast.stmt]:
+    statements: list[ast.stmt] = []
+    for statement in ast.parse("\n" * (chunk.line - 1) + chunk.text, filename).body:
+        if isinstance(statement, ast.Import):
+            # In `import numpy, seaborn`, one may be needed and the other missing.
+            statements += [ast.copy_location(ast.Import([alias]), statement) for alias in statement.names]
+        else:
+            statements.append(statement)
+    return statements
 
 
 def remember_source(filename: str, source: str) -> None:
     linecache.cache[filename] = (len(source), None, [f"{line}\n" for line in source.split("\n")], filename)
-
-
-def _parse_chunk(chunk: Chunk, program: Program) -> list[ast.stmt]:
-    lines = [""] * (chunk.line - 1) + chunk.text.split("\n")
-    if (cell := _CELL_MAGIC.match(chunk.text)) and cell[1] not in _CELL_MAGICS_THAT_RUN:
-        program.suppressed.append(chunk.line + cell[0].count("\n"))
-        return []
-    # Only the parser can tell a magic from a line of a string, or from one that continues with `%` or `!=`.
-    while True:
-        try:
-            return ast.parse("\n".join(lines), program.filename).body
-        except SyntaxError as error:
-            at = min(error.lineno or 1, len(lines)) - 1
-            if runs := _MAGIC_THAT_RUNS.fullmatch(lines[at]):
-                lines[at] = runs[1] + _MEANINGS[runs[2]].format(runs[3] if runs[2] == "time" else runs[3].strip("'\" "))
-            elif magic := _MAGIC.fullmatch(lines[at]):
-                program.suppressed.append(at + 1)
-                while lines[at].endswith("\\") and at + 1 < len(lines):
-                    lines[at], at = "", at + 1
-                lines[at] = f"{magic[1]}..."
-            else:
-                raise
 
 
 def is_main_guard(statement: ast.stmt) -> bool:
@@ -136,21 +146,12 @@ def changed_names(statement: ast.stmt) -> set[str]:
     return {name for node in scopes.walk_scope([statement]) if (name := changed_name(node))}
 
 
-def replace_assignments(statements: list[ast.stmt], names: set[str]) -> tuple[list[ast.stmt], dict[str, ast.stmt]]:
-    """Give each name its argument in place of its first assignment. Also returns, by name, the new statement."""
-    rewritten: list[ast.stmt] = []
-    replaced: dict[str, ast.stmt] = {}
-    for statement in statements:
-        assigned = assigned_names(statement)
-        first = sorted(assigned & names - set(replaced))
-        if not first or assigned - set(first):
-            # In `a, b = 1, 2` or `a = b = 0` the other names keep their values.
-            rewritten.append(statement)
-        for name in first:
-            replaced[name] = supplied(name, statement.lineno)
-            rewritten.append(replaced[name])
-    return rewritten, replaced
+def global_names(statements: list[ast.stmt]) -> set[str]:
+    """The names that the file can bind, at its top level or through `global`."""
+    declared = (node for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Global))
+    return scopes.bound_names(statements).union(*(node.names for node in declared))
 
 
-def supplied(name: str, line: int) -> ast.stmt:
-    return ast.increment_lineno(ast.parse(f"{name} = {scopes.ARGUMENTS}.{name}"), line - 1).body[0]
+def unset_names(statements: list[ast.stmt]) -> set[str]:
+    """The names that the file reads and never sets, and so expects to find."""
+    return scopes.read_names(statements) - global_names(statements) - set(dir(builtins))

@@ -1,32 +1,30 @@
 """Python inside a worker process: loads one target and answers calls."""
 
+import dataclasses
 import gc
 import importlib
-import linecache
 import os
 import platform
 import sys
 import time
-import traceback
 import warnings
 from pathlib import Path
 from typing import Any
 
-from bayesparity.core.side import ENGINE, Answer, Call, Description, Setup
-from bayesparity.errors import BayesParityError, SideError, SuiteError
-from bayesparity.languages.python import patches, seeds
+from bayesparity.core.side import Answer, Call, Description, Setup
+from bayesparity.errors import SideError, SuiteError
+from bayesparity.languages.python import patches
 from bayesparity.languages.python.arguments import fresh
 from bayesparity.languages.python.convert import to_value
+from bayesparity.languages.python.files import intercept_files
 from bayesparity.languages.python.functions import Expression, Function
-from bayesparity.languages.python.jit import intercept_numba, steer_numba, warm_numba
-from bayesparity.languages.python.loaded import Loaded, Surroundings
-from bayesparity.languages.python.scratch import Scratch
+from bayesparity.languages.python.jit import intercept_numba, warm_numba
+from bayesparity.languages.python.loaded import Loaded
 from bayesparity.languages.python.script import Script
-from bayesparity.languages.python.stand_ins import intercept, steer_by
-from bayesparity.languages.python.toplevel import package_of
-from bayesparity.languages.python.unfilled import intercept_empty, mark_for, unfilled_notes
-from bayesparity.languages.python.userfiles import UserFiles
-from bayesparity.results import Note, Source
+from bayesparity.languages.python.stand_ins import intercept
+from bayesparity.languages.python.surroundings import Surroundings
+from bayesparity.languages.python.unfilled import intercept_empty, unfilled_notes
+from bayesparity.results import Source
 from bayesparity.workers.watchdog import Watchdog
 
 WORTH_PRELOADING = (
@@ -40,12 +38,12 @@ WORTH_PRELOADING = (
     "matplotlib.pyplot",
     "bayesparity.instruments.tape.player",
 )
-_MOST_NOTES_A_CALL = 100
 
 
 def prepare() -> None:
     intercept()
     intercept_empty()
+    intercept_files()
     patches.when_imported("numba", intercept_numba)
     patches.choose_windowless_backend()
     # The collector then leaves the host's pages shared, and lists only the objects that a worker made.
@@ -76,107 +74,79 @@ class PythonRuntime:
     """An instrument may use `files` and `randomness`, and replace `rng` in its `start`."""
 
     def __init__(self, setup: Setup, scratch: Path, watchdog: Watchdog) -> None:
-        self.setup, target = setup, setup.target
+        self.setup = setup
         self.rng: Any = None
-        self._notes: dict[Note, None] = {}
-        self.files = UserFiles(target, setup.label, scratch / "mirror")
-        self.randomness = seeds.Randomness(self.files, self._add)
-        steer_by(self.randomness)
-        mark_for(self.files)
-        self._surround(scratch / "mirror")
+        around = self._around = Surroundings(setup, scratch, watchdog)
+        self.files, self.randomness = around.files, around.randomness
         for instrument in setup.instruments:
             instrument.install(self)
         self.randomness.start(setup.seed_of(-1))
         try:
-            self._loaded = _load_target(Surroundings(setup, self.files, self.randomness, self._scratch))
+            self._loaded = _load_target(around)
         except BaseException as error:
-            if self._is_ours(error):
+            if around.is_ours(error):
                 raise
-            raise SideError(f"{setup.label} could not be loaded: {self.files.explain(error)}") from error
-        self._load_notes = tuple(self._notes)
+            raise SideError(f"{setup.label} could not be loaded: {around.explain(error)}") from error
+        around.scratch.check_commands()
+        self._load_notes = tuple(around.notes)
         self.randomness.adopt_strays()
         self.randomness.loading = False
-        self._scratch.remember()
 
     def call(self, call: Call, seed: int) -> Answer:
-        loaded, instruments = self._loaded, self.setup.instruments
-        self._notes.clear()
-        self._scratch.reset()
+        around, loaded = self._around, self._loaded
+        while True:
+            answer, error = self._attempt(call, seed)
+            try:
+                if not loaded.must_run_again(error):
+                    break
+            except Exception as cause:
+                answer, error = dataclasses.replace(answer, value=None), cause
+                break
+        if error and around.is_ours(error):
+            raise error
+        around.scratch.check_commands()
+        return dataclasses.replace(answer, error=around.explain(error)) if error else answer
+
+    def _attempt(self, call: Call, seed: int) -> tuple[Answer, BaseException | None]:
+        around, loaded, instruments = self._around, self._loaded, self.setup.instruments
+        given = {**self.setup.args, **call.args}
+        values = {own: given[name] for name, own in loaded.names.items() if name in given}
+        loaded.varied = {loaded.names[name] for name in call.args if name in loaded.names}
+        around.scratch.reset(thorough=isinstance(loaded, Script))
+        if not loaded.is_prepared:
+            self.randomness.start(seed)
+            loaded.prepare(
+                values | {n: self.randomness.rng() if is_rng else seed for n, is_rng in loaded.supplied.items()}
+            )
+            patches.close_figures()
+        around.notes.clear()
         # Changing the filters makes Python forget which warnings it has already shown.
         warnings.simplefilter("default", append=True)
-        given = {**self.setup.args, **call.args}
-        values = {own: fresh(given[name]) for name, own in loaded.names.items() if name in given}
+        values = {own: fresh(value) for own, value in values.items()}
         self.randomness.start(seed)
-        self.rng = self.randomness.rng() if "rng" in loaded.supplied else None
+        self.rng = self.randomness.rng() if any(loaded.supplied.values()) else None
         for instrument in instruments:
             instrument.start(self, call.payloads.get(instrument.name))
-        for name in loaded.supplied:
-            values[name] = self.rng if name == "rng" else seed
+        values |= {name: self.rng if is_rng else seed for name, is_rng in loaded.supplied.items()}
         value, problem, started = None, None, time.perf_counter()
         try:
             value = to_value(loaded.result(values))
         except BaseException as error:
-            if self._is_ours(error):
-                raise
-            problem = self.files.explain(error)
-        finally:
-            seconds = time.perf_counter() - started
-            evidence = {instrument.name: instrument.stop(self) for instrument in reversed(instruments)}
+            problem = error
+        seconds = time.perf_counter() - started
+        evidence = {instrument.name: instrument.stop(self) for instrument in reversed(instruments)}
         patches.close_figures()
-        self._notes |= dict.fromkeys(unfilled_notes(value))
-        return Answer(value, problem, self.randomness.drew(), tuple(self._notes), evidence, seconds)
+        notes = (*around.notes, *loaded.cut_notes(), *unfilled_notes(value))
+        return Answer(value, None, self.randomness.drew(), notes, evidence, seconds), problem
 
     def describe(self) -> Description:
         names = self._loaded.names
-        source = Source(self.setup.label, self._title(), "live", self.files.hashes(), self._versions())
+        with self._around.scratch.unrouted():
+            hashes = self.files.hashes() | self._around.scratch.hashes()
+        source = Source(self.setup.label, self._title(), "live", dict(sorted(hashes.items())), self._versions())
         notes = sorted((*self._loaded.all_notes(), *self._load_notes), key=lambda note: (note.file, note.line or 0))
         spellings = {name: own for name, own in names.items() if name != own}
         return Description(source, frozenset(names), spellings, tuple(dict.fromkeys(notes)))
-
-    def _surround(self, mirror: Path) -> None:
-        target = self.setup.target
-        home = target.path.parent if target.path else target.folder
-        if target.path and not target.path.is_file():
-            raise SuiteError(f"There is no file {self.files.shown(str(target.path))} in {target.folder}.")
-        self._scratch = Scratch(mirror, home, self)
-        if home != target.folder:
-            self._scratch.fall_back_on(target.folder)
-        folders = (home, package_of(target.path)[1] if target.path else home, target.folder)
-        self._roots = [folder.resolve() for folder in dict.fromkeys(folders)]
-        sys.path[:0] = map(str, self._roots)
-        sys.argv = [target.path.name if target.path else ""]
-        sys.dont_write_bytecode = True
-        warnings.showwarning = self._on_warning
-        patches.suppress_side_effects(self.suppressed)
-        patches.when_imported("numba", lambda numba: steer_numba(numba, self.randomness))
-
-    def _is_ours(self, error: BaseException) -> bool:
-        """Whether it says that the check is set up wrongly, rather than that the user's code raised."""
-        modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
-        return isinstance(error, BayesParityError) and all(name.startswith(ENGINE) for name in modules)
-
-    def _add(self, note: Note) -> None:
-        if len(self._notes) < _MOST_NOTES_A_CALL or note.kind not in ("warning", "effect"):
-            self._notes[note] = None
-
-    def _on_warning(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
-        if not self.files.importing_library():
-            self._add(self.files.note("warning", f"{category.__name__}: {message}"))
-
-    def read(self, path: Path, relative: bool) -> None:
-        ours = relative or any(path.is_relative_to(root) for root in self._roots)
-        if ours and path.suffix != ".pyc" and self.files.is_users(str(path)):
-            self.files.read.add(path)
-
-    def wrote(self, name: str) -> None:
-        # A name that the code made up may differ at every run, and the notes must not.
-        place = self.files.place()
-        written_out = any(name in line for line in linecache.getlines(place[0]))
-        text = f"Wrote `{name}` to a scratch folder." if written_out else "Sent what {code} wrote to a scratch folder."
-        self._add(self.files.note("effect", text, place))
-
-    def suppressed(self) -> None:
-        self._add(self.files.note("effect", "Did not run {code}."))
 
     def _title(self) -> str:
         target = self.setup.target

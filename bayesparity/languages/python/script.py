@@ -1,76 +1,105 @@
 """A script or notebook whose variables, or printed text, are the result."""
 
-import builtins
-import sys
-from collections.abc import Iterable, Mapping
+import contextlib
+import dataclasses
+import io
+from collections.abc import Mapping
 from typing import Any
 
+from bayesparity.core.names import did_you_mean
 from bayesparity.errors import SuiteError
 from bayesparity.languages.python import program as programs
-from bayesparity.languages.python.analysis import scopes
-from bayesparity.languages.python.analysis.selection import Selection, select_for_outputs
-from bayesparity.languages.python.arguments import SUPPLIED, match_names, python_name
-from bayesparity.languages.python.loaded import STDOUT, Loaded, hint
+from bayesparity.languages.python import scopes
+from bayesparity.languages.python.arguments import SUPPLIED, fresh, python_name
+from bayesparity.languages.python.footprint import Footprint
+from bayesparity.languages.python.guards import Guard, trip
+from bayesparity.languages.python.loaded import STDOUT, Loaded
+from bayesparity.languages.python.toplevel import Reason, Step
 
 
 class Script(Loaded):
-    """Run from the top for every call."""
+    """Run from the top for every call, as far as a rehearsal has shown that the outputs can change."""
 
     def load(self) -> None:
-        self._variables = [name for name in self.target.outputs if name != STDOUT]
+        self._outputs = {name: python_name(name) for name in self.target.outputs if name != STDOUT}
+        self._prints = STDOUT in self.target.outputs
         statements = programs.as_main(self.program.statements)
-        if STDOUT in self.target.outputs or not set(self._own_names()) <= scopes.bound_names(statements):
+        if self._prints or not set(self._outputs.values()) <= scopes.bound_names(statements):
             statements = programs.with_main_inlined(statements)
-        bound, read = scopes.bound_names(statements), scopes.read_names(statements)
-        assigned = {name for statement in statements for name in programs.assigned_names(statement)}
-        statements, replaced = programs.replace_assignments(
-            statements, set(match_names(self.offered, assigned).values())
-        )
-        printing = self.program.displayed if STDOUT in self.target.outputs else None
-        selection = select_for_outputs(statements, self._own_names(), printing, self.neighbours)
-        if self.target.load == "whole":
-            selection = Selection(frozenset(statements))
-        if not selection.required and self._variables:
-            raise self._missing(self._variables[0], bound)
-        # A name that the script reads and never sets is one that it expects to find.
-        self.names = match_names(self.offered, read - bound - set(dir(builtins)))
-        self.supplied = [own for own in SUPPLIED if own in read - bound and own not in self.names.values()]
-        given = [programs.supplied(own, 1) for own in (*self.names.values(), *self.supplied)]
-        selection = Selection(selection.required | set(given), selection.optional)
-        self._top = self.adopt([*given, *statements], selection, replaced, main=True)
-        self._top.shows_values = printing is not None
-        self._modules = set(self.around.files.modules())
-        self._path, self._module_count = list(sys.path), len(sys.modules)
+        self._top = self.adopt(dataclasses.replace(self.program, statements=statements), True, self.offered)
+        self._top.shows_values = self._prints
+        wanted = programs.unset_names(statements) - self._unset
+        self.supplied = {own: own == "rng" for own in SUPPLIED if own in wanted}
+        self._statements = statements
+        self._runs_all = self._prints or self.around.runs_whole
+        self.is_prepared = self._runs_all and not self._replaced
 
-    def _own_names(self) -> list[str]:
-        return [python_name(name) for name in self._variables]
+    def prepare(self, values: Mapping[str, Any]) -> None:
+        with contextlib.redirect_stdout(io.StringIO()):
+            last = self._rehearse({name: fresh(value) for name, value in values.items()})
+        self._statements, self.is_prepared = self.program.statements[: last + 1], True
+        self.keep_cuts()
+        self.notes = [
+            self.note("skipped", "Ran {code} only once, since the outputs are complete before it.", one.lineno)
+            for one in self.program.statements[last + 1 :]
+            if one not in self._cuts
+        ]
+        self.around.scratch.reset(thorough=True)
+
+    def _rehearse(self, values: Mapping[str, Any]) -> int:
+        """The position of the last statement that can change the outputs, on these draws or on others."""
+        outputs, statements = set(self._outputs.values()), self.program.statements
+
+        def is_wanted(footprint: Footprint) -> bool:
+            return self._runs_all or not outputs <= self.namespace.keys() or footprint.fills(outputs)
+
+        last = max((statements.index(one) for name, one in self._replaced.items() if name in outputs), default=-1)
+        self._top.start({own: values[own] for own in values if own not in self._replaced})
+        try:
+            for step in self._top.observe(values, is_wanted):
+                if self._can_change(step, outputs):
+                    last = statements.index(step.statement)
+        except BaseException as error:
+            if self.around.is_ours(error):
+                raise
+            return len(statements) - 1
+        is_complete = outputs <= self.namespace.keys() and not self._runs_all
+        return last if is_complete else len(statements) - 1
+
+    def _can_change(self, step: Step, outputs: set[str]) -> bool:
+        if step.cut:
+            return not outputs.isdisjoint(step.cut.variables)
+        if outputs.isdisjoint(self.namespace):
+            return False
+        # Needless draws would put the two sides out of step, so only there is it enough to have seen no change.
+        return not outputs.isdisjoint(step.footprint.variables(step.witness if step.drew else None))
 
     def call(self, values: Mapping[str, Any]) -> Any:
-        self._forget_neighbours()
+        top = self._top
+        top.start({own: values[own] for own in values if own not in self._replaced})
         try:
-            self._top.run(values)
+            top.run(values, self._statements, forgives=False)
         except SystemExit as ending:
             if ending.code not in (None, 0):
                 raise
-        namespace, found = vars(self._top.module), {}
-        for name, own in zip(self._variables, self._own_names(), strict=True):
-            if own not in namespace:
-                raise self._missing(name, namespace)
-            found[name] = namespace[own]
-        return found
+        for cut in top.cuts if self._prints else ():
+            if not top.only_plots(cut.statement):
+                top.tripped.append(("what it prints", cut))
+        for cut in top.cuts:
+            if cut.reason is Reason.RAISED and cut.error and self.around.scratch.was_denied(str(cut.error)):
+                raise cut.error
+        for name, own in self._outputs.items():
+            if own not in self.namespace:
+                for cut in (cut for cut in top.cuts if cut.is_open):
+                    top.tripped.append((f"`{name}`", cut))
+                    return None
+                hint = did_you_mean(name, self.namespace)
+                raise SuiteError(f"{self.shown} sets no top-level variable `{name}`, which `outputs` names.{hint}")
+            if type(self.namespace[own]) is Guard:
+                trip(self.namespace[own])
+        return {name: self.namespace[own] for name, own in self._outputs.items()}
 
-    def _forget_neighbours(self) -> None:
-        """Their top levels, with their seeds and state, are part of each run."""
-        sys.path[:] = self._path
-        if len(sys.modules) != self._module_count:
-            for name, file in self.around.files.modules().items():
-                if name not in self._modules:
-                    self.around.files.read.add(self.around.files.real(file))
-                    del sys.modules[name]
-            sys.modules["__main__"] = self._top.module
-            self._module_count = len(sys.modules)
-
-    def _missing(self, name: str, names: Iterable[str]) -> SuiteError:
-        return SuiteError(
-            f"{self.shown} sets no top-level variable `{name}`, which `outputs` names.{hint(name, names)}"
-        )
+    def must_run_again(self, error: BaseException | None) -> bool:
+        if again := super().must_run_again(error):
+            self.is_prepared = False
+        return again

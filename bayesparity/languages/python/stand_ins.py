@@ -76,6 +76,8 @@ def intercept() -> None:
         _stand_in(np.random, name, lambda randomness, seed, kind=kind: randomness.bits(kind, checked(seed)))  # type: ignore[misc]
     _stand_in(np.random, "Generator", lambda randomness, bits: randomness.generator(Generator(bits).bit_generator))
     _stand_in(np.random, "RandomState", Randomness.legacy)
+    # Pickle finds a class by its name, which is about to be the stand-in's.
+    random.Random.__reduce__ = lambda self: (random.Random, (), self.getstate())  # type: ignore[method-assign, attr-defined]
     _stand_in(random, "Random", lambda randomness, seed: randomness.bits(randomness.make_random, seed))
 
     # Where SeedSequence() gets its entropy.

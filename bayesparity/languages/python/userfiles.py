@@ -16,8 +16,8 @@ from bayesparity.results import Note
 
 CODE = "<python_code>"
 """The file name of `Target.code`."""
-_OURS = str(Path(__file__).parents[2]) + os.sep
-_LIBRARIES = tuple(
+OURS = str(Path(__file__).parents[2]) + os.sep
+LIBRARIES = tuple(
     str(Path(folder).resolve()) + os.sep
     for folder in (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 )
@@ -43,14 +43,15 @@ class UserFiles:
     def _is_users(self, filename: str) -> bool:
         if filename.startswith("<"):
             return filename == CODE or filename.startswith(("<ipython", "<stdin"))
-        return not str(self.real(filename).resolve()).startswith((_OURS, *_LIBRARIES))
+        path = str(self.real(filename))
+        return not (path.startswith((OURS, *LIBRARIES)) or os.path.realpath(path).startswith((OURS, *LIBRARIES)))
 
     def _shown(self, filename: str) -> str:
         """The path from the suite's folder, or for an installed package from where packages are installed."""
         if filename.startswith("<"):
             return "python_code" if filename == CODE else filename
         path = self.real(filename)
-        for root in (Path(_OURS).parent,) if str(path).startswith(_OURS) else sorted(_LIBRARIES, reverse=True):
+        for root in (Path(OURS).parent,) if str(path).startswith(OURS) else sorted(LIBRARIES, reverse=True):
             if path.is_relative_to(root):
                 return str(path.relative_to(root))
         return relative_name(path, self.folder)
@@ -129,7 +130,7 @@ class UserFiles:
         return {
             name: file
             for name, file in files.items()
-            if isinstance(file, str) and not file.startswith(_LIBRARIES) and self.is_users(file)
+            if isinstance(file, str) and not file.startswith(LIBRARIES) and self.is_users(file)
         }
 
     def hashes(self) -> dict[str, str]:

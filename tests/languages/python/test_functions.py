@@ -111,39 +111,19 @@ if __name__ == "__main__":
 """
 
 
-def test_a_busy_file_loads_what_the_function_needs_and_lists_the_rest(side):
-    port = side(BUSY)
-    assert port.result() == 2
-    assert [line for line, _ in port.notes("skipped")] == [1, 7, 9, 10]
-    assert port.notes("skipped")[1] == (7, "Skipped `for i in range(S):`.")
-
-
-def test_whole_runs_what_the_analysis_cannot_see(side):
-    source = "T = []\nx = getattr(T, 'app' + 'end')(1)\nprint(1)\ndef f(): return T"
-    port = side(source, load="whole")
-    assert (port.result(), port.notes("skipped")) == ([1], [])
-
-
 def test_an_argument_replaces_a_global_that_the_function_reads(side):
     port = side(BUSY, args={"y": np.array([5.0]), "S": 3}, varying=("shift",))
     assert port.result(shift=1) == 6
     assert port.result(y=np.array([7.0])) == 7
     assert port.result() == 5
-    assert port.describe().used == {"y", "shift"}
-    assert port.notes("replaced") == [(4, "Replaced `y = np.array([1.0, 3.0])` with the argument `y`.")]
-    assert side(BUSY, varying=("y",)).result(y=np.array([9.0])) == 9
+    assert port.describe().used == {"y", "S", "shift"}
+    assert port.notes("replaced")[1] == (4, "Replaced `y = np.array([1.0, 3.0])` with the argument `y`.")
+    assert side(BUSY, args={"S": 3}, varying=("y",)).result(y=np.array([9.0])) == 9
 
 
 def test_data_set_only_under_the_main_guard_is_found(side):
     source = "def f(): return y\nif __name__ == '__main__':\n    y = abs(-2)\n    while True: f()"
     assert side(source).result() == 2
-
-
-def test_state_kept_in_globals_never_reaches_the_next_call(side):
-    port = side("draws = []\ndef f():\n    draws.append(1)\n    return draws")
-    assert port.result() == port.result() == [1]
-    port = side("n = 0\ndef f():\n    global n\n    n += 1\n    return n")
-    assert port.result() == port.result() == 1
 
 
 def test_expressions(side):

@@ -4,8 +4,6 @@ import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-ARGUMENTS = "__arguments__"
-"""The global through which a replaced assignment gets its value."""
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -107,11 +105,3 @@ def imported_packages(nodes: Iterable[ast.AST]) -> set[str]:
     names = [alias.name for node in inner if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module or "" for node in inner if isinstance(node, ast.ImportFrom) and not node.level]
     return {name.partition(".")[0] for name in names}
-
-
-@cache
-def private_names(node: ast.AST) -> frozenset[str]:
-    """A function's variables that nothing defined in it can use later."""
-    deferred = (*FUNCTIONS, ast.ClassDef, ast.GeneratorExp)
-    inner = [part for statement in body(node) for part in ast.walk(statement) if isinstance(part, deferred)]
-    return local_names(node) - {name.id for part in inner for name in ast.walk(part) if isinstance(name, ast.Name)}

@@ -1,1 +1,0 @@
-"""Reading a file, without running it, to learn which of its statements can matter."""
