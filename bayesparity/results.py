@@ -156,6 +156,8 @@ class CheckResult:
     seconds: float = 0.0
     side_seconds: float = 0.0
     """The part of `seconds` spent inside the sides' own code, summed over both."""
+    scope: tuple[str, ...] = ()
+    """What bounds a pass: its inputs, what was left out, excused or never run, and what any other method saw."""
 
     @property
     def exit_code(self) -> int:

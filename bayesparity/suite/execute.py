@@ -13,10 +13,12 @@ import numpy as np
 
 from bayesparity.core.check import SUITE_FALSE_FAIL_RATE, Context, Sides, together
 from bayesparity.core.hashing import hash_files
+from bayesparity.core.judgement import Judgement
 from bayesparity.core.names import listing
 from bayesparity.core.side import Description, Side
 from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.recording import MissingEvidence
+from bayesparity.report.sentences import worded
 from bayesparity.results import CheckResult, Note, NotRun
 from bayesparity.suite.file import Entry
 from bayesparity.suite.known import apply_known
@@ -104,9 +106,8 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
             descriptions = descriptions or _describe(opened)
             if kind_of(entry) not in _LEARNS_ARGUMENTS:
                 _refuse_unused(entry, spec, descriptions)
-            result: CheckResult = spec.kind.check(
-                Sides(opened.get(REFERENCE), opened.get(PORT), helpers), spec.options, context
-            )
+            judged = spec.kind.check(Sides(opened.get(REFERENCE), opened.get(PORT), helpers), spec.options, context)
+            result: CheckResult = worded(judged) if isinstance(judged, Judgement) else judged
             descriptions = _describe(opened)
             _refuse_unused(entry, spec, descriptions)
         except BayesParityError as error:

@@ -69,7 +69,7 @@ class Contents(pickle.Pickler):
                 return kind, [list(part) if hasattr(part, "__next__") else part for part in reduced]
         if frame := getattr(thing, "gi_frame", None):
             return frame.f_lasti, list(frame.f_locals.values()), [frame.f_globals.get(n) for n in frame.f_code.co_names]
-        wrapped = [getattr(thing, name, None) for name in ("__wrapped__", "fget")]
+        wrapped = [getattr(thing, name, None) for name in ("__wrapped__", "__func__", "fget")]
         return wrapped if any(wrapped) else next(_unknown) if hasattr(kind, "__next__") else id(thing)
 
     def _users_state(self, thing: Any) -> Any:

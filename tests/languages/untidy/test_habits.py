@@ -144,11 +144,15 @@ def test_python_plots_that_cannot_be_drawn(check):
         """
     result = check("x <- 3", port)
     assert result.verdict == "pass"
-    assert lines(result, "Python", "is not needed and raised") == [1, 3, 4, 7]
+    assert sorted(lines(result, "Python", "Cut `")) == [1, 3, 4, 7]
 
 
 @pytest.mark.parametrize(
-    "use", ["x = plt.hist([1], normed=True)[0]\nx = x + 3", "plt.hist(np.random.rand(2), normed=True)"]
+    "use",
+    [
+        "x = plt.hist([1], normed=True)[0]\nx = x + 3",
+        "def fix(a): a.pop()\ny = [0, 1]\nplt.hist(fix(y), normed=True, x=absent)\nx = y[0]",
+    ],
 )
 def test_a_python_plot_that_matters_must_work(check, use):
     port = f"import numpy as np\nimport matplotlib.pyplot as plt\nx = 0\n{use}\nx = x + 3"

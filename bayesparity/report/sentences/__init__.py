@@ -1,0 +1,41 @@
+"""Every sentence about a check's facts. Those of `checks.KIND.facts` are in the module KIND here."""
+
+import importlib
+from collections.abc import Iterable
+from functools import singledispatch
+
+from bayesparity.core.judgement import Fact, Judgement
+from bayesparity.results import CheckResult, Finding, Note
+
+
+@singledispatch
+def sentence(fact: Fact) -> str:
+    """Each module registers its own, and is imported only when a check of its kind has run."""
+    _, layer, kind, *_ = type(fact).__module__.split(".")
+    importlib.import_module(f"{__name__}.{kind if layer == 'checks' else layer}")
+    if (wording := sentence.dispatch(type(fact))) is sentence.dispatch(Fact):
+        raise NotImplementedError(f"{type(fact).__name__} has no sentence")
+    return wording(fact)
+
+
+def sentences(facts: Iterable[Fact]) -> str:
+    return " ".join(filter(None, map(sentence, facts)))
+
+
+def worded(judgement: Judgement) -> CheckResult:
+    return CheckResult(
+        judgement.kind,
+        judgement.verdict,
+        sentences(judgement.reasons),
+        resolution=sentences(judgement.resolution),
+        scope=tuple(map(sentence, judgement.scope)),
+        next_step=sentences(judgement.next_step),
+        findings=tuple(Finding(one.quantity, sentence(one.fact), one.calls) for one in judgement.findings),
+        diagnoses=judgement.diagnoses,
+        notes=tuple(note if isinstance(note, Note) else Note("info", sentence(note)) for note in judgement.notes),
+        tables=judgement.tables,
+        figures=judgement.figures,
+        excerpts=judgement.excerpts,
+        estimates=judgement.estimates,
+        counts=judgement.counts,
+    )
