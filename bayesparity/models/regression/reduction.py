@@ -1,5 +1,6 @@
 """The data after their one pass, and least squares on them."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -10,7 +11,7 @@ from scipy.linalg import lapack
 
 from bayesparity.errors import InputError
 from bayesparity.stats.labels import require_aligned
-from bayesparity.stats.triangular import matrices, times, triangular_factor
+from bayesparity.stats.triangular import matrices, regression_arrays, times, triangular_factor, triangular_factors
 
 Floats = NDArray[np.float64]
 
@@ -74,9 +75,34 @@ def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def least_squares(X: ArrayLike, y: ArrayLike) -> Floats:
-    """The coefficients that minimise |y − Xβ|²."""
+    """The coefficients that minimise |y − Xβ|², by QR and one step of iterative refinement.
+
+    Args:
+        X: The predictors, shaped (rows, coefficients). An intercept is a column of ones.
+        y: The response for each row.
+    """
     data = Reduced.of(X, y)
-    return solve(data.factor, data.names)[0]
+    first = solve(data.factor, data.names)[0]
+    predictors, response = regression_arrays(X, y)
+    return first + solve(triangular_factors(predictors, _residuals(predictors, response, first)), data.names)[0]
+
+
+def _residuals(X: Floats, y: Floats, coefficients: Floats) -> Floats:
+    """y − Xβ as if in twice the precision: products are exact, and each sum's rounding error is carried along."""
+    total, lost = y.astype(np.float64), np.zeros(len(y))
+    for column, *factors in zip(X.T, *_halves(-coefficients), strict=True):
+        for half, factor in itertools.product(_halves(column), factors):
+            term = half * factor
+            before, total = total, total + term
+            added = total - before
+            lost += (before - (total - added)) + (term - added)
+    return total + lost
+
+
+def _halves(values: Floats) -> tuple[Floats, Floats]:
+    """The leading 26 bits of each number, and the rest."""
+    leading = (values.astype(np.float64).view(np.int64) & -(1 << 27)).view(np.float64)
+    return leading, values - leading
 
 
 def solve(factor: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:

@@ -56,3 +56,8 @@ def test_posteriordb_posteriors(folder, formula, outside):
             # The Monte Carlo error of 10,000 reference draws, and of our 40,000.
             error = spread * ours["sd"].to_numpy() * np.sqrt(1 / 10_000 + 1 / 40_000)
             assert np.abs((ours[column].to_numpy() - reference[column]) / error).max() < 4
+
+
+def test_least_squares_recovers_an_exact_fit_to_the_last_digits(outside):
+    X, y, coefficients, _ = read_nist(outside / "nist" / "Wampler1.dat")
+    assert digits(least_squares(X, y), coefficients) > 14.5
