@@ -5,45 +5,49 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.instruments.tape.deck import Deck, Reader
-from bayesparity.instruments.tape.parameters import at, note_mismatches, observe, with_repairs
+from bayesparity.instruments.tape.parameters import at, chance_gap, note_mismatches, observe, with_repairs
 from bayesparity.instruments.tape.plan import Departure
+from bayesparity.instruments.tape.playback import Playback, Reader
 from bayesparity.instruments.tape.tape import Floats, Ints
 from bayesparity.instruments.tape.univariate import draw, uniforms
 
 
-def categories(deck: Deck, function: str, shape: tuple[int, ...], width: Any, chances: Floats | None = None) -> Ints:
+def categories(
+    playback: Playback, function: str, shape: tuple[int, ...], width: Any, chances: Floats | None = None
+) -> Ints:
     """One of `width` categories for each variate: equally likely, or with these chances along the last axis."""
-    if np.all(width == 2) and "categorical" not in deck.playing.plan.from_uniform:
+    if np.all(width == 2) and "categorical" not in playback.settings.plan.from_uniform:
         second = 0.5 if chances is None else chances[..., 1] if chances.ndim > 1 else chances.item(1)
-        return np.asarray(draw(deck, function, "categorical", shape or None, (1, second)), np.int64)
-    reader = deck.reader(function, "categorical")
-    if not shape and (category := _one_category(deck, reader, width, chances)) is not None:
+        return np.asarray(draw(playback, function, "categorical", shape or None, (1, second)), np.int64)
+    reader = playback.reader(function, "categorical")
+    if not shape and (category := _one_category(playback, reader, width, chances)) is not None:
         return np.asarray(category)
-    positions = deck.take(reader, shape)
+    positions = playback.take(reader, shape)
     if chances is None:
-        return _equally_likely(deck, reader, positions, np.broadcast_to(width, shape).ravel()).reshape(shape)
+        return _equally_likely(playback, reader, positions, np.broadcast_to(width, shape).ravel()).reshape(shape)
     rows = np.broadcast_to(with_repairs(reader, [chances])[0], (*shape, width)).reshape(-1, width)
-    return np.reshape(_counted(deck, reader, positions, np.ones(len(rows)), rows).argmax(axis=1), shape)
+    return np.reshape(_counted(playback, reader, positions, np.ones(len(rows)), rows).argmax(axis=1), shape)
 
 
-def counts(deck: Deck, function: str, shape: tuple[int, ...], trials: Any, chances: Floats) -> Ints:
+def counts(playback: Playback, function: str, shape: tuple[int, ...], trials: Any, chances: Floats) -> Ints:
     """Multinomial counts along a last axis."""
     width = chances.shape[-1]
     if np.all(trials == 1):
-        return np.asarray(categories(deck, function, shape, width, chances)[..., None] == np.arange(width), np.int64)
+        return np.asarray(
+            categories(playback, function, shape, width, chances)[..., None] == np.arange(width), np.int64
+        )
     if width == 2:
-        second = draw(deck, function, "categorical", shape, (trials, chances[..., 1]))
+        second = draw(playback, function, "categorical", shape, (trials, chances[..., 1]))
         return np.stack([trials - second, second], axis=-1).astype(np.int64)
-    reader = deck.reader(function, "categorical")
+    reader = playback.reader(function, "categorical")
     rows = np.broadcast_to(with_repairs(reader, [chances])[0], (*shape, width)).reshape(-1, width)
-    found = _counted(deck, reader, deck.take(reader, shape), np.broadcast_to(trials, shape).ravel(), rows)
+    found = _counted(playback, reader, playback.take(reader, shape), np.broadcast_to(trials, shape).ravel(), rows)
     return found.reshape(*shape, width)
 
 
-def _one_category(deck: Deck, reader: Reader, width: Any, chances: Floats | None) -> int | None:
+def _one_category(playback: Playback, reader: Reader, width: Any, chances: Floats | None) -> int | None:
     """The next category on the tape, where the request is plainly R's."""
-    queue, position = reader.queue, deck.run_of(reader, 1) if reader.plain else -1
+    queue, position = reader.queue, playback.run_of(reader, 1) if reader.plain else -1
     if position < 0:
         return None
     their_width, start, trials = (x.item(position % len(x)) for x in (queue.width, queue.start, queue.shapes[0]))
@@ -51,10 +55,10 @@ def _one_category(deck: Deck, reader: Reader, width: Any, chances: Floats | None
         return None
     if (
         chances is not None
-        and not math.dist(queue.pool[start : start + width].tolist(), chances.tolist()) <= deck.playing.rtol
+        and not math.dist(queue.pool[start : start + width].tolist(), chances.tolist()) <= playback.settings.rtol
     ):
         return None
-    deck.advance(reader, (), 1)
+    playback.advance(reader, (), 1)
     return int(queue.standard.item(position))
 
 
@@ -69,12 +73,12 @@ def _their_chances(reader: Reader, positions: Ints, width: int) -> Floats:
     return chances
 
 
-def _equally_likely(deck: Deck, reader: Reader, positions: Ints, widths: Ints) -> Ints:
+def _equally_likely(playback: Playback, reader: Reader, positions: Ints, widths: Ints) -> Ints:
     """Kept apart from `_counted` because a seed is one of billions of categories."""
     if reader.from_uniform:
-        return (uniforms(deck, reader, positions) * widths).astype(np.int64)
-    end = deck.playing.filler
-    found = deck.filler.integers(widths) if isinstance(end, int) else (widths - 1) * (end == "high")
+        return (uniforms(playback, reader, positions) * widths).astype(np.int64)
+    end = playback.settings.filler
+    found = playback.filler.integers(widths) if isinstance(end, int) else (widths - 1) * (end == "high")
     if not len(reader.queue):
         return found
     queue = reader.queue
@@ -83,8 +87,8 @@ def _equally_likely(deck: Deck, reader: Reader, positions: Ints, widths: Ints) -
     gaps = 1.0 - fitting
     for i in np.flatnonzero(fitting & (start >= 0)):
         gaps[i] = np.abs(queue.pool[start[i] : start[i] + widths[i]] - 1 / widths[i]).max()
-    wrong = note_mismatches(deck, gaps, positions)
-    if deck.playing.detailed:
+    wrong = note_mismatches(playback, gaps, positions)
+    if playback.settings.detailed:
 
         def departure(i: int) -> Departure:
             if not fitting[i]:
@@ -93,15 +97,15 @@ def _equally_likely(deck: Deck, reader: Reader, positions: Ints, widths: Ints) -
                 positions[i], _their_chances(reader, positions[[i]], widths[i])[0], np.full(widths[i], 1 / widths[i])
             )
 
-        observe(deck, reader, positions, wrong, departure)
+        observe(playback, reader, positions, wrong, departure)
     return np.where(fitting, at(queue.standard, positions).astype(np.int64), found)
 
 
-def _counted(deck: Deck, reader: Reader, positions: Ints, trials: Any, chances: Floats) -> Ints:
+def _counted(playback: Playback, reader: Reader, positions: Ints, trials: Any, chances: Floats) -> Ints:
     """The count in each category, a row for each variate."""
     queue, width = reader.queue, chances.shape[1]
     if reader.from_uniform:
-        passed = (uniforms(deck, reader, positions)[:, None] >= chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
+        passed = (uniforms(playback, reader, positions)[:, None] >= chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
         return np.asarray((passed[:, None] == np.arange(width)) * trials[:, None], np.int64)
     found = np.zeros(chances.shape, np.int64)
     fitting = np.zeros(len(positions), bool)
@@ -112,17 +116,18 @@ def _counted(deck: Deck, reader: Reader, positions: Ints, trials: Any, chances: 
         single, several = fitting & (trials == 1), fitting & (trials != 1)
         found[single, drawn[single]] = 1
         found[several] = queue.pool[drawn[several, None] + np.arange(width)]
-        gaps = np.where(fitting, np.fmin(np.abs(theirs - chances).max(axis=1), 1.0), 1.0)
-        reordered = fitting & (gaps > deck.playing.rtol)
+        gaps = np.where(fitting, chance_gap(theirs, chances, trials[:, None]).max(axis=1), 1.0)
+        reordered = fitting & (gaps > playback.settings.rtol)
         if reordered.any():
             # The same chances in another order are the same draw, with the categories listed differently.
-            reordered &= np.abs(np.sort(theirs) - np.sort(chances)).max(axis=1) <= deck.playing.rtol
+            sorted_gaps = chance_gap(np.sort(theirs), np.sort(chances), trials[:, None])
+            reordered &= sorted_gaps.max(axis=1) <= playback.settings.rtol
             rows = np.flatnonzero(reordered)[:, None]
             found[rows, chances[reordered].argsort(kind="stable")] = found[
                 rows, theirs[reordered].argsort(kind="stable")
             ]
-        wrong = note_mismatches(deck, np.where(reordered, 0.0, gaps), positions)
-        if deck.playing.detailed:
+        wrong = note_mismatches(playback, np.where(reordered, 0.0, gaps), positions)
+        if playback.settings.detailed:
 
             def departure(i: int) -> Departure:
                 if fitting[i]:
@@ -132,9 +137,9 @@ def _counted(deck: Deck, reader: Reader, positions: Ints, trials: Any, chances: 
                 their_width = float(at(queue.width, positions[i]))
                 return Departure(int(positions[i]), (their_width,), (float(width),), "number of categories")
 
-            observe(deck, reader, positions, wrong | reordered, departure)
+            observe(playback, reader, positions, wrong | reordered, departure)
     if not fitting.all():
-        found[~fitting] = deck.filler.multinomial(trials[~fitting].astype(np.int64), chances[~fitting])
+        found[~fitting] = playback.filler.multinomial(trials[~fitting].astype(np.int64), chances[~fitting])
     return found
 
 
@@ -145,12 +150,12 @@ def _departure(position: int, theirs: Floats, mine: Floats) -> Departure:
     )
 
 
-def ordering(deck: Deck, function: str, width: int, count: int, chances: Floats | None = None) -> Ints:
+def ordering(playback: Playback, function: str, width: int, count: int, chances: Floats | None = None) -> Ints:
     """`count` of `width` things without replacement. The start of a longer ordering is a shorter one."""
     if count < 2:
-        return categories(deck, function, (count,), width, chances) if count else np.zeros(0, np.int64)
-    reader = deck.reader(function, "permutation")
-    queue, positions = reader.queue, deck.take(reader, ())
+        return categories(playback, function, (count,), width, chances) if count else np.zeros(0, np.int64)
+    reader = playback.reader(function, "permutation")
+    queue, positions = reader.queue, playback.take(reader, ())
     found = np.zeros(0, np.int64)
     if positions[0] >= 0:
         their_width, first = int(at(queue.width, positions[0])), int(queue.standard[positions[0]])
@@ -162,11 +167,11 @@ def ordering(deck: Deck, function: str, width: int, count: int, chances: Floats 
                 theirs = _their_chances(reader, positions, width)[0]
                 departure = _departure(positions[0], theirs, np.full(width, 1 / width) if chances is None else chances)
                 worst = abs(departure.reference[0] - departure.port[0])
-        wrong = note_mismatches(deck, np.array([worst]), positions)
-        if deck.playing.detailed:
-            observe(deck, reader, positions, wrong, lambda _: departure)
+        wrong = note_mismatches(playback, np.array([worst]), positions)
+        if playback.settings.detailed:
+            observe(playback, reader, positions, wrong, lambda _: departure)
     if len(found) < count:
         reader.fillers += bool(len(found))
-        others = deck.filler.choice(width, count, replace=False, p=chances)
+        others = playback.filler.choice(width, count, replace=False, p=chances)
         found = np.concatenate([found, others[~np.isin(others, found)]])[:count]
     return found

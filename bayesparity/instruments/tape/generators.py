@@ -1,11 +1,12 @@
 """Subclasses of NumPy's and the standard library's generators that serve the tape."""
 
+import copy
 import inspect
 from types import ModuleType
 from typing import Any
 
 from bayesparity.instruments.tape import numpy_methods, random_methods
-from bayesparity.instruments.tape.streams import Stage, Stream, bypassing, not_drawing, taped
+from bayesparity.instruments.tape.streams import RESTORED, Stream, WorkerState, bypassing, not_drawing, taped
 from bayesparity.languages.python.seeds import Generator, Random, RandomState
 
 _DRAW_NOTHING = ("seed", "spawn", "get_state", "getstate")
@@ -19,9 +20,27 @@ class TapedGenerator(Stream, Generator):
         self.source = bit_generator
         self.note_seeding("a new generator")
 
+    @property
+    def bit_generator(self) -> Any:
+        """Its state may be about to be saved or restored.
+
+        It is moved on if there have been draws, as it would have been, so that going back shows as a reused seed.
+        """
+        if WorkerState.playback is not None and id(self.source) in WorkerState.begun:
+            with not_drawing():
+                self.source.random_raw()
+            self.note_reseeding(RESTORED)
+        return self.source
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Generator:
+        """A copy repeats the original's draws, so it is a real generator, watched in case it is drawn from."""
+        return Generator(WorkerState.randomness.watch(copy.deepcopy(self.source, memo), "copied"))
+
     def spawn(self, n_children: int) -> list[Generator]:
         with not_drawing():
-            return [TapedGenerator(Stage.randomness.watch(bits, "spawned")) for bits in self.source.spawn(n_children)]
+            return [
+                TapedGenerator(WorkerState.randomness.watch(bits, "spawned")) for bits in self.source.spawn(n_children)
+            ]
 
 
 class TapedLegacy(Stream, RandomState):
@@ -34,6 +53,9 @@ class TapedLegacy(Stream, RandomState):
 
     def seed(self, seed: Any = None) -> None:
         self.reseed(RandomState.seed, self, seed)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> RandomState:
+        return RandomState(WorkerState.randomness.watch(copy.deepcopy(self.source, memo), "copied"))
 
 
 class TapedRandom(Stream, Random):
@@ -54,15 +76,15 @@ def drawing_methods(real: type) -> list[str]:
     return [name for name in public if callable(getattr(real, name))]
 
 
-def _furnish(taped_class: type[Stream], methods: ModuleType) -> None:
+def _add_methods(taped_class: type[Stream], methods: ModuleType) -> None:
     for name in drawing_methods(taped_class.real):
         serve = getattr(methods, name, None)
         setattr(taped_class, name, taped(serve) if inspect.isfunction(serve) else bypassing(name))
 
 
-_furnish(TapedGenerator, numpy_methods)
-_furnish(TapedLegacy, numpy_methods)
-_furnish(TapedRandom, random_methods)
+_add_methods(TapedGenerator, numpy_methods)
+_add_methods(TapedLegacy, numpy_methods)
+_add_methods(TapedRandom, random_methods)
 
 
 def as_taped(generator: Any) -> Any:

@@ -5,47 +5,53 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.instruments.tape.deck import Deck, Reader
 from bayesparity.instruments.tape.parameters import at, gap, note_mismatches, observe, with_repairs
 from bayesparity.instruments.tape.plan import Departure
+from bayesparity.instruments.tape.playback import Playback, Reader
+from bayesparity.instruments.tape.requests import OffTapeError
 from bayesparity.instruments.tape.tape import Floats, Ints
 
 _ROUNDING = 4 * np.finfo(float).eps
+_LOPSIDED = 1e-8
+"""The asymmetry, or negative eigenvalue, that rounding may leave in a correlation matrix. It is NumPy's own `tol`."""
 _SAME_MATRIX = 1e-13
 """Nearer than this, R's variate needs no change."""
 
 
-def normal_vectors(deck: Deck, function: str, shape: tuple[int, ...], mean: Floats, covariance: Floats) -> Floats:
-    reader = deck.reader(function, "multivariate-normal")
+def normal_vectors(
+    playback: Playback, function: str, shape: tuple[int, ...], mean: Floats, covariance: Floats
+) -> Floats:
+    _require_covariance(covariance)
+    reader = playback.reader(function, "multivariate-normal")
     mean, covariance = with_repairs(reader, [mean, covariance])
     width, pool = len(mean), reader.queue.pool
 
     def from_tape(positions: Ints, start: int, drawn: Floats) -> Floats:
         their_mean, theirs = pool[start : start + width], pool[start + width :][: width**2].reshape(width, width)
         gaps, centre, forced = _matrix_gaps(theirs, covariance), mean, False
-        if deck.playing.detailed:
+        if playback.settings.detailed:
             both_shift = bool(mean.any() and their_mean.any())
             mean_gaps = gap(their_mean, mean, np.sqrt(np.abs(theirs.diagonal()))) * both_shift
             # A centred vector with a multiple of R's covariance is one that the port will scale itself.
             multiple = covariance * theirs.trace() / (covariance.trace() or 1)
-            rescaled = not both_shift and _matrix_gaps(theirs, multiple).max() <= deck.playing.rtol
+            rescaled = not both_shift and _matrix_gaps(theirs, multiple).max() <= playback.settings.rtol
             means = "mean", their_mean, mean, mean_gaps
-            _observe(deck, reader, positions, means, ("covariance", theirs, covariance, gaps * (not rescaled)))
-            centre = their_mean if deck.playing.forced and both_shift else mean
-            forced = deck.playing.forced and not rescaled
+            _observe(playback, reader, positions, means, ("covariance", theirs, covariance, gaps * (not rescaled)))
+            centre = their_mean if playback.settings.forced and both_shift else mean
+            forced = playback.settings.forced and not rescaled
         deviations = drawn - their_mean
         if not (forced or gaps.max() <= _SAME_MATRIX):
             deviations = deviations @ _change(theirs, covariance).T
         return np.asarray(centre + deviations)
 
     def filler(count: int) -> Floats:
-        return np.asarray(mean + deck.filler.standard_normal((count, width)) @ _root(covariance).T)
+        return np.asarray(mean + playback.filler.standard_normal((count, width)) @ _root(covariance).T)
 
-    return _served(deck, reader, shape, (width,), from_tape, filler)
+    return _served(playback, reader, shape, (width,), from_tape, filler)
 
 
-def wisharts(deck: Deck, function: str, shape: tuple[int, ...], df: float, scale: Floats) -> Floats:
-    reader = deck.reader(function, "wishart")
+def wisharts(playback: Playback, function: str, shape: tuple[int, ...], df: float, scale: Floats) -> Floats:
+    reader = playback.reader(function, "wishart")
     df, scale = with_repairs(reader, [np.float64(df), scale])
     width, pool = len(scale), reader.queue.pool
 
@@ -55,28 +61,41 @@ def wisharts(deck: Deck, function: str, shape: tuple[int, ...], df: float, scale
             pool[start : start + width**2].reshape(width, width),
         )
         df_gap, gaps = gap(their_df, df), _matrix_gaps(theirs, scale)
-        note_mismatches(deck, np.full(len(positions), df_gap), positions)
-        if deck.playing.detailed:
+        note_mismatches(playback, np.full(len(positions), df_gap), positions)
+        if playback.settings.detailed:
             _observe(
-                deck, reader, positions, ("degrees of freedom", their_df, df, df_gap), ("scale", theirs, scale, gaps)
+                playback,
+                reader,
+                positions,
+                ("degrees of freedom", their_df, df, df_gap),
+                ("scale", theirs, scale, gaps),
             )
-        if deck.playing.forced or gaps.max() <= _SAME_MATRIX:
+        if playback.settings.forced or gaps.max() <= _SAME_MATRIX:
             return drawn
         change = _change(theirs, scale)
         return np.asarray(change @ drawn @ change.T)
 
     def filler(count: int) -> Floats:
         # Bartlett's decomposition.
-        factors = np.tril(deck.filler.standard_normal((count, width, width)), -1)
-        factors += np.sqrt(deck.filler.chisquare(df - np.arange(width), (count, width)))[:, None] * np.eye(width)
+        factors = np.tril(playback.filler.standard_normal((count, width, width)), -1)
+        factors += np.sqrt(playback.filler.chisquare(df - np.arange(width), (count, width)))[:, None] * np.eye(width)
         factors = _root(scale) @ factors
         return np.asarray(factors @ factors.swapaxes(1, 2))
 
-    return _served(deck, reader, shape, (width, width), from_tape, filler)
+    return _served(playback, reader, shape, (width, width), from_tape, filler)
+
+
+def _require_covariance(matrix: Floats) -> None:
+    """NumPy draws from other matrices too, with a law that depends on how it factorises them."""
+    variances = np.abs(matrix.diagonal())
+    spread = np.sqrt(np.maximum(variances, _LOPSIDED * variances.max() or 1.0))
+    unit = matrix / spread / spread[:, None]
+    if not (np.abs(unit - unit.T).max() <= _LOPSIDED and np.linalg.eigvalsh(unit)[0] >= -_LOPSIDED):
+        raise OffTapeError
 
 
 def _served(
-    deck: Deck,
+    playback: Playback,
     reader: Reader,
     shape: tuple[int, ...],
     each: tuple[int, ...],
@@ -84,7 +103,7 @@ def _served(
     filler: Callable[[int], Floats],
 ) -> Floats:
     """Splits a request into the variates of each of R's calls, and those that the tape has nothing for."""
-    queue, positions = reader.queue, deck.take(reader, shape)
+    queue, positions = reader.queue, playback.take(reader, shape)
     values = np.empty((len(positions), *each))
     widths = at(queue.width, positions)
     starts = np.where((positions >= 0) & (widths == each[0]), at(queue.start, positions), -1)
@@ -95,16 +114,16 @@ def _served(
             values[own] = from_tape(positions[own], start, queue.pool[elements].reshape(-1, *each))
             continue
         values[own] = filler(int(own.sum()))
-        if note_mismatches(deck, 1.0 * own, positions).any() and deck.playing.detailed:
-            _observe(deck, reader, positions[own], ("dimensions", widths[own][0], each[0], 1.0))
-    if deck.playing.nudge:
-        values *= 1 + deck.playing.nudge * deck.jitter.random()
+        if note_mismatches(playback, 1.0 * own, positions).any() and playback.settings.detailed:
+            _observe(playback, reader, positions[own], ("dimensions", widths[own][0], each[0], 1.0))
+    if playback.settings.nudge:
+        values *= 1 + playback.settings.nudge * playback.jitter.random()
     return values.reshape(*shape, *each)
 
 
-def _observe(deck: Deck, reader: Reader, positions: Ints, *parameters: tuple[str, Any, Any, Any]) -> None:
+def _observe(playback: Playback, reader: Reader, positions: Ints, *parameters: tuple[str, Any, Any, Any]) -> None:
     """Each parameter is its name, R's value, the port's, and their gaps."""
-    wrong = [each for each in parameters if np.max(each[3]) > deck.playing.rtol]
+    wrong = [each for each in parameters if np.max(each[3]) > playback.settings.rtol]
 
     def departure(i: int) -> Departure:
         name, theirs, mine, gaps = wrong[0]
@@ -113,7 +132,7 @@ def _observe(deck: Deck, reader: Reader, positions: Ints, *parameters: tuple[str
         reference, port = (float(np.asarray(side)[worst]) for side in (theirs, mine))
         return Departure(int(positions[i]), (reference,), (port,), name + index)
 
-    observe(deck, reader, positions, np.full(len(positions), bool(wrong)), departure, scaled=True)
+    observe(playback, reader, positions, np.full(len(positions), bool(wrong)), departure, scaled=True)
 
 
 def _matrix_gaps(theirs: Floats, mine: Floats) -> Floats:

@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.instruments.tape.deck import Deck, Reader
 from bayesparity.instruments.tape.plan import Departure, Link
+from bayesparity.instruments.tape.playback import Playback, Reader
 from bayesparity.instruments.tape.tape import Floats, Ints
 
 Flags = NDArray[np.bool_]
+
+_LEAST_CHANCE = 1e-6
+"""A probability near 0 is often 1 − p, which is good only to 1e-16 absolutely."""
 
 
 def at(column: NDArray[Any], positions: Any) -> Any:
@@ -25,6 +28,13 @@ def gap(reference: Any, port: Any, floor: Any = 0.0) -> Floats:
     return np.where((reference == port) | ((reference != reference) & (port != port)), 0.0, relative)
 
 
+def chance_gap(reference: Any, port: Any, trials: Any) -> Floats:
+    """The gap between probabilities: absolute for one trial, and more nearly relative the more trials magnify it."""
+    with np.errstate(all="ignore"):
+        size = np.maximum(np.minimum(reference, 1 - reference), np.maximum(1 / trials, _LEAST_CHANCE))
+        return np.asarray(np.fmin(np.abs(reference - port) / size, 1.0))
+
+
 def with_repairs(reader: Reader, parameters: Sequence[Any]) -> list[Any]:
     changed = list(parameters)
     for parameter, change in reader.repairs:
@@ -37,16 +47,16 @@ def with_repairs(reader: Reader, parameters: Sequence[Any]) -> list[Any]:
     return changed
 
 
-def note_mismatches(deck: Deck, gaps: Floats, positions: Ints) -> Flags:
+def note_mismatches(playback: Playback, gaps: Floats, positions: Ints) -> Flags:
     """Of gaps that change the standard form, those that count."""
-    wrong = (gaps > deck.playing.rtol) & (positions >= 0)
+    wrong = (gaps > playback.settings.rtol) & (positions >= 0)
     if wrong.any():
-        deck.mismatch(int(wrong.sum()), float(gaps[wrong].max()))
+        playback.mismatch(int(wrong.sum()), float(gaps[wrong].max()))
     return wrong
 
 
 def observe(
-    deck: Deck,
+    playback: Playback,
     reader: Reader,
     positions: Ints,
     differing: Flags,
@@ -56,9 +66,9 @@ def observe(
 ) -> None:
     """Add a request to the links of its site. `departure` describes one of its variates."""
     served = np.flatnonzero(positions >= 0)
-    r_sites = deck.r_sites(reader)[positions[served]]
+    r_sites = playback.r_sites(reader)[positions[served]]
     for r_site in set(r_sites.tolist()):
-        link = deck.links.setdefault((reader.index, r_site), Link(reader.index, r_site))
+        link = playback.links.setdefault((reader.index, r_site), Link(reader.index, r_site))
         own = served[r_sites == r_site]
         if len(wrong := np.flatnonzero(differing[own])):
             link.first = link.first or departure(int(own[wrong[0]]))

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from bayesparity.instruments.tape import numba_draws, scipy_draws
-from bayesparity.instruments.tape.deck import Deck
 from bayesparity.instruments.tape.generators import TapedGenerator, TapedLegacy, TapedRandom, as_taped, drawing_methods
 from bayesparity.instruments.tape.plan import Log, Playing
-from bayesparity.instruments.tape.streams import Stage
+from bayesparity.instruments.tape.playback import Playback
+from bayesparity.instruments.tape.streams import WorkerState
 from bayesparity.languages.python.patches import when_imported
 from bayesparity.languages.python.seeds import Seeding
 
@@ -29,7 +29,7 @@ class Player:
     name = "tape"
 
     def install(self, runtime: Any) -> None:
-        randomness = Stage.randomness = runtime.randomness
+        randomness = WorkerState.randomness = runtime.randomness
         randomness.make_generator, randomness.make_legacy = TapedGenerator, TapedLegacy
         randomness.make_random = TapedRandom
         legacy: Any = np.random.mtrand
@@ -48,7 +48,7 @@ class Player:
         when_imported("scipy.stats", scipy_draws.patch)
         when_imported("numba", numba_draws.patch)
         # What a child process drew would be missing from the log.
-        os.register_at_fork(after_in_child=lambda: setattr(Stage, "deck", None))
+        os.register_at_fork(after_in_child=lambda: setattr(WorkerState, "playback", None))
         # A callable arrives with its aliases and generators already bound.
         seen: set[int] = set()
         for name in runtime.files.modules():
@@ -57,13 +57,13 @@ class Player:
         _retarget(runtime.setup.target.callable, seen, lambda file: file[:1] == "<" or runtime.files.is_users(file))
 
     def start(self, runtime: Any, payload: Playing) -> None:
-        Stage.begun.clear()
-        Stage.drew_elsewhere = False
-        Stage.deck = self._deck = Deck(payload, runtime.setup.label, runtime.files.shown)
+        WorkerState.begun.clear()
+        WorkerState.drew_elsewhere = False
+        WorkerState.playback = self._playback = Playback(payload, runtime.setup.label, runtime.files.shown)
 
     def stop(self, runtime: Any) -> Log:
-        Stage.deck = None
-        return self._deck.log(Stage.drew_elsewhere or runtime.randomness.drew(), Stage.drew_idle)
+        WorkerState.playback = None
+        return self._playback.log(WorkerState.drew_elsewhere or runtime.randomness.drew(), WorkerState.drew_idle)
 
 
 def _retarget(thing: Any, seen: set[int], is_users: Callable[[str], bool]) -> Any:

@@ -1,6 +1,7 @@
-"""What the stand-ins for Python's generators share: the deck that is playing, and which stream each one is."""
+"""What the stand-ins for Python's generators share: the current playback, and which stream each one is."""
 
 import contextlib
+import copy
 import functools
 import hashlib
 import pickle
@@ -9,15 +10,19 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
-from bayesparity.instruments.tape.deck import Deck
+from bayesparity.instruments.tape.playback import Playback
+from bayesparity.instruments.tape.requests import Variates, in_form_of, understands
 from bayesparity.instruments.tape.tape import Site
 from bayesparity.languages.python.seeds import Randomness
 
+OFF_TAPE = object()
+RESTORED = "bit_generator"
 
-class Stage:
-    """The state of the worker. With no deck, as while the port loads, generators draw as they normally do."""
 
-    deck: ClassVar[Deck | None] = None
+class WorkerState:
+    """With no playback, as while the port loads, generators draw as they normally do."""
+
+    playback: ClassVar[Playback | None] = None
     drew_idle: ClassVar[bool] = False
     """Whether one of the user's modules drew as it was imported."""
     randomness: ClassVar[Randomness]
@@ -30,11 +35,11 @@ class Stage:
 @contextlib.contextmanager
 def not_drawing() -> Iterator[None]:
     """For a change to a real generator's state that is no draw."""
-    playing = Stage.deck is not None
-    Stage.drew_elsewhere |= playing and Stage.randomness.drew()
+    playing = WorkerState.playback is not None
+    WorkerState.drew_elsewhere |= playing and WorkerState.randomness.drew()
     yield
     if playing:
-        Stage.randomness.mark()
+        WorkerState.randomness.mark()
 
 
 class Stream:
@@ -43,29 +48,32 @@ class Stream:
     real: ClassVar[type]
     source: Any
     """A bit generator or a Random."""
-    playing: Deck | None = None
+    playing: Playback | None = None
     seeded: Site | None = None
 
     def note_seeding(self, function: str) -> None:
-        self.playing, self.seeded = None, Stage.deck.here(function) if Stage.deck else None
+        self.playing, self.seeded = None, WorkerState.playback.here(function) if WorkerState.playback else None
 
-    def note_reseeding(self) -> None:
-        self.note_seeding("seed")
-        Stage.begun.pop(id(self.source), None)
+    def note_reseeding(self, function: str = "seed") -> None:
+        self.note_seeding(function)
+        WorkerState.begun.pop(id(self.source), None)
 
     def reseed(self, seed: Callable[..., None], *args: Any) -> None:
         with not_drawing():
             seed(*args)
         self.note_reseeding()
 
-    def begin(self, deck: Deck) -> None:
-        self.playing = deck
-        if id(self.source) not in Stage.begun:
-            Stage.begun[id(self.source)] = self.source
+    def begin(self, playback: Playback) -> None:
+        self.playing = playback
+        if id(self.source) not in WorkerState.begun:
+            WorkerState.begun[id(self.source)] = self.source
             state = self.real.getstate(self.source) if isinstance(self.source, random.Random) else self.source.state  # type: ignore[attr-defined]
-            deck.begin_stream(hashlib.blake2b(pickle.dumps(state), digest_size=16).digest(), self.seeded)
+            repeats = playback.begin_stream(hashlib.blake2b(pickle.dumps(state), digest_size=16).digest(), self.seeded)
+            if repeats and self.seeded is not None and self.seeded.function == RESTORED:
+                # The state has moved because it was put back, which is no draw.
+                WorkerState.randomness.mark()
 
-    def untaped(self, name: str, *args: Any, **kwargs: Any) -> Any:
+    def untaped(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         return getattr(self.real, name)(
             self.source if isinstance(self.source, random.Random) else self, *args, **kwargs
         )
@@ -74,35 +82,67 @@ class Stream:
 def _importing_users_module() -> bool:
     """A file's own statements that draw are run again in each call, on the tape. An imported module's are not."""
     importing = any(frame.f_code.co_name == "_call_with_frames_removed" for frame, _ in traceback.walk_stack(None))
-    return importing and not Stage.randomness.files.importing_library()
+    return importing and not WorkerState.randomness.files.importing_library()
 
 
-def taped(serve: Callable[..., Any]) -> Any:
-    """Makes a method of a function that takes the deck and then the method's arguments."""
-    name = serve.__name__
+def answer(
+    playback: Playback,
+    real: Callable[..., Any],
+    stand_in: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    returns: Any = Variates,
+) -> Any:
+    """The stand-in's answer to a request that `real`, a spare generator's method, accepts. Otherwise OFF_TAPE."""
+    if returns is None:
+        # It works in place, and the port's object must be changed only once.
+        model = real(*map(copy.copy, args), **{name: copy.copy(value) for name, value in kwargs.items()})
+    else:
+        model = real(*args, **kwargs)
+    try:
+        served = stand_in(playback, *args, **kwargs)
+        return in_form_of(model, served, playback.settings.forced) if returns is Variates else served
+    except Exception:
+        # The real generator had an answer, so whatever went wrong is the tape's own lack.
+        return OFF_TAPE
+
+
+def off_tape(name: str, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Draws as usual, and is named in the log. A request that is refused has drawn nothing."""
+    playback, WorkerState.playback = WorkerState.playback, None
+    try:
+        drawn = real(*args, **kwargs)
+    finally:
+        WorkerState.playback = playback
+    if playback is not None:
+        playback.bypass(name)
+    return drawn
+
+
+def taped(stand_in: Callable[..., Any]) -> Any:
+    """Makes a method of a function that takes the playback and then the method's arguments."""
+    name, understood, returns = stand_in.__name__, understands(stand_in), stand_in.__annotations__["return"]
 
     def method(self: Stream, *args: Any, **kwargs: Any) -> Any:
-        deck = Stage.deck
-        if deck is None:
-            Stage.drew_idle = Stage.drew_idle or _importing_users_module()
+        playback = WorkerState.playback
+        if playback is None:
+            WorkerState.drew_idle = WorkerState.drew_idle or _importing_users_module()
             return self.untaped(name, *args, **kwargs)
-        if self.playing is not deck:
-            self.begin(deck)
-        return serve(deck, *args, **kwargs)
+        if self.playing is not playback:
+            self.begin(playback)
+        if understood(args, kwargs):
+            served = answer(playback, getattr(playback.spares[self.real], name), stand_in, args, kwargs, returns)
+            if served is not OFF_TAPE:
+                return served
+        return off_tape(f"{name} of such arguments", self.untaped, name, *args, **kwargs)
 
-    return functools.update_wrapper(method, serve, ("__name__", "__qualname__"), ())
+    return functools.update_wrapper(method, stand_in, ("__name__", "__qualname__"), ())
 
 
 def bypassing(name: str) -> Any:
-    """A method that the tape has no variates for. It draws as usual, and is named in the log."""
+    """A method that the tape has no variates for."""
 
     def method(self: Stream, *args: Any, **kwargs: Any) -> Any:
-        deck, Stage.deck = Stage.deck, None
-        if deck is not None:
-            deck.bypass(name)
-        try:
-            return self.untaped(name, *args, **kwargs)
-        finally:
-            Stage.deck = deck
+        return off_tape(name, self.untaped, name, *args, **kwargs)
 
     return method

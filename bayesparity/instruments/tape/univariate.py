@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.instruments.tape.deck import Deck, Reader
-from bayesparity.instruments.tape.parameters import at, gap, note_mismatches, observe, with_repairs
+from bayesparity.instruments.tape.parameters import at, chance_gap, gap, note_mismatches, observe, with_repairs
 from bayesparity.instruments.tape.plan import FILLER, UNUSED, Departure
+from bayesparity.instruments.tape.playback import Playback, Reader
 from bayesparity.instruments.tape.tape import FAMILY_OF, SYMMETRIC, Floats, Ints
 
 _NUMBERS = (float, int)
@@ -27,27 +27,33 @@ _EXTREMES = {"normal": (-6.0, 6.0), "uniform": (1e-12, 1 - 1e-12), "gamma": (1e-
 
 
 def draw(
-    deck: Deck, function: str, form: str, size: Any, shapes: tuple[Any, ...] = (), location: Any = 0, scale: Any = 1
+    playback: Playback,
+    function: str,
+    form: str,
+    size: Any,
+    shapes: tuple[Any, ...] = (),
+    location: Any = 0,
+    scale: Any = 1,
 ) -> Any:
     """A float or an array, as NumPy would return for this `size`."""
-    reader = deck.reader(function, form)
+    reader = playback.reader(function, form)
     if size is None and isinstance(location, _NUMBERS) and isinstance(scale, _NUMBERS) and reader.plain:
         # Most ports draw one number at a time, and NumPy's arrays would make that many times slower.
-        position = deck.run_of(reader, 1)
-        if position >= 0 and (not shapes or _same_numbers(deck, reader, position, shapes)):
-            deck.advance(reader, (), 1)
+        position = playback.run_of(reader, 1)
+        if position >= 0 and (not shapes or _same_numbers(playback, reader, position, shapes)):
+            playback.advance(reader, (), 1)
             return float(_located(form, location, scale * reader.queue.standard.item(position)))
     parameters = [x if isinstance(x, _NUMBERS) else np.asarray(x, float) for x in (*shapes, location, scale)]
     shape = shape_of(size, parameters)
     count = math.prod(shape)
-    position = deck.run_of(reader, count) if reader.plain else -1
-    if position >= 0 and (not shapes or _same_arrays(deck, reader, position, shape, parameters)):
-        deck.advance(reader, shape, count)
+    position = playback.run_of(reader, count) if reader.plain else -1
+    if position >= 0 and (not shapes or _same_arrays(playback, reader, position, shape, parameters)):
+        playback.advance(reader, shape, count)
         standard = reader.queue.standard[position : position + count].reshape(shape)
         values = _located(form, parameters[-2], standard * parameters[-1])
     else:
         flat = [np.broadcast_to(x, shape).ravel().astype(float) for x in with_repairs(reader, parameters)]
-        values = serve(deck, reader, deck.take(reader, shape), flat).reshape(shape)
+        values = serve(playback, reader, playback.take(reader, shape), flat).reshape(shape)
     return float(values) if size is None and not shape else np.asarray(values)
 
 
@@ -62,66 +68,75 @@ def shape_of(size: Any, parameters: Sequence[Any] = ()) -> tuple[int, ...]:
     return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
 
 
-def _same_numbers(deck: Deck, reader: Reader, position: int, shapes: tuple[Any, ...]) -> bool:
+def _same_numbers(playback: Playback, reader: Reader, position: int, shapes: tuple[Any, ...]) -> bool:
+    """A shortcut that is never laxer than `_shape_gaps`, also for an infinite shape or a probability near 1."""
+    rtol = playback.settings.rtol
     for mine, column in zip(shapes, reader.queue.shapes, strict=True):
         theirs = column.item(position if len(column) > 1 else 0)
-        if not (isinstance(mine, _NUMBERS) and abs(mine - theirs) <= deck.playing.rtol * theirs):
+        if not (
+            isinstance(mine, _NUMBERS) and (mine == theirs or abs(mine - theirs) < rtol * min(theirs, abs(1 - theirs)))
+        ):
             return False
     return True
 
 
-def _same_arrays(deck: Deck, reader: Reader, position: int, shape: tuple[int, ...], parameters: list[Any]) -> bool:
+def _same_arrays(
+    playback: Playback, reader: Reader, position: int, shape: tuple[int, ...], parameters: list[Any]
+) -> bool:
     for mine, column in zip(parameters, reader.queue.shapes, strict=False):
         theirs = column[position : position + math.prod(shape)].reshape(shape) if len(column) > 1 else column[0]
-        if not (np.abs(mine - theirs) <= deck.playing.rtol * theirs).all():
+        if np.all(mine == theirs):
+            continue
+        slack = playback.settings.rtol * np.minimum(theirs, np.abs(1 - theirs))
+        if not (np.isfinite(slack).all() and (np.abs(mine - theirs) <= slack).all()):
             return False
     return True
 
 
-def serve(deck: Deck, reader: Reader, positions: Ints, parameters: Sequence[Floats]) -> Floats:
+def serve(playback: Playback, reader: Reader, positions: Ints, parameters: Sequence[Floats]) -> Floats:
     """The values for a request, from flat parameters: its shapes, location and scale."""
     *shapes, location, scale = parameters
-    form, playing = reader.site.form, deck.playing
+    form, settings = reader.site.form, playback.settings
     family = FAMILY_OF[form]
     if reader.from_uniform:
-        u = uniforms(deck, reader, positions)
+        u = uniforms(playback, reader, positions)
         return (u < shapes[1]) * shapes[0] if family == "discrete" else location - scale * np.log(u)
     if not len(reader.queue):
-        return np.asarray(_located(form, location, scale * _filler(deck, family, shapes, positions)))
+        return np.asarray(_located(form, location, scale * _filler(playback, family, shapes, positions)))
     queue, missing = reader.queue, positions < 0
     standard, theirs = at(queue.standard, positions), [at(column, positions) for column in queue.shapes]
     wrong = swapped = np.zeros(len(positions), bool)
     if shapes:
         gaps = _shape_gaps(family, theirs, shapes)
         if family in ("beta", "discrete"):
-            swapped = _swapped(deck, reader, theirs, shapes, gaps) & ~missing
+            swapped = _swapped(playback, reader, theirs, shapes, gaps) & ~missing
             standard = np.where(swapped, (1 if family == "beta" else shapes[0]) - standard, standard)
-        wrong = note_mismatches(deck, np.where(swapped, 0.0, gaps), positions)
-        if wrong.any() and (family == "discrete" or not playing.forced):
+        wrong = note_mismatches(playback, np.where(swapped, 0.0, gaps), positions)
+        if wrong.any() and (family == "discrete" or not settings.forced):
             standard[wrong] = _at_same_percentile(
                 family, standard[wrong], *([x[wrong] for x in side] for side in (theirs, shapes))
             )
     if reader.mirrored and family in ("uniform", *SYMMETRIC):
         standard = (family == "uniform") - standard
-    if playing.nudge and family not in _COUNTS:
+    if settings.nudge and family not in _COUNTS:
         room = 1 - standard if family in ("uniform", "beta") else 1
-        standard = standard * (1 + playing.nudge * room * deck.jitter.random(len(standard)))
+        standard = standard * (1 + settings.nudge * room * playback.jitter.random(len(standard)))
     if missing.any():
-        standard[missing] = _filler(deck, family, [x[missing] for x in shapes], positions[missing])
-    if playing.detailed:
+        standard[missing] = _filler(playback, family, [x[missing] for x in shapes], positions[missing])
+    if settings.detailed:
         their_location, their_scale = at(queue.location, positions), at(queue.scale, positions)
         # A side that passes 0 or 1, or asks for a chi-square, shifts or scales the variate itself.
         scaled = (scale != 1) & (form != "chi-square")
-        their_forms = np.array([site.form for site in playing.tape.sites])[at(deck.r_sites(reader), positions)]
+        their_forms = np.array([site.form for site in settings.tape.sites])[at(playback.r_sites(reader), positions)]
         they_scale = (their_scale != 1) & (their_forms != "chi-square") & ~missing
         # One that has moved the variate to R's own location, or a gamma anywhere, is past scaling it.
-        placed = (location != 0) & ((gap(their_location, location) <= playing.rtol) | (family == "gamma"))
+        placed = (location != 0) & ((gap(their_location, location) <= settings.rtol) | (family == "gamma"))
         both_scale = they_scale & (scaled | placed)
         both_shift = (location != 0) & (their_location != 0) & ((scale == 1) == (their_scale == 1)) & ~missing
         both_shift |= placed & they_scale & ~scaled
         differing = wrong | (swapped & (family == "beta"))
-        differing |= both_scale & (gap(their_scale, scale) > playing.rtol)
-        differing |= both_shift & (gap(their_location, location, their_scale) > playing.rtol)
+        differing |= both_scale & (gap(their_scale, scale) > settings.rtol)
+        differing |= both_shift & (gap(their_location, location, their_scale) > settings.rtol)
 
         def departure(i: int) -> Departure:
             asked = ([*theirs, their_location, their_scale], parameters)
@@ -129,33 +144,36 @@ def serve(deck: Deck, reader: Reader, positions: Ints, parameters: Sequence[Floa
             return Departure(int(positions[i]), reference, port)
 
         comparable = bool(shapes) or bool((both_scale | both_shift).any())
-        observe(deck, reader, positions, differing, departure, comparable, bool(scaled.any()))
-        if playing.forced:
+        observe(playback, reader, positions, differing, departure, comparable, bool(scaled.any()))
+        if settings.forced:
             location, scale = np.where(both_shift, their_location, location), np.where(both_scale, their_scale, scale)
     return np.asarray(_located(form, location, scale * standard))
 
 
-def uniforms(deck: Deck, reader: Reader, positions: Ints) -> Floats:
+def uniforms(playback: Playback, reader: Reader, positions: Ints) -> Floats:
     """R's uniforms, for a form that is made from them."""
     missing = positions < 0
     u: Floats = at(reader.queue.standard, positions)
-    u[missing] = _filler(deck, "uniform", [], positions[missing])
-    if deck.playing.detailed:
-        observe(deck, reader, positions, np.zeros(len(u), bool), lambda _: Departure(FILLER, (), ()), comparable=False)
+    u[missing] = _filler(playback, "uniform", [], positions[missing])
+    if playback.settings.detailed:
+        observe(
+            playback, reader, positions, np.zeros(len(u), bool), lambda _: Departure(FILLER, (), ()), comparable=False
+        )
     return 1 - u if reader.mirrored else u
 
 
 def _shape_gaps(family: str, theirs: Sequence[Floats], mine: Sequence[Floats]) -> Floats:
-    # Probabilities are compared absolutely: near 0 they are often 1 − p, which has no relative accuracy.
-    floors = (0.0, 1.0) if family in ("discrete", "negative binomial") else (0.0, 0.0)
-    return np.asarray(np.max([gap(*each) for each in zip(theirs, mine, floors, strict=False)], axis=0))
+    if family in ("discrete", "negative binomial"):
+        trials = theirs[0] if family == "discrete" else np.inf
+        return np.asarray(np.maximum(gap(theirs[0], mine[0]), chance_gap(theirs[1], mine[1], trials)))
+    return np.asarray(np.max([gap(*each) for each in zip(theirs, mine, strict=False)], axis=0))
 
 
-def _swapped(deck: Deck, reader: Reader, theirs: Sequence[Floats], mine: Sequence[Floats], gaps: Floats) -> Any:
+def _swapped(playback: Playback, reader: Reader, theirs: Sequence[Floats], mine: Sequence[Floats], gaps: Floats) -> Any:
     """Where the port asks for R's variate seen from the other end: Beta(b, a), or failures for successes."""
     other_end = [mine[1], mine[0]] if reader.family == "beta" else [mine[0], 1 - mine[1]]
-    fits = _shape_gaps(reader.family, theirs, other_end) <= deck.playing.rtol
-    return fits & (reader.mirrored | (gaps > deck.playing.rtol))
+    fits = _shape_gaps(reader.family, theirs, other_end) <= playback.settings.rtol
+    return fits & (reader.mirrored | (gaps > playback.settings.rtol))
 
 
 def _at_same_percentile(family: str, standard: Floats, theirs: Sequence[Floats], mine: Sequence[Floats]) -> Any:
@@ -172,11 +190,11 @@ def _at_same_percentile(family: str, standard: Floats, theirs: Sequence[Floats],
     return back(*mine, np.clip(there(*theirs, standard), 1e-15, 1 - 1e-15))
 
 
-def _filler(deck: Deck, family: str, shapes: Sequence[Floats], positions: Ints) -> Any:
-    end = deck.playing.filler
+def _filler(playback: Playback, family: str, shapes: Sequence[Floats], positions: Ints) -> Any:
+    end = playback.settings.filler
     if isinstance(end, int) or (family not in _EXTREMES and family != "discrete"):
         shapes = [shapes[0].astype(int), shapes[1]] if family == "discrete" else shapes
-        return getattr(deck.filler, _FILLERS[family])(*shapes, size=len(positions)).astype(float)
+        return getattr(playback.filler, _FILLERS[family])(*shapes, size=len(positions)).astype(float)
     if family == "discrete":
         return shapes[0] * (shapes[1] > 0 if end == "high" else shapes[1] >= 1)
     # A chain can forget a large value, but not a NaN.

@@ -13,14 +13,14 @@ import numpy as np
 from bayesparity.core.side import ENGINE
 from bayesparity.instruments.tape.plan import FILLER, Lane, Link, Log, Playing, PortSite, SiteKey
 from bayesparity.instruments.tape.tape import FAMILY_OF, MOST_NUMBERS, Ints, Queue, Site, excerpt
-from bayesparity.languages.python.seeds import PCG64, Generator  # type: ignore[attr-defined]
+from bayesparity.languages.python.seeds import PCG64, Generator, Random, RandomState  # type: ignore[attr-defined]
 
 _PASSED_OVER = (*ENGINE, "numpy.", "scipy.", "pandas.", "numba.", "random.")
 _SPARE_REQUESTS = 20_000
 _SPARE_VARIATES = 2_000_000
 _MOST_NAMED = 5
-_OWN_FRAMES = 4
-"""A request passes through at least this many functions of this package on its way to the deck."""
+_OWN_FRAMES = 5
+"""A request passes through at least this many functions of this package on its way to the playback."""
 _EMPTY = Queue(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
 _passed_over: dict[str, bool] = {}
 
@@ -43,31 +43,34 @@ class Cursor:
 class Reader:
     """One of the port's sites, with its place on the tape."""
 
-    def __init__(self, deck: "Deck", frame: FrameType, function: str, form: str) -> None:
-        plan = deck.playing.plan
+    def __init__(self, playback: "Playback", frame: FrameType, function: str, form: str) -> None:
+        plan = playback.settings.plan
         self.code = frame.f_code
         self.key: SiteKey = (frame.f_code.co_filename, frame.f_lineno, frame.f_lasti, form)
-        self.site = deck.site(frame, function, form)
-        self.index = len(deck.readers)
+        self.site = playback.site(frame, function, form)
+        self.index = len(playback.readers)
         self.from_uniform = form in plan.from_uniform
         self.family = "uniform" if self.from_uniform else FAMILY_OF[form]
-        self.queue = deck.playing.tape.queues.get(self.family, _EMPTY)
-        self.cursor = deck.cursor(self.family, self.key, len(self.queue))
+        self.queue = playback.settings.tape.queues.get(self.family, _EMPTY)
+        self.cursor = playback.cursor(self.family, self.key, len(self.queue))
         self.by_column, self.mirrored = self.key in plan.by_column, self.key in plan.mirrored
-        self.repairs = deck.playing.repairs.get(self.key, ())
+        self.repairs = playback.settings.repairs.get(self.key, ())
         self.plain = bool(len(self.queue)) and not (
-            deck.playing.detailed or deck.playing.nudge or self.repairs or self.mirrored or self.from_uniform
+            playback.settings.detailed or playback.settings.nudge or self.repairs or self.mirrored or self.from_uniform
         )
         """Whether its variates can be served just as they are on the tape."""
         self.shapes: set[tuple[int, ...]] = set()
         self.fillers = 0
 
 
-class Deck:
-    def __init__(self, playing: Playing, label: str, shown: Any) -> None:
-        self.playing = playing
-        self.filler = Generator(PCG64(playing.filler if isinstance(playing.filler, int) else ord(playing.filler[0])))
+class Playback:
+    def __init__(self, settings: Playing, label: str, shown: Any) -> None:
+        self.settings = settings
+        self.filler = Generator(PCG64(settings.filler if isinstance(settings.filler, int) else ord(settings.filler[0])))
         self.jitter = Generator(PCG64(1 << 32))
+        bits = PCG64(2 << 32)
+        self.spares: dict[type, Any] = {Generator: Generator(bits), RandomState: RandomState(bits), Random: Random(0)}
+        """Real generators that are asked first, and whose numbers are thrown away."""
         self.readers: dict[SiteKey, Reader] = {}
         self.links: dict[tuple[int, int], Link] = {}
         self.mismatches, self.worst_mismatch = 0, 0.0
@@ -80,11 +83,11 @@ class Deck:
         self._restarts: dict[Site, None] = {}
         self._restart_count = 0
         self._stopped = False
-        self._spare_requests = _SPARE_REQUESTS + 2 * playing.tape.calls
-        self._spare_variates = min(_SPARE_VARIATES + 10 * len(playing.tape), MOST_NUMBERS)
+        self._spare_requests = _SPARE_REQUESTS + 2 * settings.tape.calls
+        self._spare_variates = min(_SPARE_VARIATES + 10 * len(settings.tape), MOST_NUMBERS)
         self._r_sites: dict[str, Ints] = {}
-        cued = any(lane.cues is not None for lanes in playing.plan.lanes.values() for lane in lanes)
-        self._draws = {family: queue.draws() for family, queue in playing.tape.queues.items()} if cued else {}
+        cued = any(lane.cues is not None for lanes in settings.plan.lanes.values() for lane in lanes)
+        self._draws = {family: queue.draws() for family, queue in settings.tape.queues.items()} if cued else {}
         self._latest_draw = 0
 
     def reader(self, function: str, form: str) -> Reader:
@@ -110,9 +113,9 @@ class Deck:
         return self.site(_caller(2), function)
 
     def cursor(self, family: str, key: SiteKey, length: int) -> Cursor:
-        if family not in self.playing.plan.lanes:
+        if family not in self.settings.plan.lanes:
             return self._cursors.setdefault(family, Cursor(length))
-        lane = next((lane for lane in self.playing.plan.lanes[family] if key in lane.sites), None)
+        lane = next((lane for lane in self.settings.plan.lanes[family] if key in lane.sites), None)
         return Cursor(0) if lane is None else self._cursors.setdefault(lane, Cursor(len(lane.positions), lane))
 
     def run_of(self, reader: Reader, count: int) -> int:
@@ -154,7 +157,7 @@ class Deck:
     def mismatch(self, count: int, gap: float) -> None:
         self.mismatches += count
         self.worst_mismatch = max(self.worst_mismatch, gap)
-        if self.playing.hasty:
+        if self.settings.hasty:
             self._stop("it asked for another distribution than R")
 
     def r_sites(self, reader: Reader) -> Ints:
@@ -166,13 +169,14 @@ class Deck:
         if len(self._bypasses) < _MOST_NAMED:
             self._bypasses[self.here(function)] = None
 
-    def begin_stream(self, stream: Hashable, seeded: Site | None) -> None:
-        """A generator is drawn from for the first time since it was seeded."""
-        if stream in self._streams:
+    def begin_stream(self, stream: Hashable, seeded: Site | None) -> bool:
+        """A generator is drawn from for the first time since it was seeded. Returns whether the stream repeats."""
+        if used := stream in self._streams:
             self._restart_count += 1
             if len(self._restarts) < _MOST_NAMED:
                 self._restarts[seeded or self.here("a generator")] = None
         self._streams.add(stream)
+        return used
 
     def _stop(self, reason: str) -> None:
         self._stopped = True
