@@ -26,7 +26,7 @@ class Batch:
 def starting_point(name: str, prior: str | None, resume: Path | None, known: Mapping[str, float | None]) -> Conjugate:
     form = FAMILIES[name]
     model: type[Conjugate] = getattr(conjugate, form.model)
-    given = {key: value for key, value in known.items() if value is not None}
+    given: dict[str, Any] = {key: value for key, value in known.items() if value is not None}
     if extra := given.keys() - {form.known}:
         raise InputError(f"{option(min(extra))} does not apply to {name}.")
     if resume is not None:
@@ -56,6 +56,12 @@ def read_batches(
     rows = _table(form, width, path, columns) if path else np.array([_item(form, width, word) for word in words])
     if not len(rows):
         return []
+    if form.categories and path and not columns:
+        # The header names the categories, so a later table may list them in another order.
+        names = _chosen_columns(form, width, path, columns)
+        if len(rows) <= MOST_STEPS:
+            return [Batch(_label(row), (dict(zip(names, row, strict=True)),)) for row in rows]
+        return [Batch(f"{len(rows):,} rows", (dict(zip(names, rows.T, strict=True)),))]
     if form.stepwise and len(rows) <= MOST_STEPS:
         return [Batch(_label(row), _arguments(form, row)) for row in rows]
     if form.columns == ("successes", "trials"):

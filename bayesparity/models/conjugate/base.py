@@ -1,12 +1,15 @@
 """What all conjugate families share: summaries by way of their marginal laws, and a stored form."""
 
+import functools
+import inspect
+import itertools
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +17,9 @@ from numpy.typing import ArrayLike
 from bayesparity.core.files import write_atomically
 from bayesparity.errors import InputError
 from bayesparity.models.conjugate.inputs import matching
+from bayesparity.models.conjugate.labelling import Labelling, Layout
 from bayesparity.stats.beta_difference import beta_exceeds
+from bayesparity.stats.labels import Labels, are_positions, is_labelled, places_of, plain_labels
 from bayesparity.stats.law import Law, Numbers, Seed, Size, plain
 from bayesparity.stats.laws import Beta, Gamma, Normal
 from bayesparity.stats.tails import Floats, beta_lower_tail
@@ -23,8 +28,33 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT = "bayesparity-posterior"
-VERSION = 1
+VERSION = 2
+"""It adds labels. A posterior without them is written as version 1, which earlier releases open."""
+_AXES = {"labels": -1, "row_labels": -2}
 _FAMILIES: dict[str, type["Conjugate"]] = {}
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def by_label(**layouts: Layout) -> Callable[[Method], Method]:
+    """Hands a method these arguments in the order of the object's labels, and labels the posterior that it returns."""
+
+    def decorate(method: Method) -> Method:
+        signature = inspect.signature(method)
+
+        @functools.wraps(method)
+        def matched(self: "Conjugate", *args: Any, **kwargs: Any) -> Any:
+            if self.labels is None and not any(map(is_labelled, (*args, *kwargs.values()))):
+                return method(self, *args, **kwargs)
+            given, labelling = signature.bind(self, *args, **kwargs).arguments, self._labelling()
+            given |= {name: layout(labelling, name, given[name]) for name, layout in layouts.items() if name in given}
+            result = method(**given)
+            if isinstance(result, Conjugate):
+                result._adopt(labelling)
+            return result
+
+        return cast(Method, matched)
+
+    return decorate
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +66,8 @@ class Conjugate(ABC):
     """
 
     family: ClassVar[str]
+    labels: Labels | None = field(default=None, kw_only=True, repr=False)
+    row_labels: Labels | None = field(default=None, kw_only=True, repr=False)
 
     def __init_subclass__(cls) -> None:
         if "family" in vars(cls):
@@ -99,13 +131,13 @@ class Conjugate(ABC):
         return self._each(parameter, lambda law: law.hdi(level))
 
     def prob_above(self, x: ArrayLike, parameter: str | None = None) -> Any:
-        return self._each(parameter, lambda law: law.prob_above(x))
+        return self._each(parameter, lambda law: law.prob_above(self._points(x)))
 
     def prob_below(self, x: ArrayLike, parameter: str | None = None) -> Any:
-        return self._each(parameter, lambda law: law.prob_below(x))
+        return self._each(parameter, lambda law: law.prob_below(self._points(x)))
 
     def density(self, x: ArrayLike, parameter: str | None = None) -> Any:
-        return self._each(parameter, lambda law: law.density(x))
+        return self._each(parameter, lambda law: law.density(self._points(x)))
 
     def prob_greater(self, other: "Conjugate") -> Numbers:
         """The probability that this posterior's parameter exceeds that of an independent one."""
@@ -116,23 +148,25 @@ class Conjugate(ABC):
         return self.marginal().sample(size, rng)
 
     def summary(self) -> "pd.DataFrame":
-        """A row for each quantity, with components numbered from 1 as in R."""
+        """A row for each quantity, with components named by their labels or else numbered from 1 as in R."""
         import pandas as pd
 
         parts = []
         for name, law in self.marginals().items():
             columns = {"mean": law.mean(), "sd": law.sd()}
             columns |= {f"{percent:g}%": law.quantile(percent / 100) for percent in (2.5, 25, 50, 75, 97.5)}
-            parts.append(pd.DataFrame({key: np.ravel(value) for key, value in columns.items()}, labels(name, law)))
+            rows = labels(name, law, self._labelled_axes())
+            parts.append(pd.DataFrame({key: np.ravel(value) for key, value in columns.items()}, rows))
         return pd.concat(parts)
 
     def parameters(self) -> dict[str, Any]:
         """The constructor's arguments as plain numbers and lists."""
-        return {field.name: np.asarray(getattr(self, field.name)).tolist() for field in fields(self)}
+        return {name: np.asarray(getattr(self, name)).tolist() for name in self._parameter_names()}
 
     def to_json(self) -> str:
-        stored = {"format": FORMAT, "version": VERSION, "family": self.family, "parameters": self.parameters()}
-        return json.dumps(stored, indent=2) + "\n"
+        labels = self._labelled_axes()
+        stored = {"format": FORMAT, "version": VERSION if labels else 1, "family": self.family}
+        return json.dumps(stored | {"parameters": self.parameters()} | labels, indent=2) + "\n"
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -142,9 +176,9 @@ class Conjugate(ABC):
             raise InputError(f"This is not a saved posterior: it is not valid JSON ({error}).") from None
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
             raise InputError(f'This is not a saved posterior: it lacks "format": "{FORMAT}".')
-        if stored.get("version") != VERSION:
+        if stored.get("version") not in (1, VERSION):
             raise InputError(
-                f"The posterior has format version {stored.get('version')!r}, and this release reads version "
+                f"The posterior has format version {stored.get('version')!r}, and this release reads up to "
                 f"{VERSION}. Upgrade bayesparity."
             )
         name, parameters = stored.get("family"), stored.get("parameters")
@@ -153,10 +187,10 @@ class Conjugate(ABC):
             raise InputError(f"The posterior's family {name!r} is none of {', '.join(sorted(_FAMILIES))}.")
         if not issubclass(family, cls):
             raise InputError(f"The saved posterior is {name}, not {cls.family}.")
-        expected = [field.name for field in fields(family)]
+        expected = family._parameter_names()
         if not isinstance(parameters, dict) or set(parameters) != set(expected):
             raise InputError(f"The saved posterior is damaged: {name} has the parameters {', '.join(expected)}.")
-        return family(**parameters)
+        return family(**parameters, **{name: stored.get(name) for name in _AXES})
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -177,10 +211,57 @@ class Conjugate(ABC):
         write_atomically(Path(path), self.to_json())
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self.parameters() == other.parameters()
+        return (
+            type(other) is type(self)
+            and self.parameters() == other.parameters()
+            and self._labelled_axes() == other._labelled_axes()
+        )
 
     def __hash__(self) -> int:
-        return hash((self.family, np.sum(getattr(self, fields(self)[0].name))))
+        return hash((self.family, np.sum(getattr(self, self._parameter_names()[0]))))
+
+    @classmethod
+    @functools.cache
+    def _parameter_names(cls) -> tuple[str, ...]:
+        return tuple(each.name for each in fields(cls) if each.name not in _AXES)
+
+    @property
+    def _shape(self) -> tuple[int, ...]:
+        """That of the first parameter, whose axes the labels name."""
+        return tuple(np.shape(getattr(self, self._parameter_names()[0])))
+
+    def _labelled_axes(self) -> dict[str, Labels]:
+        return {name: labels for name in _AXES if (labels := getattr(self, name)) is not None}
+
+    def _labelling(self) -> Labelling:
+        return Labelling(self._shape[-1] if self._shape else 0, self.labels, self.row_labels)
+
+    def _adopt(self, labelling: Labelling) -> None:
+        """A single label that was broadcast over an axis does not name it."""
+        for name, axis in _AXES.items():
+            labels = getattr(labelling, name)
+            fits = labels is not None and len(self._shape) >= -axis and len(labels) == self._shape[axis]
+            object.__setattr__(self, name, labels if fits else None)
+
+    def _settle(self, check: Callable[[], None], **layouts: Layout) -> None:
+        """Put labelled parameters in one order, `check` them, and keep the labels."""
+        stated = self._labelled_axes()
+        if not stated and not any(is_labelled(getattr(self, name)) for name in layouts):
+            check()
+            return
+        for name, labels in stated.items():
+            if isinstance(labels, str | Mapping) or not np.iterable(labels):
+                raise InputError(f"`{name}` must be a list of labels, not {labels!r}.")
+        labelling = Labelling(0, **{name: plain_labels(labels) for name, labels in stated.items()})
+        for name, layout in layouts.items():
+            object.__setattr__(self, name, layout(labelling, name, getattr(self, name)))
+        check()
+        self._adopt(labelling)
+        if wrong := stated.keys() - self._labelled_axes().keys():
+            raise InputError(f"`{min(wrong)}` does not have one label for each place: the shape is {self._shape}.")
+
+    def _points(self, x: ArrayLike) -> Any:
+        return self._labelling().elements("x", x) if self.labels and not are_positions(self.labels) else x
 
     def _keep(self, **checked: Floats) -> None:
         for name, value in checked.items():
@@ -188,14 +269,22 @@ class Conjugate(ABC):
 
     def _check(self, **checks: Callable[[str, ArrayLike], Floats]) -> None:
         """Validate parameters that broadcast against one another."""
-        values = {name: check(name, getattr(self, name)) for name, check in checks.items()}
-        shape = matching(**{name: value.shape for name, value in values.items()})
-        self._keep(**{name: np.broadcast_to(value, shape) for name, value in values.items()})
+
+        def check_all() -> None:
+            values = {name: check(name, getattr(self, name)) for name, check in checks.items()}
+            shape = matching(**{name: value.shape for name, value in values.items()})
+            self._keep(**{name: np.broadcast_to(value, shape) for name, value in values.items()})
+
+        self._settle(check_all, **dict.fromkeys(checks, Labelling.elements))
 
 
-def labels(name: str, law: Law) -> list[str]:
-    places = np.ndindex(law.batch_shape)
-    return [f"{name}[{','.join(str(i + 1) for i in place)}]" if place else name for place in places]
+def labels(name: str, law: Law, axes: Mapping[str, Labels] | None = None) -> list[str]:
+    """A name for each component of a parameter: by the labelled `axes`, or else numbered from 1 as in R."""
+    places: list[Any] = [range(1, length + 1) for length in law.batch_shape]
+    for kept, own in (axes or {}).items():
+        if places and not are_positions(own):
+            places[_AXES[kept]] = own
+    return [f"{name}[{','.join(map(str, place))}]" if place else name for place in itertools.product(*places)]
 
 
 def posterior_from_json(text: str | bytes) -> Conjugate:
@@ -213,6 +302,9 @@ def prob_greater(first: Conjugate, second: Conjugate) -> Numbers:
     if not (isinstance(first, Conjugate) and isinstance(second, Conjugate)):
         raise InputError("P(A > B) needs two posteriors. For the probability of exceeding a number, use prob_above.")
     laws = [*first.marginals().values(), *second.marginals().values()]
+    for kept, labels in second._labelled_axes().items():
+        if own := getattr(first, kept):
+            laws[-1] = _reordered(laws[-1], places_of(own, labels, "second"), _AXES[kept])
     matching(first=laws[0].batch_shape, second=laws[-1].batch_shape)
     match laws:
         case [Beta() as a, Beta() as b]:
@@ -225,3 +317,8 @@ def prob_greater(first: Conjugate, second: Conjugate) -> Numbers:
     raise InputError(
         f"P(A > B) needs two Beta, two Gamma or two Normal posteriors, not {first.family} and {second.family}."
     )
+
+
+def _reordered(law: Law, places: list[int], axis: int) -> Law:
+    values = {each.name: getattr(law, each.name) for each in fields(law)}
+    return replace(law, **{name: np.take(x, places, axis) for name, x in values.items() if np.ndim(x)})

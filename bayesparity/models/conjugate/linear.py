@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesparity.errors import InputError
-from bayesparity.models.conjugate.base import Conjugate
+from bayesparity.models.conjugate.base import Conjugate, by_label
 from bayesparity.models.conjugate.inputs import finite, matrix_and_root, positive, rows, single, vector
+from bayesparity.models.conjugate.labelling import Labelling
 from bayesparity.models.conjugate.multivariate import log_determinant_ratio
 from bayesparity.models.conjugate.normal import log_normal_evidence
 from bayesparity.stats.joint_laws import MultivariateT
-from bayesparity.stats.labels import require_aligned
+from bayesparity.stats.labels import aligned
 from bayesparity.stats.law import Law, Numbers, Seed, Size
 from bayesparity.stats.laws import InverseGamma
 from bayesparity.stats.tails import Floats
@@ -35,6 +36,9 @@ class LinearRegression(Conjugate):
     root: Numbers = field(default=None, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
+        self._settle(self._check_all, coefficient_mean=Labelling.elements, relative_precision=Labelling.square)
+
+    def _check_all(self) -> None:
         mean = vector("coefficient_mean", finite("coefficient_mean", self.coefficient_mean))
         precision, root = matrix_and_root("relative_precision", self.relative_precision, self.root, mean.size)
         self._keep(coefficient_mean=mean, relative_precision=precision, root=root)
@@ -45,17 +49,20 @@ class LinearRegression(Conjugate):
         coefficients = self._t(np.eye(self.coefficient_mean.size), noise=0.0)
         return {"coefficients": coefficients, "sigma2": InverseGamma(self.sigma2_shape, self.sigma2_scale)}
 
+    @by_label(X=Labelling.columns)
     def update(self, X: ArrayLike, y: ArrayLike) -> Self:
         count, root, rotated, sum_squares = self._reduce(X, y)
         mean = self.coefficient_mean + np.linalg.solve(root, rotated)
         shape, scale = self.sigma2_shape + count / 2, self.sigma2_scale + sum_squares / 2
         return type(self)(mean, root.T @ root, shape, scale, root=root)
 
+    @by_label(X=Labelling.columns)
     def log_marginal_likelihood(self, X: ArrayLike, y: ArrayLike) -> float:
         count, root, _, sum_squares = self._reduce(X, y)
         evidence = log_normal_evidence(self.sigma2_shape, self.sigma2_scale, count, sum_squares)
         return float(evidence - log_determinant_ratio(root, self.root) / 2)
 
+    @by_label(X=Labelling.columns)
     def predictive(self, X: ArrayLike) -> MultivariateT:
         """A new response at each row of X."""
         return self._t(self._design(X), noise=1.0)
@@ -76,7 +83,7 @@ class LinearRegression(Conjugate):
 
     def _reduce(self, X: ArrayLike, y: ArrayLike) -> tuple[int, Floats, Floats, float]:
         """Least squares on the prior's residuals, with the prior's root as extra rows whose residuals are 0."""
-        require_aligned(X=X, y=y)
+        X, y = aligned(X=X, y=y)
         design, response = self._design(X), np.atleast_1d(finite("y", y))
         if response.shape != (len(design),):
             raise InputError(f"`y` must have a value for each of X's {len(design)} rows, not shape {response.shape}.")

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesparity.models.conjugate.base import Conjugate
+from bayesparity.models.conjugate.base import Conjugate, by_label
 from bayesparity.models.conjugate.inputs import (
     finite,
     matching,
@@ -17,6 +17,7 @@ from bayesparity.models.conjugate.inputs import (
     single,
     vector,
 )
+from bayesparity.models.conjugate.labelling import Labelling
 from bayesparity.models.conjugate.pooling import pool
 from bayesparity.stats.joint_laws import MultivariateT
 from bayesparity.stats.law import Law, Numbers, Seed, Size, draw_shape
@@ -44,6 +45,9 @@ class NormalInverseWishart(Conjugate):
     root: Numbers = field(default=None, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
+        self._settle(self._check_all, mu_mean=Labelling.elements, scale_matrix=Labelling.square)
+
+    def _check_all(self) -> None:
         mean, df = vector("mu_mean", finite("mu_mean", self.mu_mean)), single("df", finite("df", self.df))
         require(df > mean.size - 1, f"In {mean.size} dimensions `df` must be above {mean.size - 1}, not {{}}", df)
         matrix, root = matrix_and_root("scale_matrix", self.scale_matrix, self.root, mean.size)
@@ -67,6 +71,7 @@ class NormalInverseWishart(Conjugate):
             return np.asarray(self.scale_matrix / (self._t_df - 2))
         return np.where(np.eye(self.mu_mean.size), np.inf, np.nan)
 
+    @by_label(y=Labelling.columns)
     def update(self, y: ArrayLike) -> Self:
         """`y` has a row for each observation."""
         y = self._rows(y)
@@ -76,6 +81,7 @@ class NormalInverseWishart(Conjugate):
         count, df = self.mu_count + len(y), self.df + len(y)
         return type(self)(pooled.mean, count, df, root.T @ root, remainder=pooled.remainder, root=root)
 
+    @by_label(y=Labelling.columns)
     def log_marginal_likelihood(self, y: ArrayLike) -> float:
         (count, size), after = self._rows(y).shape, self.update(y)
         gammas = log_gamma_ratio((self.df - np.arange(size)) / 2, count / 2).sum()

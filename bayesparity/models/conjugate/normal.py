@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesparity.errors import InputError
-from bayesparity.models.conjugate.base import Conjugate
+from bayesparity.models.conjugate.base import Conjugate, by_label
 from bayesparity.models.conjugate.inputs import finite, non_negative, observations, positive, require, whole
+from bayesparity.models.conjugate.labelling import Labelling
 from bayesparity.models.conjugate.pooling import Pooled, pool
 from bayesparity.models.conjugate.rates import log_gamma_evidence
 from bayesparity.stats.law import Law, Numbers, Seed, Size, plain
@@ -43,11 +44,13 @@ class NormalKnownVariance(Conjugate):
     def marginals(self) -> dict[str, Law]:
         return {"mu": Normal(self.mu_mean, np.sqrt(self.mu_variance))}
 
+    @by_label(y=Labelling.samples)
     def update(self, y: ArrayLike) -> Self:
         count, pooled = self._pool(y)
         variance = self.mu_variance / (1 + count * self.mu_variance / self.known_variance)
         return type(self)(pooled.mean, variance, self.known_variance, remainder=pooled.remainder)
 
+    @by_label(y=Labelling.samples)
     def log_marginal_likelihood(self, y: ArrayLike) -> Numbers:
         count, pooled = self._pool(y)
         known = self.known_variance
@@ -78,10 +81,12 @@ class NormalKnownMean(Conjugate):
     def marginals(self) -> dict[str, Law]:
         return {"sigma2": InverseGamma(self.sigma2_shape, self.sigma2_scale)}
 
+    @by_label(y=Labelling.samples)
     def update(self, y: ArrayLike) -> Self:
         count, sum_squares = self._totals(y)
         return type(self)(self.sigma2_shape + count / 2, self.sigma2_scale + sum_squares / 2, self.known_mean)
 
+    @by_label(y=Labelling.samples)
     def log_marginal_likelihood(self, y: ArrayLike) -> Numbers:
         return log_normal_evidence(self.sigma2_shape, self.sigma2_scale, *self._totals(y))
 
@@ -111,11 +116,13 @@ class NormalInverseGamma(Conjugate):
     def marginals(self) -> dict[str, Law]:
         return {"mu": self._t(1 / self.mu_count), "sigma2": InverseGamma(self.sigma2_shape, self.sigma2_scale)}
 
+    @by_label(y=Labelling.samples)
     def update(self, y: ArrayLike) -> Self:
         count, pooled = self._pool(y)
         shape, scale = self.sigma2_shape + count / 2, self.sigma2_scale + pooled.sum_squares() / 2
         return type(self)(pooled.mean, self.mu_count + count, shape, scale, remainder=pooled.remainder)
 
+    @by_label(y=Labelling.samples)
     def log_marginal_likelihood(self, y: ArrayLike) -> Numbers:
         count, pooled = self._pool(y)
         evidence = log_normal_evidence(self.sigma2_shape, self.sigma2_scale, count, pooled.sum_squares())
@@ -166,12 +173,14 @@ class NormalSample(Conjugate):
     def marginals(self) -> dict[str, Law]:
         return self._proper().marginals()
 
+    @by_label(y=Labelling.samples)
     def update(self, y: ArrayLike) -> Self:
         y = _sample(y, self.count)
         pooled = pool(self.sample_mean, self.remainder, self.count, y)
         sum_squares = self.sum_squares + pooled.sum_squares()
         return type(self)(self.count + y.shape[-1], pooled.mean, sum_squares, remainder=pooled.remainder)
 
+    @by_label(y=Labelling.samples)
     def log_marginal_likelihood(self, y: ArrayLike) -> Numbers:
         if not np.all(self.count):
             raise InputError("The prior 1/σ² is improper, so it has no marginal likelihood. Use NormalInverseGamma.")

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesparity.models.conjugate.base import Conjugate
+from bayesparity.models.conjugate.base import Conjugate, by_label
 from bayesparity.models.conjugate.inputs import matching, positive, require, rows, single, vector, whole
+from bayesparity.models.conjugate.labelling import Labelling
 from bayesparity.stats.count_laws import BetaBinomialCount, BetaNegativeBinomialCount, beta_binomial_log_mass
 from bayesparity.stats.joint_laws import Dirichlet, DirichletMultinomialCount, sums_after
-from bayesparity.stats.labels import require_aligned
 from bayesparity.stats.law import Law, Numbers, plain
 from bayesparity.stats.laws import Beta
 from bayesparity.stats.tails import Floats
@@ -42,19 +42,21 @@ class BetaBinomial(_BetaRate):
 
     family = "beta-binomial"
 
+    @by_label(successes=Labelling.elements, trials=Labelling.elements)
     def update(self, successes: ArrayLike, trials: ArrayLike) -> Self:
         successes, failures = self._outcomes(successes, trials)
         return type(self)(self.alpha + successes, self.beta + failures)
 
+    @by_label(successes=Labelling.elements, trials=Labelling.elements)
     def log_marginal_likelihood(self, successes: ArrayLike, trials: ArrayLike) -> Numbers:
         return plain(beta_binomial_log_mass(*self._outcomes(successes, trials), self.alpha, self.beta))
 
+    @by_label(trials=Labelling.elements)
     def predictive(self, trials: ArrayLike = 1) -> BetaBinomialCount:
         """The number of successes in `trials` more trials."""
         return BetaBinomialCount(plain(self._count("trials", trials)), self.alpha, self.beta)
 
     def _outcomes(self, successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
-        require_aligned(successes=successes, trials=trials)
         successes, trials = self._count("successes", successes), self._count("trials", trials)
         matching(successes=successes.shape, trials=trials.shape)
         require(successes <= trials, "There cannot be more successes than trials: {} of {}", successes, trials)
@@ -70,22 +72,24 @@ class BetaNegativeBinomial(_BetaRate):
 
     family = "beta-negative-binomial"
 
+    @by_label(successes=Labelling.elements, failures=Labelling.elements)
     def update(self, successes: ArrayLike, failures: ArrayLike) -> Self:
         successes, failures = self._outcomes(successes, failures)
         return type(self)(self.alpha + successes, self.beta + failures)
 
+    @by_label(successes=Labelling.elements, failures=Labelling.elements)
     def log_marginal_likelihood(self, successes: ArrayLike, failures: ArrayLike) -> Numbers:
         successes, failures = self._outcomes(successes, failures)
         law = BetaNegativeBinomialCount(np.maximum(successes, 1), self.alpha, self.beta)
         return plain(np.where(successes > 0, law.log_density(failures), 0))
 
+    @by_label(successes=Labelling.elements)
     def predictive(self, successes: ArrayLike = 1) -> BetaNegativeBinomialCount:
         """The number of failures before `successes` more successes."""
         wanted = positive("successes", self._count("successes", successes))
         return BetaNegativeBinomialCount(plain(wanted), self.alpha, self.beta)
 
     def _outcomes(self, successes: ArrayLike, failures: ArrayLike) -> tuple[Floats, Floats]:
-        require_aligned(successes=successes, failures=failures)
         successes, failures = self._count("successes", successes), self._count("failures", failures)
         matching(successes=successes.shape, failures=failures.shape)
         message = "Trials that stop at a success cannot give {} failures and no success; use Beta-Binomial for those"
@@ -101,14 +105,19 @@ class DirichletMultinomial(Conjugate):
     alpha: Numbers
 
     def __post_init__(self) -> None:
+        self._settle(self._check_alpha, alpha=Labelling.elements)
+
+    def _check_alpha(self) -> None:
         self._keep(alpha=vector("alpha", positive("alpha", self.alpha), least=2))
 
     def marginals(self) -> dict[str, Law]:
         return {"p": Dirichlet.of(self.alpha)}
 
+    @by_label(counts=Labelling.tallies)
     def update(self, counts: ArrayLike) -> Self:
         return type(self)(self.alpha + self._batches(counts).sum(axis=0))
 
+    @by_label(counts=Labelling.tallies)
     def log_marginal_likelihood(self, counts: ArrayLike) -> float:
         """By the chain rule over batches, and within each over every category against those after it."""
         batches = self._batches(counts)

@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesparity.models.conjugate.base import Conjugate
+from bayesparity.models.conjugate.base import Conjugate, by_label
 from bayesparity.models.conjugate.inputs import finite, matching, non_negative, observations, positive, require, whole
+from bayesparity.models.conjugate.labelling import Labelling
 from bayesparity.stats.count_laws import NegativeBinomialCount
-from bayesparity.stats.labels import require_aligned
+from bayesparity.stats.labels import aligned
 from bayesparity.stats.law import Law, Numbers, plain
 from bayesparity.stats.laws import Gamma, Lomax
 from bayesparity.stats.tails import Floats, log_gamma_ratio
@@ -43,16 +44,19 @@ class GammaPoisson(_GammaRate):
 
     family = "gamma-poisson"
 
+    @by_label(counts=Labelling.samples, exposure=Labelling.samples)
     def update(self, counts: ArrayLike, exposure: ArrayLike = 1.0) -> Self:
         """`exposure` is that of each count, not their total."""
         counts, exposure = self._data(counts, exposure)
         return type(self)(self.shape + counts.sum(axis=-1), self.rate + exposure.sum(axis=-1))
 
+    @by_label(counts=Labelling.samples, exposure=Labelling.samples)
     def log_marginal_likelihood(self, counts: ArrayLike, exposure: ArrayLike = 1.0) -> Numbers:
         counts, exposure = self._data(counts, exposure)
         each = NegativeBinomialCount(_before(self.shape, counts), _before(self.rate, exposure), exposure)
         return plain(each.log_density(counts).sum(axis=-1))
 
+    @by_label(exposure=Labelling.elements)
     def predictive(self, exposure: ArrayLike = 1.0) -> NegativeBinomialCount:
         """The number of events in `exposure` more."""
         exposure = positive("exposure", exposure)
@@ -60,7 +64,7 @@ class GammaPoisson(_GammaRate):
         return NegativeBinomialCount(self.shape, self.rate, plain(exposure))
 
     def _data(self, counts: ArrayLike, exposure: ArrayLike) -> tuple[Floats, Floats]:
-        require_aligned(counts=counts, exposure=exposure)
+        counts, exposure = aligned(-1, counts=counts, exposure=exposure)
         counts, exposure = self._paired(counts=whole("counts", counts), exposure=non_negative("exposure", exposure))
         require((exposure > 0) | (counts == 0), "There cannot be {} events in an exposure of 0", counts)
         return counts, exposure
@@ -77,11 +81,13 @@ class GammaExponential(_GammaRate):
 
     family = "gamma-exponential"
 
+    @by_label(times=Labelling.samples, observed=Labelling.samples)
     def update(self, times: ArrayLike, observed: ArrayLike = True) -> Self:
         """`observed` is false for a time that was censored before its event."""
         events, total = self._totals(times, observed)
         return type(self)(self.shape + events, self.rate + total)
 
+    @by_label(times=Labelling.samples, observed=Labelling.samples)
     def log_marginal_likelihood(self, times: ArrayLike, observed: ArrayLike = True) -> Numbers:
         return log_gamma_evidence(self.shape, self.rate, *self._totals(times, observed))
 
@@ -90,7 +96,7 @@ class GammaExponential(_GammaRate):
         return Lomax(self.shape, self.rate)
 
     def _totals(self, times: ArrayLike, observed: ArrayLike) -> tuple[Numbers, Numbers]:
-        require_aligned(times=times, observed=observed)
+        times, observed = aligned(-1, times=times, observed=observed)
         times, observed = self._paired(times=non_negative("times", times), observed=finite("observed", observed))
         require((observed == 0) | (observed == 1), "`observed` must be 0 or 1, not {}", observed)
         return observed.sum(axis=-1), times.sum(axis=-1)

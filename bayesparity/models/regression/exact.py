@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from bayesparity.errors import InputError
+from bayesparity.models.regression.columns import like_X
 from bayesparity.models.regression.limits import VARIATES_PER_BLOCK, check_size, generator, whole_number
 from bayesparity.models.regression.priors import ConjugatePrior, IndependentPrior, Prior, describe, prior_rows
 from bayesparity.models.regression.reduction import LARGEST, ROUNDING, SCALES, Floats, Reduced, column_sizes, solve
@@ -28,6 +29,7 @@ class ExactPosterior:
     root_inverse: Floats
     shape: float
     scale: float
+    columns: tuple[str, ...] = ()
 
     @property
     def coefficients(self) -> StudentT:
@@ -43,8 +45,9 @@ class ExactPosterior:
         """The posterior of the precision, 1/σ²."""
         return Gamma(self.shape, self.scale)
 
-    def predictive(self, X: Floats, noise: bool = True) -> StudentT:
+    def predictive(self, X: Any, noise: bool = True) -> StudentT:
         """The distribution of a new response at each row of X or, without `noise`, of its mean."""
+        X = like_X(X, self.names, self.columns)
         leverage = np.square(X @ self.root_inverse).sum(axis=1)
         return StudentT(2 * self.shape, X @ self.location, self._spread * np.sqrt(leverage + noise))
 
@@ -105,7 +108,7 @@ class Solution(NamedTuple):
 
 def closed_form(data: Reduced, prior: Prior) -> ExactPosterior:
     location, root, inverse, shape, scale = solution(data, prior)
-    return ExactPosterior(data.names, location, root, inverse, shape, float(scale))
+    return ExactPosterior(data.names, location, root, inverse, shape, float(scale), data.columns)
 
 
 def solution(data: Reduced, prior: Prior) -> Solution:

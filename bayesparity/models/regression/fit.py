@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayesparity.errors import InputError
+from bayesparity.models.regression.columns import like_X
 from bayesparity.models.regression.exact import ExactPosterior, closed_form
 from bayesparity.models.regression.priors import IndependentPrior, Prior, describe, prior_rows
 from bayesparity.models.regression.reduction import SCALES, Floats, Reduced
 from bayesparity.models.regression.schedule import Schedule
 from bayesparity.stats.law import outside_mass
-from bayesparity.stats.triangular import numbers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,13 +30,11 @@ class RegressionFit:
     """Posterior draws of a linear regression. It keeps no copy of the data."""
 
     values: Floats
-    """Shaped (coefficients + 1, chains, draws), with σ² last."""
     data: Reduced
     prior: Prior
     schedule: Schedule
     design: "Design | None" = None
     dropped: int = 0
-    """How many rows were left out for a missing value."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -94,7 +92,9 @@ class RegressionFit:
         from bayesparity.models.regression.prediction import predictive_quantiles
 
         tail = float(outside_mass(np.asarray(level, dtype=float))) / 2
-        X, offset = self.design.new_rows(new) if self.design else (self._like_X(new), np.zeros(1))
+        X, offset = (
+            self.design.new_rows(new) if self.design else (like_X(new, self.names, self.data.columns), np.zeros(1))
+        )
         usable = ~np.isnan(X).any(axis=1)
         if np.isinf(X).any():
             raise InputError("The predictors must be finite.")
@@ -188,14 +188,3 @@ class RegressionFit:
         else:
             shape, heavy = self.exact_posterior.shape, np.ones(len(self.names), dtype=bool)
         return np.append(np.where(heavy, 2 * shape, np.inf), [shape, 2 * shape, np.inf])
-
-    def _like_X(self, new: Any) -> Floats:
-        """Columns are matched by name where they have the fit's names. A vector is one row, or the only column."""
-        count = len(self.names)
-        by_name = {str(column): column for column in (new.keys() if hasattr(new, "iloc") else ())}
-        matrix = numbers(new[[by_name[name] for name in self.names]] if set(self.names) <= set(by_name) else new, "X")
-        if matrix.ndim < 2:
-            matrix = matrix.reshape((-1, 1) if count == 1 else (1, -1))
-        if matrix.shape[1:] != (count,):
-            raise InputError(f"The new rows must have {count} columns, like X, not the shape {matrix.shape}.")
-        return matrix.astype(np.float64)

@@ -16,7 +16,6 @@ class RegressionFits:
     """Posterior draws with a first axis of data sets. Indexing gives one data set's `RegressionFit`."""
 
     values: Floats
-    """Shaped (data sets, coefficients + 1, chains, draws), with σ² last."""
     data: Reduced
     prior: Prior
     schedule: Schedule

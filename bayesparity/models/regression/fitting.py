@@ -13,10 +13,10 @@ from bayesparity.models.regression.fit import RegressionFit
 from bayesparity.models.regression.fits import RegressionFits
 from bayesparity.models.regression.limits import check_factors, check_size, generator
 from bayesparity.models.regression.priors import IndependentPrior, Prior
-from bayesparity.models.regression.reduction import Floats, Reduced, column_names
+from bayesparity.models.regression.reduction import Floats, Reduced, column_labels, column_names
 from bayesparity.models.regression.sampler import sample
 from bayesparity.models.regression.schedule import Schedule, Update
-from bayesparity.stats.labels import require_sets_aligned
+from bayesparity.stats.labels import aligned_sets
 from bayesparity.stats.law import Seed
 from bayesparity.stats.triangular import stacked_arrays, triangular_factors
 
@@ -68,10 +68,11 @@ def gibbs_many(
     The draws are those of calling `gibbs` on each data set in turn with one generator, but the set-up is shared.
     """
     schedule, source = Schedule(draws, burn_in, thin, chains, update), generator(rng)
+    X, y = aligned_sets(X, y)
     predictors, responses = stacked_arrays(X, y)
     sets, rows, count = predictors.shape
-    require_sets_aligned(X, y)
-    labels = column_names(X[0] if isinstance(X, list | tuple) else X, count, names)
+    first_X = X[0] if isinstance(X, list | tuple) else X
+    labels = column_names(first_X, count, names)
     check_factors(sets, count + 1)
     values, factors = _room_for(sets, count, schedule), np.empty((sets, count + 1, count + 1))
     step = max(1, _VALUES_PER_GROUP // ((count + 1) * (count + rows)))
@@ -86,7 +87,7 @@ def gibbs_many(
         except InputError:
             _name_the_culprit(fit, range(first, min(first + step, sets)))
             raise
-    return RegressionFits(values, Reduced(factors, rows, labels), prior, schedule)
+    return RegressionFits(values, Reduced(factors, rows, labels, column_labels(first_X)), prior, schedule)
 
 
 def regress(

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesparity.errors import InputError
+from bayesparity.models.regression.columns import in_order_of
 from bayesparity.models.regression.reduction import ROUNDING, Floats
-from bayesparity.stats.labels import in_order_of
 
 FlatPrior = Literal["jeffreys", "flat-sigma"]
 """Both are flat on β. "jeffreys" is p(σ²) ∝ 1/σ², which is flat on log σ; "flat-sigma" is flat on σ."""

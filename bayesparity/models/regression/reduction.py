@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import lapack
 
 from bayesparity.errors import InputError
-from bayesparity.stats.labels import require_aligned
+from bayesparity.stats.labels import aligned
 from bayesparity.stats.triangular import matrices, regression_arrays, times, triangular_factor, triangular_factors
 
 Floats = NDArray[np.float64]
@@ -35,6 +35,8 @@ class Reduced:
     factor: Floats
     rows: int
     names: tuple[str, ...]
+    columns: tuple[str, ...] = ()
+    """The labels of X's own columns, if it had any."""
 
     def __post_init__(self) -> None:
         if not self.rows:
@@ -42,9 +44,9 @@ class Reduced:
 
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike, names: Sequence[str] | None = None) -> Self:
-        require_aligned(X=X, y=y)
+        X, y = aligned(X=X, y=y)
         factor = triangular_factor(X, y)
-        return cls(factor, np.shape(y)[0], column_names(X, len(factor) - 1, names))
+        return cls(factor, np.shape(y)[0], column_names(X, len(factor) - 1, names), column_labels(X))
 
     def about(self, origin: Floats) -> Floats:
         """The factor for β − origin. About its mean, a prior of any strength adds no rounding to the residuals."""
@@ -55,10 +57,18 @@ class Reduced:
         return factor
 
 
+def column_labels(X: ArrayLike) -> tuple[str, ...]:
+    return tuple(map(str, getattr(X, "columns", ())))
+
+
+def numbered_names(count: int) -> list[str]:
+    return [f"beta[{column + 1}]" for column in range(count)]
+
+
 def column_names(X: ArrayLike, count: int, names: Sequence[str] | None) -> tuple[str, ...]:
     given = getattr(X, "columns", None) if names is None else names
     if given is None:
-        given = [f"beta[{column + 1}]" for column in range(count)]
+        given = numbered_names(count)
     if len(given) != count:
         raise InputError(f"X has {count} columns but there are {len(given)} names.")
     return distinct_names([str(name) for name in given])
@@ -81,6 +91,7 @@ def least_squares(X: ArrayLike, y: ArrayLike) -> Floats:
         X: The predictors, shaped (rows, coefficients). An intercept is a column of ones.
         y: The response for each row.
     """
+    X, y = aligned(X=X, y=y)
     data = Reduced.of(X, y)
     first = solve(data.factor, data.names)[0]
     predictors, response = regression_arrays(X, y)

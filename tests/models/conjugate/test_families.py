@@ -209,7 +209,7 @@ def test_version_1_opens():
     ("change", "message"),
     [
         ({"format": None}, "not a saved posterior"),
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"family": ["x"]}, "is none of"),
         ({"family": "beta-negative-binomial"}, "not beta-binomial"),
         ({"parameters": {"alpha": 1}}, "damaged"),
@@ -274,18 +274,8 @@ def test_bad_input_names_its_cause(call, message):
         call()
 
 
-@pytest.mark.parametrize("prior", [cj.BetaBinomial, cj.BetaNegativeBinomial, cj.GammaPoisson, cj.GammaExponential])
-def test_series_labelled_in_different_orders_are_refused(prior):
-    first, second = pd.Series({"a": 1, "b": 1}), pd.Series({"a": 1, "b": 1})
-    assert prior(1, 1).update(first, second) == prior(1, 1).update([1, 1], [1, 1])
-    with pytest.raises(InputError, match="different orders"):
-        prior(1, 1).update(first, second[::-1])
-
-
 def test_questions_without_an_answer_say_why():
     with pytest.raises(InputError, match="use prob_above"):
         cj.BetaBinomial(1, 1).prob_greater(0.5)
     with pytest.raises(InputError, match="no marginal likelihood"):
         cj.NormalSample().log_marginal_likelihood(Y)
-    with pytest.raises(InputError, match="different orders"):
-        cj.LinearRegression([0, 0], 1, 1, 1).update(pd.DataFrame(X), pd.Series(Y).sort_values())

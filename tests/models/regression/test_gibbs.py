@@ -249,10 +249,9 @@ def test_collinearity_is_found_among_many_rows():
         gibbs(X, np.arange(len(group)))
 
 
-def test_rows_labelled_in_different_orders_are_refused(table1):
+def test_rows_labelled_in_different_orders_are_matched(table1):
     X, y = table1[["x"]], table1.y
-    with pytest.raises(InputError, match="same row labels in different orders"):
-        gibbs(X, y.sort_values())
+    assert exact_posterior(X, y.sort_values()).location == exact_posterior(X, y).location
     relabelled = exact_posterior(X.set_axis(X.index % 2), y)
     assert relabelled.location == exact_posterior(X, y).location
 

@@ -109,18 +109,24 @@ def test_the_search_for_a_mode_stops_only_past_the_highest():
     np.testing.assert_allclose(likeliest_variances(6.0, np.full(300, 12.0), weight, prior, gap), everywhere)
 
 
-def test_labels_that_would_pair_the_wrong_values_are_refused():
+def test_data_sets_are_matched_by_label():
     rng = np.random.default_rng(1)
     X = pd.DataFrame({"one": 1.0, "x": np.arange(12.0)}, index=[f"s{row}" for row in range(12)])
     y = pd.DataFrame(rng.normal(size=(3, 12)), columns=X.index)
     assert bp.gibbs_many([X] * 3, y, draws=5).names == bp.gibbs_many(X, y, draws=5).names == ("one", "x")
     rows = [y.iloc[0], y.iloc[1], y.iloc[2].sort_index()]
+    expected = bp.gibbs_many(X, y, draws=5, rng=1).values
+    for given in [
+        (X, y.sort_index(axis=1)),
+        (X, rows),
+        (X.to_numpy(), rows),
+        ([X, X.sort_index(), X], y),
+        ([X, X[["x", "one"]], X], y),
+    ]:
+        np.testing.assert_allclose(bp.gibbs_many(*given, draws=5, rng=1).values, expected)
     for given, message in [
-        ((X, y.sort_index(axis=1)), "different orders"),
-        ((X, rows), "different orders"),
-        ((X.to_numpy(), rows), "different orders"),
-        (([X, X.sort_index(), X], y), "different orders"),
-        (([X, X[["x", "one"]], X], y), "same columns"),
+        ((X, y.rename(columns={"s3": "t3"})), "has 't3' and lacks 's3'"),
+        (([X, X.rename(columns={"x": "z"}), X], y), r"`X\[1\]` has 'z' and lacks 'x'"),
         ((X, [np.ma.masked_less(row, 0) for row in y.to_numpy()]), "masked"),
     ]:
         with pytest.raises(bp.InputError, match=message):
