@@ -26,27 +26,48 @@ _ONE_SD_BELOW, _ONE_SD_ABOVE = 0.1586553, 0.8413447
 
 
 def ess_mean(draws: ArrayLike) -> Floats:
-    """Effective sample size for the mean."""
+    """Effective sample size for the mean.
+
+    Args:
+        draws: Shaped (..., chains, draws).
+    """
     return _for_each_quantity(lambda x: _ess(_split(x)), draws)
 
 
 def ess_bulk(draws: ArrayLike) -> Floats:
-    """Effective sample size of the normal scores, which exists even where the variance does not."""
+    """Effective sample size of the normal scores, which exists even where the variance does not.
+
+    Args:
+        draws: Shaped (..., chains, draws).
+    """
     return _for_each_quantity(lambda x: _ess(_normal_scores(_split(x))), draws)
 
 
 def ess_quantile(draws: ArrayLike, prob: float) -> Floats:
-    """Effective sample size for one quantile."""
+    """Effective sample size for one quantile.
+
+    Args:
+        draws: Shaped (..., chains, draws).
+        prob: The probability below the quantile, between 0 and 1.
+    """
     return _for_each_quantity(lambda x: _ess_quantile(x, prob), draws)
 
 
 def ess_tail(draws: ArrayLike) -> Floats:
-    """The smaller of the effective sample sizes for the 5% and 95% quantiles."""
+    """The smaller of the effective sample sizes for the 5% and 95% quantiles.
+
+    Args:
+        draws: Shaped (..., chains, draws).
+    """
     return np.minimum(ess_quantile(draws, 0.05), ess_quantile(draws, 0.95))
 
 
 def rhat(draws: ArrayLike) -> Floats:
-    """Rank-normalised split R-hat: the larger of those for location and for scale. One chain is enough."""
+    """Rank-normalised split R-hat: the larger of those for location and for scale. One chain is enough.
+
+    Args:
+        draws: Shaped (..., chains, draws).
+    """
 
     def larger(x: Floats) -> Floats:
         folded = np.abs(x - np.median(x, axis=(1, 2), keepdims=True))
@@ -56,17 +77,29 @@ def rhat(draws: ArrayLike) -> Floats:
 
 
 def sd(draws: ArrayLike) -> Floats:
-    """The sample standard deviation of the pooled chains."""
+    """The sample standard deviation of the pooled chains.
+
+    Args:
+        draws: Shaped (..., chains, draws).
+    """
     return _for_each_quantity(_sd, draws)
 
 
 def mcse_mean(draws: ArrayLike) -> Floats:
-    """Monte Carlo standard error of the mean."""
+    """Monte Carlo standard error of the mean.
+
+    Args:
+        draws: Shaped (..., chains, draws).
+    """
     return _for_each_quantity(lambda x: _sd(x) / np.sqrt(_ess(_split(x))), draws)
 
 
 def mcse_sd(draws: ArrayLike) -> Floats:
-    """Monte Carlo standard error of the sd: that of the mean squared deviation, through the delta method."""
+    """Monte Carlo standard error of the sd: that of the mean squared deviation, through the delta method.
+
+    Args:
+        draws: Shaped (..., chains, draws).
+    """
 
     def error(x: Floats) -> Floats:
         unit, squares = _squared_deviations(x)
@@ -77,7 +110,12 @@ def mcse_sd(draws: ArrayLike) -> Floats:
 
 
 def mcse_quantile(draws: ArrayLike, prob: float) -> Floats:
-    """Monte Carlo standard error of a quantile: half the span of the order statistics one sd either side of it."""
+    """Monte Carlo standard error of a quantile: half the span of the order statistics one sd either side of it.
+
+    Args:
+        draws: Shaped (..., chains, draws).
+        prob: The probability below the quantile, between 0 and 1.
+    """
 
     def error(x: Floats) -> Floats:
         ess = _ess_quantile(x, prob)

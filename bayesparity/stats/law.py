@@ -65,16 +65,29 @@ class Law(ABC):
 
     @np.errstate(all="ignore")
     def quantile(self, p: ArrayLike, upper: bool = False) -> Numbers:
-        """The value with probability p below it, or above it if `upper`."""
+        """The value with probability p below it, or above it if `upper`.
+
+        Args:
+            p: A probability, or an array of them.
+            upper: Whether `p` is the probability above the value.
+        """
         return plain(self._quantile(probabilities(self._points(p)), upper))
 
     def interval(self, level: ArrayLike = 0.95) -> tuple[Numbers, Numbers]:
-        """The equal-tailed interval."""
+        """The equal-tailed interval.
+
+        Args:
+            level: The interval's probability, between 0 and 1.
+        """
         tail = outside_mass(self._points(level)) / 2
         return self.quantile(tail), self.quantile(tail, upper=True)
 
     def hdi(self, level: ArrayLike = 0.95) -> tuple[Numbers, Numbers]:
-        """The highest-density interval: its ends have equal density, unless one is the edge of the support."""
+        """The highest-density interval: its ends have equal density, unless one is the edge of the support.
+
+        Args:
+            level: The interval's probability, between 0 and 1.
+        """
         outside = outside_mass(self._points(level))
         # Bisect on the logit of the share of the outside mass that lies to the left.
         share, width = np.zeros(np.broadcast_shapes(self.batch_shape, outside.shape)), 350.0
@@ -92,24 +105,47 @@ class Law(ABC):
 
     @np.errstate(all="ignore")
     def prob_above(self, x: ArrayLike) -> Numbers:
-        """P(X > x)."""
+        """P(X > x).
+
+        Args:
+            x: A value, or an array of them.
+        """
         return plain(self._tail(self._points(x), True))
 
     @np.errstate(all="ignore")
     def prob_below(self, x: ArrayLike) -> Numbers:
-        """P(X <= x)."""
+        """P(X <= x).
+
+        Args:
+            x: A value, or an array of them.
+        """
         return plain(self._tail(self._points(x), False))
 
     @np.errstate(all="ignore")
     def log_density(self, x: ArrayLike) -> Numbers:
+        """The log of the density at x.
+
+        Args:
+            x: A value, or an array of them.
+        """
         return plain(self._log_density(self._points(x)))
 
     def density(self, x: ArrayLike) -> Numbers:
+        """The density at x.
+
+        Args:
+            x: A value, or an array of them.
+        """
         return plain(np.exp(self.log_density(x)))
 
     @np.errstate(divide="ignore", over="ignore")
     def sample(self, size: Size = None, rng: Seed = None) -> Numbers:
-        """Independent draws, of shape `size` followed by the shape of the parameters."""
+        """Independent draws, of shape `size` followed by the shape of the parameters.
+
+        Args:
+            size: The number of draws, or their shape. By default one, with no axis for it.
+            rng: A seed or a NumPy Generator. By default, fresh entropy.
+        """
         return plain(self._draw(np.random.default_rng(rng), draw_shape(size) + self.batch_shape))
 
     @property

@@ -15,7 +15,12 @@ DIAGNOSTICS = ("mcse_mean", "mcse_sd", "ess_bulk", "ess_tail", "rhat")
 
 
 def summarise(draws: ArrayLike, names: Sequence[str]) -> pd.DataFrame:
-    """A row for each quantity of draws shaped (quantities, chains, draws): ESTIMATES, then DIAGNOSTICS."""
+    """A row for each quantity of draws shaped (quantities, chains, draws): ESTIMATES, then DIAGNOSTICS.
+
+    Args:
+        draws: Shaped (quantities, chains, draws).
+        names: The name of each quantity.
+    """
     values = np.asarray(draws, dtype=np.float64)
     if values.ndim != 3 or len(values) != len(names) or not values.size:
         raise InputError(f"Draws of {len(names)} quantities must be shaped ({len(names)}, chains, draws).")

@@ -44,8 +44,10 @@ def read_data(
 ) -> pd.DataFrame:
     """The table in a text file, with R's row names or an unnamed first column as its index.
 
-    Columns whose names are not `wanted` are left out, and whatever they hold is no error. Without a header, where
-    that is allowed, the columns are numbered from 0.
+    Args:
+        path: A delimited text file.
+        wanted: Says, given its name, whether a column is read. What the others hold is no error. By default, all.
+        header_required: If false, a file without a header is allowed, and its columns are numbered from 0.
     """
     return _read(Path(path), lambda names: [name for name in names if not wanted or wanted(name)], header_required)
 

@@ -63,6 +63,11 @@ class Conjugate(ABC):
 
     Summaries describe the marginal law of `parameter`. Where a family has several parameters and none is named,
     they return a dict with an entry for each. A moment that diverges is inf, and one that is undefined is NaN.
+
+    Args:
+        labels: The name of each component, or of each of a vector of posteriors. By default, those of the first
+            labelled parameter or data.
+        row_labels: For a matrix of posteriors, the names of its rows, where `labels` are those of its columns.
     """
 
     family: ClassVar[str]
@@ -75,21 +80,41 @@ class Conjugate(ABC):
 
     @abstractmethod
     def update(self, *data: Any, **named: Any) -> Self:
-        """The posterior after these data."""
+        """The posterior after these data.
+
+        Args:
+            *data: The family's own arguments.
+            **named: The same, by name.
+        """
 
     @abstractmethod
     def log_marginal_likelihood(self, *data: Any, **named: Any) -> Numbers:
-        """The log probability or density of the data, given as to `update`, with this object as the prior."""
+        """The log probability or density of the data, given as to `update`, with this object as the prior.
+
+        Args:
+            *data: The family's own arguments.
+            **named: The same, by name.
+        """
 
     @abstractmethod
     def predictive(self, *design: Any, **named: Any) -> Law:
-        """The law of future data."""
+        """The law of future data.
+
+        Args:
+            *design: The size or place of the future data, in the family's own arguments.
+            **named: The same, by name.
+        """
 
     @abstractmethod
     def marginals(self) -> dict[str, Law]:
         """The law of each parameter."""
 
     def marginal(self, parameter: str | None = None) -> Law:
+        """The law of one parameter.
+
+        Args:
+            parameter: Its name, which may be left out where the family has only one.
+        """
         laws = self.marginals()
         if parameter is None and len(laws) == 1:
             return next(iter(laws.values()))
@@ -104,47 +129,115 @@ class Conjugate(ABC):
         return summarise(self.marginal(parameter))
 
     def mean(self, parameter: str | None = None) -> Any:
+        """The mean.
+
+        Args:
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self._each(parameter, lambda law: law.mean())
 
     def sd(self, parameter: str | None = None) -> Any:
+        """The standard deviation.
+
+        Args:
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self._each(parameter, lambda law: law.sd())
 
     def variance(self, parameter: str | None = None) -> Any:
+        """The variance.
+
+        Args:
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self._each(parameter, lambda law: law.variance())
 
     def mode(self, parameter: str | None = None) -> Any:
+        """The mode, or NaN where no single point is highest.
+
+        Args:
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self._each(parameter, lambda law: law.mode())
 
     def median(self, parameter: str | None = None) -> Any:
+        """The median.
+
+        Args:
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self.quantile(0.5, parameter)
 
     def quantile(self, p: ArrayLike, parameter: str | None = None, *, upper: bool = False) -> Any:
-        """The value with probability p below it, or above it if `upper`."""
+        """The value with probability p below it, or above it if `upper`.
+
+        Args:
+            p: A probability, or an array of them.
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+            upper: Whether `p` is the probability above the value.
+        """
         return self._each(parameter, lambda law: law.quantile(p, upper))
 
     def interval(self, level: ArrayLike = 0.95, parameter: str | None = None) -> Any:
-        """The equal-tailed interval, as (lower, upper)."""
+        """The equal-tailed interval, as (lower, upper).
+
+        Args:
+            level: The interval's probability, between 0 and 1.
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self._each(parameter, lambda law: law.interval(level))
 
     def hdi(self, level: ArrayLike = 0.95, parameter: str | None = None) -> Any:
-        """The highest-density interval, as (lower, upper)."""
+        """The highest-density interval, as (lower, upper).
+
+        Args:
+            level: The interval's probability, between 0 and 1.
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self._each(parameter, lambda law: law.hdi(level))
 
     def prob_above(self, x: ArrayLike, parameter: str | None = None) -> Any:
+        """The probability above x.
+
+        Args:
+            x: A value, or an array of them.
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self._each(parameter, lambda law: law.prob_above(self._points(x)))
 
     def prob_below(self, x: ArrayLike, parameter: str | None = None) -> Any:
+        """The probability at or below x.
+
+        Args:
+            x: A value, or an array of them.
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self._each(parameter, lambda law: law.prob_below(self._points(x)))
 
     def density(self, x: ArrayLike, parameter: str | None = None) -> Any:
+        """The density at x.
+
+        Args:
+            x: A value, or an array of them.
+            parameter: Its name, such as "mu". By default the only one, or each of several in a dict.
+        """
         return self._each(parameter, lambda law: law.density(self._points(x)))
 
     def prob_greater(self, other: "Conjugate") -> Numbers:
-        """The probability that this posterior's parameter exceeds that of an independent one."""
+        """The probability that this posterior's parameter exceeds that of an independent one.
+
+        Args:
+            other: A posterior with the same kind of law: Beta, Gamma or Normal.
+        """
         return prob_greater(self, other)
 
     def sample(self, size: Size = None, rng: Seed = None) -> Any:
-        """Independent draws along the first axis: an array, or a dict of joint draws for several parameters."""
+        """Independent draws along the first axis: an array, or a dict of joint draws for several parameters.
+
+        Args:
+            size: The number of draws, or their shape. By default one, with no axis for it.
+            rng: A seed or a NumPy Generator. By default, fresh entropy.
+        """
         return self.marginal().sample(size, rng)
 
     def summary(self) -> "pd.DataFrame":
@@ -170,6 +263,11 @@ class Conjugate(ABC):
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
+        """The posterior that a JSON text holds.
+
+        Args:
+            text: What `to_json` gave.
+        """
         try:
             stored = json.loads(text)
         except (ValueError, RecursionError) as error:
@@ -194,6 +292,11 @@ class Conjugate(ABC):
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
+        """The posterior that a file holds.
+
+        Args:
+            path: A file that `save` wrote.
+        """
         try:
             return cls.from_json(Path(path).read_bytes())
         except OSError as error:
@@ -202,7 +305,11 @@ class Conjugate(ABC):
             raise InputError(f"{path}: {error}") from None
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the JSON form. A file that is there already is replaced only if it is a posterior of this family."""
+        """Write the JSON form. A file that is there already is replaced only if it is a posterior of this family.
+
+        Args:
+            path: The file to write.
+        """
         if Path(path).exists():
             try:
                 type(self).load(path)
@@ -288,17 +395,30 @@ def labels(name: str, law: Law, axes: Mapping[str, Labels] | None = None) -> lis
 
 
 def posterior_from_json(text: str | bytes) -> Conjugate:
-    """A posterior of whichever family `to_json` wrote."""
+    """A posterior of whichever family `to_json` wrote.
+
+    Args:
+        text: What `to_json` gave.
+    """
     return Conjugate.from_json(text)
 
 
 def load_posterior(path: str | PathLike[str]) -> Conjugate:
-    """A posterior of whichever family `save` wrote."""
+    """A posterior of whichever family `save` wrote.
+
+    Args:
+        path: A file that `save` wrote.
+    """
     return Conjugate.load(path)
 
 
 def prob_greater(first: Conjugate, second: Conjugate) -> Numbers:
-    """P(A > B) for two independent Beta, two Gamma or two Normal posteriors."""
+    """P(A > B) for two independent Beta, two Gamma or two Normal posteriors.
+
+    Args:
+        first: The posterior of A.
+        second: The posterior of B. Labelled arrays of posteriors are matched by label.
+    """
     if not (isinstance(first, Conjugate) and isinstance(second, Conjugate)):
         raise InputError("P(A > B) needs two posteriors. For the probability of exceeding a number, use prob_above.")
     laws = [*first.marginals().values(), *second.marginals().values()]

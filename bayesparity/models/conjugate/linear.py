@@ -26,6 +26,15 @@ class LinearRegression(Conjugate):
 
     Given sigma2, the coefficients are normal around `coefficient_mean` with precision relative_precision / sigma2.
     X is used as given: include a column of ones for an intercept.
+
+    Args:
+        coefficient_mean: The mean of each coefficient.
+        relative_precision: A positive definite matrix, its diagonal, or one number for all of the diagonal.
+        sigma2_shape: The shape of the variance's Inverse-Gamma law, above 0.
+        sigma2_scale: The scale of the variance's Inverse-Gamma law, above 0.
+        labels: The name of each coefficient. By default, those of the first labelled parameter or X.
+        row_labels: Only for the families that can hold a matrix of posteriors.
+        root: The matrix's upper triangular factor, which `update` carries along. Leave it out.
     """
 
     family = "linear-regression"
@@ -51,6 +60,12 @@ class LinearRegression(Conjugate):
 
     @by_label(X=Labelling.columns)
     def update(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """The posterior after these data.
+
+        Args:
+            X: The predictors, shaped (rows, coefficients). Labelled columns are matched by label.
+            y: The response for each row. Labelled rows are matched with those of X.
+        """
         count, root, rotated, sum_squares = self._reduce(X, y)
         mean = self.coefficient_mean + np.linalg.solve(root, rotated)
         shape, scale = self.sigma2_shape + count / 2, self.sigma2_scale + sum_squares / 2
@@ -58,16 +73,32 @@ class LinearRegression(Conjugate):
 
     @by_label(X=Labelling.columns)
     def log_marginal_likelihood(self, X: ArrayLike, y: ArrayLike) -> float:
+        """The log probability or density of the data, with this object as the prior.
+
+        Args:
+            X: The predictors, shaped (rows, coefficients). Labelled columns are matched by label.
+            y: The response for each row. Labelled rows are matched with those of X.
+        """
         count, root, _, sum_squares = self._reduce(X, y)
         evidence = log_normal_evidence(self.sigma2_shape, self.sigma2_scale, count, sum_squares)
         return float(evidence - log_determinant_ratio(root, self.root) / 2)
 
     @by_label(X=Labelling.columns)
     def predictive(self, X: ArrayLike) -> MultivariateT:
-        """A new response at each row of X."""
+        """A new response at each row of X.
+
+        Args:
+            X: The predictors, shaped (rows, coefficients). Labelled columns are matched by label.
+        """
         return self._t(self._design(X), noise=1.0)
 
     def sample(self, size: Size = None, rng: Seed = None) -> dict[str, Any]:
+        """Independent joint draws of the parameters, by name.
+
+        Args:
+            size: The number of draws, or their shape. By default one, with no axis for it.
+            rng: A seed or a NumPy Generator. By default, fresh entropy.
+        """
         rng = np.random.default_rng(rng)
         sigma2 = InverseGamma(self.sigma2_shape, self.sigma2_scale).sample(size, rng)
         spread = rng.standard_normal((*np.shape(sigma2), self.coefficient_mean.size)) @ np.linalg.inv(self.root).T

@@ -34,6 +34,16 @@ class NormalInverseWishart(Conjugate):
     """covariance ~ Inverse-Wishart(df, scale_matrix), and mu | covariance ~ Normal(mu_mean, covariance / mu_count).
 
     The covariance has the mean scale_matrix / (df - d - 1) in d dimensions. `sigma2` is its diagonal.
+
+    Args:
+        mu_mean: The mean vector of mu.
+        mu_count: How many observations `mu_mean` is worth, above 0.
+        df: The degrees of freedom, above d - 1.
+        scale_matrix: A positive definite matrix, its diagonal, or one number for all of the diagonal.
+        labels: The name of each dimension. By default, those of the first labelled parameter or data.
+        row_labels: Only for the families that can hold a matrix of posteriors.
+        remainder: What rounding left out of the mean, which `update` carries along. Leave it out.
+        root: The matrix's upper triangular factor, which `update` carries along. Leave it out.
     """
 
     family = "normal-inverse-wishart"
@@ -73,7 +83,11 @@ class NormalInverseWishart(Conjugate):
 
     @by_label(y=Labelling.columns)
     def update(self, y: ArrayLike) -> Self:
-        """`y` has a row for each observation."""
+        """The posterior after these data.
+
+        Args:
+            y: A row for each observation. Labelled columns are matched by label.
+        """
         y = self._rows(y)
         pooled = pool(self.mu_mean, self.remainder, self.mu_count, y.T)
         # Householder reflections lose least when the largest row leads, and the gap can dwarf the others.
@@ -83,6 +97,11 @@ class NormalInverseWishart(Conjugate):
 
     @by_label(y=Labelling.columns)
     def log_marginal_likelihood(self, y: ArrayLike) -> float:
+        """The log probability or density of the data, with this object as the prior.
+
+        Args:
+            y: A row for each observation. Labelled columns are matched by label.
+        """
         (count, size), after = self._rows(y).shape, self.update(y)
         gammas = log_gamma_ratio((self.df - np.arange(size)) / 2, count / 2).sum()
         determinants = self.df * log_determinant_ratio(after.root, self.root)
@@ -94,7 +113,12 @@ class NormalInverseWishart(Conjugate):
         return self._t(1 + 1 / self.mu_count)
 
     def sample(self, size: Size = None, rng: Seed = None) -> dict[str, Any]:
-        """Draws of `mu` and of the whole `covariance`, by Bartlett's decomposition."""
+        """Draws of `mu` and of the whole `covariance`, by Bartlett's decomposition.
+
+        Args:
+            size: The number of draws, or their shape. By default one, with no axis for it.
+            rng: A seed or a NumPy Generator. By default, fresh entropy.
+        """
         rng, shape, dimension = np.random.default_rng(rng), draw_shape(size), self.mu_mean.size
         diagonal = np.arange(dimension)
         bartlett = np.tril(rng.standard_normal((*shape, dimension, dimension)), -1)

@@ -30,7 +30,17 @@ def _sample(y: ArrayLike, parameter: Numbers) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class NormalKnownVariance(Conjugate):
-    """mu ~ Normal(mu_mean, mu_variance), and each observation has the variance `known_variance`."""
+    """mu ~ Normal(mu_mean, mu_variance), and each observation has the variance `known_variance`.
+
+    Args:
+        mu_mean: The mean of mu.
+        mu_variance: The variance of mu, above 0.
+        known_variance: The variance of each observation, above 0.
+        labels: The name of each component, or of each of a vector of posteriors. By default, those of the first
+            labelled parameter or data.
+        row_labels: For a matrix of posteriors, the names of its rows, where `labels` are those of its columns.
+        remainder: What rounding left out of the mean, which `update` carries along. Leave it out.
+    """
 
     family = "normal-known-variance"
     mu_mean: Numbers
@@ -46,12 +56,22 @@ class NormalKnownVariance(Conjugate):
 
     @by_label(y=Labelling.samples)
     def update(self, y: ArrayLike) -> Self:
+        """The posterior after these data.
+
+        Args:
+            y: One observation or a vector of them. For an array of posteriors, a row for each.
+        """
         count, pooled = self._pool(y)
         variance = self.mu_variance / (1 + count * self.mu_variance / self.known_variance)
         return type(self)(pooled.mean, variance, self.known_variance, remainder=pooled.remainder)
 
     @by_label(y=Labelling.samples)
     def log_marginal_likelihood(self, y: ArrayLike) -> Numbers:
+        """The log probability or density of the data, with this object as the prior.
+
+        Args:
+            y: One observation or a vector of them. For an array of posteriors, a row for each.
+        """
         count, pooled = self._pool(y)
         known = self.known_variance
         spread = count * np.log(2 * np.pi * known) + np.log1p(count * self.mu_variance / known)
@@ -68,7 +88,16 @@ class NormalKnownVariance(Conjugate):
 
 @dataclass(frozen=True, eq=False)
 class NormalKnownMean(Conjugate):
-    """sigma2 ~ Inverse-Gamma(sigma2_shape, sigma2_scale), and each observation has the mean `known_mean`."""
+    """sigma2 ~ Inverse-Gamma(sigma2_shape, sigma2_scale), and each observation has the mean `known_mean`.
+
+    Args:
+        sigma2_shape: The shape of the variance's Inverse-Gamma law, above 0.
+        sigma2_scale: The scale of the variance's Inverse-Gamma law, above 0.
+        known_mean: The mean of each observation.
+        labels: The name of each component, or of each of a vector of posteriors. By default, those of the first
+            labelled parameter or data.
+        row_labels: For a matrix of posteriors, the names of its rows, where `labels` are those of its columns.
+    """
 
     family = "normal-known-mean"
     sigma2_shape: Numbers
@@ -83,11 +112,21 @@ class NormalKnownMean(Conjugate):
 
     @by_label(y=Labelling.samples)
     def update(self, y: ArrayLike) -> Self:
+        """The posterior after these data.
+
+        Args:
+            y: One observation or a vector of them. For an array of posteriors, a row for each.
+        """
         count, sum_squares = self._totals(y)
         return type(self)(self.sigma2_shape + count / 2, self.sigma2_scale + sum_squares / 2, self.known_mean)
 
     @by_label(y=Labelling.samples)
     def log_marginal_likelihood(self, y: ArrayLike) -> Numbers:
+        """The log probability or density of the data, with this object as the prior.
+
+        Args:
+            y: One observation or a vector of them. For an array of posteriors, a row for each.
+        """
         return log_normal_evidence(self.sigma2_shape, self.sigma2_scale, *self._totals(y))
 
     def predictive(self) -> StudentT:
@@ -101,7 +140,18 @@ class NormalKnownMean(Conjugate):
 
 @dataclass(frozen=True, eq=False)
 class NormalInverseGamma(Conjugate):
-    """sigma2 ~ Inverse-Gamma(sigma2_shape, sigma2_scale), and mu | sigma2 ~ Normal(mu_mean, sigma2 / mu_count)."""
+    """sigma2 ~ Inverse-Gamma(sigma2_shape, sigma2_scale), and mu | sigma2 ~ Normal(mu_mean, sigma2 / mu_count).
+
+    Args:
+        mu_mean: The mean of mu.
+        mu_count: How many observations `mu_mean` is worth, above 0.
+        sigma2_shape: The shape of the variance's Inverse-Gamma law, above 0.
+        sigma2_scale: The scale of the variance's Inverse-Gamma law, above 0.
+        labels: The name of each component, or of each of a vector of posteriors. By default, those of the first
+            labelled parameter or data.
+        row_labels: For a matrix of posteriors, the names of its rows, where `labels` are those of its columns.
+        remainder: What rounding left out of the mean, which `update` carries along. Leave it out.
+    """
 
     family = "normal-inverse-gamma"
     mu_mean: Numbers
@@ -118,12 +168,22 @@ class NormalInverseGamma(Conjugate):
 
     @by_label(y=Labelling.samples)
     def update(self, y: ArrayLike) -> Self:
+        """The posterior after these data.
+
+        Args:
+            y: One observation or a vector of them. For an array of posteriors, a row for each.
+        """
         count, pooled = self._pool(y)
         shape, scale = self.sigma2_shape + count / 2, self.sigma2_scale + pooled.sum_squares() / 2
         return type(self)(pooled.mean, self.mu_count + count, shape, scale, remainder=pooled.remainder)
 
     @by_label(y=Labelling.samples)
     def log_marginal_likelihood(self, y: ArrayLike) -> Numbers:
+        """The log probability or density of the data, with this object as the prior.
+
+        Args:
+            y: One observation or a vector of them. For an array of posteriors, a row for each.
+        """
         count, pooled = self._pool(y)
         evidence = log_normal_evidence(self.sigma2_shape, self.sigma2_scale, count, pooled.sum_squares())
         return plain(evidence - np.log1p(count / self.mu_count) / 2)
@@ -133,6 +193,12 @@ class NormalInverseGamma(Conjugate):
         return self._t(1 + 1 / self.mu_count)
 
     def sample(self, size: Size = None, rng: Seed = None) -> dict[str, Any]:
+        """Independent joint draws of the parameters, by name.
+
+        Args:
+            size: The number of draws, or their shape. By default one, with no axis for it.
+            rng: A seed or a NumPy Generator. By default, fresh entropy.
+        """
         rng = np.random.default_rng(rng)
         sigma2 = self.marginal("sigma2").sample(size, rng)
         return {"mu": Normal(self.mu_mean, np.sqrt(sigma2 / self.mu_count)).sample(rng=rng), "sigma2": sigma2}
@@ -151,6 +217,15 @@ class NormalSample(Conjugate):
 
     After n observations, sigma2 is scaled Inv-χ²(n - 1, s²), and mu is t with n - 1 degrees of freedom around the
     sample mean. That is proper once two observations differ.
+
+    Args:
+        count: The number of observations so far.
+        sample_mean: Their mean.
+        sum_squares: The sum of their squared deviations from that mean.
+        labels: The name of each component, or of each of a vector of posteriors. By default, those of the first
+            labelled parameter or data.
+        row_labels: For a matrix of posteriors, the names of its rows, where `labels` are those of its columns.
+        remainder: What rounding left out of the mean, which `update` carries along. Leave it out.
     """
 
     family = "normal-sample"
@@ -175,6 +250,11 @@ class NormalSample(Conjugate):
 
     @by_label(y=Labelling.samples)
     def update(self, y: ArrayLike) -> Self:
+        """The posterior after these data.
+
+        Args:
+            y: One observation or a vector of them. For an array of posteriors, a row for each.
+        """
         y = _sample(y, self.count)
         pooled = pool(self.sample_mean, self.remainder, self.count, y)
         sum_squares = self.sum_squares + pooled.sum_squares()
@@ -182,6 +262,11 @@ class NormalSample(Conjugate):
 
     @by_label(y=Labelling.samples)
     def log_marginal_likelihood(self, y: ArrayLike) -> Numbers:
+        """The log probability or density of the data, with this object as the prior.
+
+        Args:
+            y: One observation or a vector of them. For an array of posteriors, a row for each.
+        """
         if not np.all(self.count):
             raise InputError("The prior 1/σ² is improper, so it has no marginal likelihood. Use NormalInverseGamma.")
         return self._proper().log_marginal_likelihood(y)
@@ -191,6 +276,12 @@ class NormalSample(Conjugate):
         return self._proper().predictive()
 
     def sample(self, size: Size = None, rng: Seed = None) -> dict[str, Any]:
+        """Independent joint draws of the parameters, by name.
+
+        Args:
+            size: The number of draws, or their shape. By default one, with no axis for it.
+            rng: A seed or a NumPy Generator. By default, fresh entropy.
+        """
         return self._proper().sample(size, rng)
 
     def _proper(self) -> NormalInverseGamma:

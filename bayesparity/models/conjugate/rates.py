@@ -40,25 +40,48 @@ class _GammaRate(Conjugate):
 
 @dataclass(frozen=True, eq=False)
 class GammaPoisson(_GammaRate):
-    """The event rate is Gamma(shape, rate), and each count is Poisson with a mean of its exposure times that rate."""
+    """The event rate is Gamma(shape, rate), and each count is Poisson with a mean of its exposure times that rate.
+
+    Args:
+        shape: The Gamma law's shape, above 0, to which events are added.
+        rate: Its rate, above 0, to which exposure or time is added.
+        labels: The name of each component, or of each of a vector of posteriors. By default, those of the first
+            labelled parameter or data.
+        row_labels: For a matrix of posteriors, the names of its rows, where `labels` are those of its columns.
+    """
 
     family = "gamma-poisson"
 
     @by_label(counts=Labelling.samples, exposure=Labelling.samples)
     def update(self, counts: ArrayLike, exposure: ArrayLike = 1.0) -> Self:
-        """`exposure` is that of each count, not their total."""
+        """The posterior after these data.
+
+        Args:
+            counts: The number of events in each observation, along the last axis.
+            exposure: That of each count, not their total.
+        """
         counts, exposure = self._data(counts, exposure)
         return type(self)(self.shape + counts.sum(axis=-1), self.rate + exposure.sum(axis=-1))
 
     @by_label(counts=Labelling.samples, exposure=Labelling.samples)
     def log_marginal_likelihood(self, counts: ArrayLike, exposure: ArrayLike = 1.0) -> Numbers:
+        """The log probability or density of the data, with this object as the prior.
+
+        Args:
+            counts: The number of events in each observation, along the last axis.
+            exposure: That of each count, not their total.
+        """
         counts, exposure = self._data(counts, exposure)
         each = NegativeBinomialCount(_before(self.shape, counts), _before(self.rate, exposure), exposure)
         return plain(each.log_density(counts).sum(axis=-1))
 
     @by_label(exposure=Labelling.elements)
     def predictive(self, exposure: ArrayLike = 1.0) -> NegativeBinomialCount:
-        """The number of events in `exposure` more."""
+        """The number of events in `exposure` more.
+
+        Args:
+            exposure: The future exposure, above 0.
+        """
         exposure = positive("exposure", exposure)
         matching(prior=np.shape(self.shape), exposure=exposure.shape)
         return NegativeBinomialCount(self.shape, self.rate, plain(exposure))
@@ -77,18 +100,37 @@ def _before(start: Numbers, additions: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class GammaExponential(_GammaRate):
-    """The event rate is Gamma(shape, rate), and each waiting time is exponential with that rate."""
+    """The event rate is Gamma(shape, rate), and each waiting time is exponential with that rate.
+
+    Args:
+        shape: The Gamma law's shape, above 0, to which events are added.
+        rate: Its rate, above 0, to which exposure or time is added.
+        labels: The name of each component, or of each of a vector of posteriors. By default, those of the first
+            labelled parameter or data.
+        row_labels: For a matrix of posteriors, the names of its rows, where `labels` are those of its columns.
+    """
 
     family = "gamma-exponential"
 
     @by_label(times=Labelling.samples, observed=Labelling.samples)
     def update(self, times: ArrayLike, observed: ArrayLike = True) -> Self:
-        """`observed` is false for a time that was censored before its event."""
+        """The posterior after these data.
+
+        Args:
+            times: The waiting times, along the last axis.
+            observed: For each time, true if it ended in an event and false if it was censored.
+        """
         events, total = self._totals(times, observed)
         return type(self)(self.shape + events, self.rate + total)
 
     @by_label(times=Labelling.samples, observed=Labelling.samples)
     def log_marginal_likelihood(self, times: ArrayLike, observed: ArrayLike = True) -> Numbers:
+        """The log probability or density of the data, with this object as the prior.
+
+        Args:
+            times: The waiting times, along the last axis.
+            observed: For each time, true if it ended in an event and false if it was censored.
+        """
         return log_gamma_evidence(self.shape, self.rate, *self._totals(times, observed))
 
     def predictive(self) -> Lomax:

@@ -21,7 +21,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class ExactPosterior:
-    """σ² ~ Inv-Gamma(shape, scale) and β | σ² ~ Normal(location, σ² (root' root)⁻¹)."""
+    """σ² ~ Inv-Gamma(shape, scale) and β | σ² ~ Normal(location, σ² (root' root)⁻¹).
+
+    Args:
+        names: The coefficients' names.
+        location: The coefficients' centre.
+        root: The upper triangular factor of their precision times σ².
+        root_inverse: Its inverse.
+        shape: The shape of σ²'s law.
+        scale: The scale of σ²'s law.
+        columns: The labels of X's own columns, if it had any.
+    """
 
     names: tuple[str, ...]
     location: Floats
@@ -46,13 +56,22 @@ class ExactPosterior:
         return Gamma(self.shape, self.scale)
 
     def predictive(self, X: Any, noise: bool = True) -> StudentT:
-        """The distribution of a new response at each row of X or, without `noise`, of its mean."""
+        """The distribution of a new response at each row of X or, without `noise`, of its mean.
+
+        Args:
+            X: New rows, like X. Labelled columns are matched by name.
+            noise: Whether to predict a new response, rather than its mean.
+        """
         X = like_X(X, self.names, self.columns)
         leverage = np.square(X @ self.root_inverse).sum(axis=1)
         return StudentT(2 * self.shape, X @ self.location, self._spread * np.sqrt(leverage + noise))
 
     def quantiles(self, probabilities: tuple[float, ...]) -> Floats:
-        """A row for each coefficient, then for σ², σ and τ; a column for each probability."""
+        """A row for each coefficient, then for σ², σ and τ; a column for each probability.
+
+        Args:
+            probabilities: Those below the quantiles.
+        """
         p = np.array(probabilities)[:, None]
         sigma2 = self.sigma2.quantile(p)
         return np.hstack([self.coefficients.quantile(p), sigma2, np.sqrt(sigma2), self.tau.quantile(p)]).T
@@ -77,6 +96,10 @@ class ExactPosterior:
 
         1. Draw σ² from its marginal posterior.
         2. Draw β given that σ².
+
+        Args:
+            draws: The number of draws.
+            rng: A seed or a NumPy Generator. By default, fresh entropy.
         """
         draws, count, source = whole_number(draws, "draws", 1), len(self.names), generator(rng)
         check_size(count + 1, kept=draws, iterations=draws)

@@ -27,7 +27,16 @@ MAX_RHAT, MIN_ESS = 1.01, 400
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RegressionFit:
-    """Posterior draws of a linear regression. It keeps no copy of the data."""
+    """Posterior draws of a linear regression. It keeps no copy of the data.
+
+    Args:
+        values: The draws, shaped (coefficients + 1, chains, draws), with σ² last.
+        data: The data's triangular factor, row count and names.
+        prior: The prior that was used.
+        schedule: How long the chains ran, and how they updated.
+        design: How a formula makes X from a data frame, or None for a fit from arrays.
+        dropped: How many rows were left out for a missing value.
+    """
 
     values: Floats
     data: Reduced
@@ -84,8 +93,13 @@ class RegressionFit:
     def predict(self, new: Any, level: float = 0.95, noise: bool = True) -> "pd.DataFrame":
         """The median and an equal-tailed interval for a new response at each row or, without `noise`, for its mean.
 
-        `new` is a data frame, or one row by name, for a fit from a formula, and a matrix like X otherwise. A row with
-        a missing value gives NaN. The answer is exact where the prior has a closed form.
+        A row with a missing value gives NaN. The answer is exact where the prior has a closed form.
+
+        Args:
+            new: A data frame, or one row by name, for a fit from a formula, and rows like X otherwise. Labelled columns
+                are matched by name.
+            level: The interval's probability, between 0 and 1.
+            noise: Whether to predict a new response, rather than its mean.
         """
         import pandas as pd
 

@@ -13,7 +13,14 @@ from bayesparity.models.regression.schedule import Schedule
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RegressionFits:
-    """Posterior draws with a first axis of data sets. Indexing gives one data set's `RegressionFit`."""
+    """Posterior draws with a first axis of data sets. Indexing gives one data set's `RegressionFit`.
+
+    Args:
+        values: The draws, shaped (data sets, coefficients + 1, chains, draws), with σ² last.
+        data: Each data set's triangular factor, with the row count and names that they share.
+        prior: The prior that was used.
+        schedule: How long the chains ran, and how they updated.
+    """
 
     values: Floats
     data: Reduced

@@ -43,7 +43,17 @@ def gibbs(
     2. In each iteration draw β given σ², all at once ("block") or one coefficient at a time ("single").
     3. Then draw σ² given β.
 
-    `draws` counts the draws kept from each chain, after `burn_in` iterations and thinning.
+    Args:
+        X: The predictors, shaped (rows, coefficients). An intercept is a column of ones.
+        y: The response for each row. Labelled rows are matched with those of X.
+        prior: "jeffreys", "flat-sigma", a `ConjugatePrior` or an `IndependentPrior`.
+        draws: The draws kept from each chain.
+        burn_in: The iterations dropped from the start of each chain.
+        thin: Keep one iteration in this many.
+        chains: The number of chains. The first starts at the posterior's centre, and the others scattered beyond it.
+        update: "block" draws all coefficients at once, and "single" one at a time.
+        names: The coefficients' names. By default X's column labels, or beta[1], beta[2] and so on.
+        rng: A seed or a NumPy Generator. By default, fresh entropy.
     """
     schedule, source = Schedule(draws, burn_in, thin, chains, update), generator(rng)
     data = Reduced.of(X, y, names)
@@ -66,6 +76,18 @@ def gibbs_many(
     """`gibbs` on each row of y, which is shaped (data sets, rows). X is shared, or has a first axis of data sets too.
 
     The draws are those of calling `gibbs` on each data set in turn with one generator, but the set-up is shared.
+
+    Args:
+        X: The predictors, shaped (rows, coefficients) or (data sets, rows, coefficients).
+        y: The responses, shaped (data sets, rows).
+        prior: "jeffreys", "flat-sigma", a `ConjugatePrior` or an `IndependentPrior`.
+        draws: The draws kept from each chain.
+        burn_in: The iterations dropped from the start of each chain.
+        thin: Keep one iteration in this many.
+        chains: The number of chains. The first starts at the posterior's centre, and the others scattered beyond it.
+        update: "block" draws all coefficients at once, and "single" one at a time.
+        names: The coefficients' names. By default X's column labels, or beta[1], beta[2] and so on.
+        rng: A seed or a NumPy Generator. By default, fresh entropy.
     """
     schedule, source = Schedule(draws, burn_in, thin, chains, update), generator(rng)
     X, y = aligned_sets(X, y)
@@ -106,6 +128,17 @@ def regress(
 
     The coefficients have the names and order that R's `lm` gives them. Rows with a missing value in a variable of the
     formula are left out, and counted in the fit's `dropped`.
+
+    Args:
+        formula: An R formula, such as "y ~ x + factor(g)".
+        data: A data frame, or a dict of columns.
+        prior: "jeffreys", "flat-sigma", a `ConjugatePrior` or an `IndependentPrior`.
+        draws: The draws kept from each chain.
+        burn_in: The iterations dropped from the start of each chain.
+        thin: Keep one iteration in this many.
+        chains: The number of chains. The first starts at the posterior's centre, and the others scattered beyond it.
+        update: "block" draws all coefficients at once, and "single" one at a time.
+        rng: A seed or a NumPy Generator. By default, fresh entropy.
     """
     from bayesparity.models.regression.formula.design import reduce_frame
 
@@ -117,7 +150,14 @@ def regress(
 def exact_posterior(
     X: ArrayLike, y: ArrayLike, *, prior: Prior = "jeffreys", names: Sequence[str] | None = None
 ) -> ExactPosterior:
-    """The posterior that `gibbs` samples, in closed form."""
+    """The posterior that `gibbs` samples, in closed form.
+
+    Args:
+        X: The predictors, shaped (rows, coefficients). An intercept is a column of ones.
+        y: The response for each row. Labelled rows are matched with those of X.
+        prior: "jeffreys", "flat-sigma" or a `ConjugatePrior`.
+        names: The coefficients' names. By default X's column labels, or beta[1], beta[2] and so on.
+    """
     return closed_form(Reduced.of(X, y, names), prior)
 
 

@@ -27,7 +27,11 @@ Values = ArrayLike | Mapping[str, float]
 class ConjugatePrior:
     """β | σ² ~ Normal(mean, σ² relative_precision⁻¹) and σ² ~ Inv-Gamma(sigma2_shape, sigma2_scale).
 
-    `mean` is a number or a vector. The precision is a number, the diagonal or the whole matrix.
+    Args:
+        mean: The coefficients' mean: a number, a vector in their order, or a dict or Series by name.
+        relative_precision: Their precision times σ²: a number, the diagonal or the whole matrix, in order or by name.
+        sigma2_shape: The shape of the variance's Inverse-Gamma law, above 0.
+        sigma2_scale: The scale of the variance's Inverse-Gamma law, above 0.
     """
 
     mean: Values
@@ -43,7 +47,11 @@ class ConjugatePrior:
 class IndependentPrior:
     """β ~ Normal(mean, precision⁻¹) and, independently, σ² ~ Inv-Gamma(sigma2_shape, sigma2_scale), as in BUGS.
 
-    `mean` is a number or a vector. The precision is a number, the diagonal or the whole matrix; 0 is a flat prior.
+    Args:
+        mean: The coefficients' mean: a number, a vector in their order, or a dict or Series by name.
+        precision: Their precision: a number, the diagonal or the whole matrix, in order or by name. 0 is a flat prior.
+        sigma2_shape: The shape of the variance's Inverse-Gamma law, above 0.
+        sigma2_scale: The scale of the variance's Inverse-Gamma law, above 0.
     """
 
     mean: Values
