@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from bayesparity.core.side import Call, Setup, Side, Target
-from bayesparity.instruments.tape.plan import Playing
+from bayesparity.instruments.tape.plan import PlaybackSettings
 from bayesparity.instruments.tape.player import Player
 from bayesparity.instruments.tape.recorder import Recorder
 from bayesparity.workers.live import LiveSide
@@ -60,7 +60,9 @@ def compare(work: str, r: tuple[Path, str], python: tuple[Path, str], args: dict
     ):
         plain = fastest(reference, Call())[0] + fastest(port, Call())[0]
         recording, tape = fastest(reference.variant(instruments=(Recorder(),)), Call())
-        replay, log = fastest(port.variant(instruments=(Player(),)), Call(payloads={Player.name: Playing(tape)}))
+        replay, log = fastest(
+            port.variant(instruments=(Player(),)), Call(payloads={Player.name: PlaybackSettings(tape)})
+        )
     assert not log.mismatches and not log.fillers
     return {
         "work": f"lockstep recording and replay, {work}",

@@ -14,7 +14,7 @@ from bayesparity.core.check import Matching
 from bayesparity.core.side import Call, Side
 from bayesparity.core.values import Value
 from bayesparity.errors import SuiteError
-from bayesparity.instruments.tape.plan import Log, Playing
+from bayesparity.instruments.tape.plan import Log, PlaybackSettings
 from bayesparity.instruments.tape.player import Player
 from bayesparity.instruments.tape.tape import Tape
 
@@ -33,10 +33,10 @@ class Bench:
     labels: tuple[str, str]
 
     def play(self) -> "Trial":
-        return self.trial(Playing(self.tape, rtol=self.options.parameter_rtol), ())
+        return self.trial(PlaybackSettings(self.tape, rtol=self.options.parameter_rtol), ())
 
     def trial(
-        self, playing: Playing, order: tuple[str, ...], run: int = 0, args: Mapping[str, Any] | None = None
+        self, playing: PlaybackSettings, order: tuple[str, ...], run: int = 0, args: Mapping[str, Any] | None = None
     ) -> "Trial":
         (answer,) = self.player.run([Call(run, args or {}, {Player.name: playing})])
         if not isinstance(log := answer.evidence.get(Player.name), Log):
@@ -50,7 +50,7 @@ class Bench:
 @dataclass(frozen=True, eq=False)
 class Trial:
     bench: Bench
-    playing: Playing
+    playing: PlaybackSettings
     order: tuple[str, ...]
     """How the variates were rearranged, in words, or () where each request got the next of its family."""
     log: Log

@@ -43,7 +43,7 @@ class Plan:
 
 
 @dataclass(frozen=True, eq=False)
-class Playing:
+class PlaybackSettings:
     """The payload of a call to the player."""
 
     tape: Tape

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bayesparity.core.side import ENGINE
-from bayesparity.instruments.tape.plan import FILLER, Lane, Link, Log, Playing, PortSite, SiteKey
+from bayesparity.instruments.tape.plan import FILLER, Lane, Link, Log, PlaybackSettings, PortSite, SiteKey
 from bayesparity.instruments.tape.tape import FAMILY_OF, MOST_NUMBERS, Ints, Queue, Site, excerpt
 from bayesparity.languages.python.seeds import PCG64, Generator, Random, RandomState  # type: ignore[attr-defined]
 
@@ -64,7 +64,7 @@ class Reader:
 
 
 class Playback:
-    def __init__(self, settings: Playing, label: str, shown: Any) -> None:
+    def __init__(self, settings: PlaybackSettings, label: str, shown: Any) -> None:
         self.settings = settings
         self.filler = Generator(PCG64(settings.filler if isinstance(settings.filler, int) else ord(settings.filler[0])))
         self.jitter = Generator(PCG64(1 << 32))

@@ -13,7 +13,7 @@ import numpy as np
 
 from bayesparity.instruments.tape import numba_draws, scipy_draws
 from bayesparity.instruments.tape.generators import TapedGenerator, TapedLegacy, TapedRandom, as_taped, drawing_methods
-from bayesparity.instruments.tape.plan import Log, Playing
+from bayesparity.instruments.tape.plan import Log, PlaybackSettings
 from bayesparity.instruments.tape.playback import Playback
 from bayesparity.instruments.tape.streams import WorkerState
 from bayesparity.languages.python.patches import when_imported
@@ -21,7 +21,7 @@ from bayesparity.languages.python.seeds import Seeding
 
 
 class Player:
-    """Each call's payload is a Playing, and its answer's evidence a Log.
+    """Each call's payload is a PlaybackSettings, and its answer's evidence a Log.
 
     It changes only the worker that it runs in, which ends with the check.
     """
@@ -56,7 +56,7 @@ class Player:
         # Code typed at a prompt or passed to `exec` has a name in angle brackets for its file.
         _retarget(runtime.setup.target.callable, seen, lambda file: file[:1] == "<" or runtime.files.is_users(file))
 
-    def start(self, runtime: Any, payload: Playing) -> None:
+    def start(self, runtime: Any, payload: PlaybackSettings) -> None:
         WorkerState.begun.clear()
         WorkerState.drew_elsewhere = False
         WorkerState.playback = self._playback = Playback(payload, runtime.setup.label, runtime.files.shown)

@@ -16,7 +16,7 @@ from scipy import stats
 
 from bayesparity.instruments.tape import numpy_methods, random_methods, scipy_draws, streams
 from bayesparity.instruments.tape.generators import TapedGenerator, TapedLegacy, TapedRandom, drawing_methods
-from bayesparity.instruments.tape.plan import Playing
+from bayesparity.instruments.tape.plan import PlaybackSettings
 from bayesparity.instruments.tape.playback import Playback
 from bayesparity.instruments.tape.streams import WorkerState
 from bayesparity.instruments.tape.tape import Queue, Site, Tape
@@ -187,7 +187,7 @@ def opened(source, name, taped):
     """The method, and the playback that it draws from."""
     real, stand_in = SOURCES.get(source, SOURCES["Generator"])[:2]
     generator = (stand_in if taped else real)(0 if source == "random" else np.random.PCG64(0))
-    playback = Playback(Playing(TAPE), "Python", str) if taped else None
+    playback = Playback(PlaybackSettings(TAPE), "Python", str) if taped else None
     with pytest.MonkeyPatch.context() as patch, contextlib.ExitStack() as stack:
         patch.setattr(WorkerState, "playback", playback)
         patch.setattr(WorkerState, "begun", {})
