@@ -4,18 +4,22 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from bayesparity.api import Result as Result
     from bayesparity.api import assert_parity as assert_parity
     from bayesparity.api import check as check
     from bayesparity.api import check_suite as check_suite
     from bayesparity.errors import *  # noqa: F403
     from bayesparity.models.conjugate import *  # noqa: F403
     from bayesparity.models.regression import *  # noqa: F403
+    from bayesparity.results import *  # noqa: F403
 
 __version__ = "0.1.0"
 
 _EXPORTS = {
-    "api": "assert_parity check check_suite",
+    "api": "Result assert_parity check check_suite",
     "errors": "BayesParityError InputError ParityError SuiteError",
+    "results": """CheckResult Diagnosis Estimate Excerpt Figure Finding NotRun Note Plot RunResult Section Series
+        Source Table""",
     "models.conjugate": """BetaBinomial BetaNegativeBinomial Conjugate DirichletMultinomial GammaExponential
         GammaPoisson LinearRegression NormalInverseGamma NormalInverseWishart NormalKnownMean NormalKnownVariance
         NormalSample load_posterior posterior_from_json prob_greater""",

@@ -42,10 +42,19 @@ def check(
     out: str | os.PathLike[str] | None = None,
     **keys: Any,
 ) -> Result:
-    """Compare two sides, each named as in a suite file, a callable, or draws in memory. Any suite key is a keyword.
+    """Compare two sides. Whatever goes wrong in a side or in the call is a result with the verdict "error".
 
-    Whatever goes wrong in a side or in the call is a result with the verdict "error". With `out`, the reports are
-    written to that folder.
+    Args:
+        r: The reference, named as in a suite file ("ref.R:gibbs"), or a Python callable, or draws in memory.
+        python: The port, in any of the same forms. Paths are from the working folder.
+        args: Arguments for both sides, by name.
+        kind: "values", "lockstep", "distribution", "published", "sequential" or "calibration". By default the keys
+            and the sides' behaviour decide.
+        name: The check's name in the result, from which its seed is also derived.
+        seed: The same seed gives the same result.
+        jobs: How many processes share each side's runs.
+        out: A folder to write the reports to.
+        **keys: Any other key of a check in a suite file.
     """
     r, python = _as_side(r), _as_side(python)
     given = {"reference" if callable(r) else "r": r, "python": python, "args": args, "kind": kind}
@@ -57,7 +66,13 @@ def check(
 
 
 def assert_parity(r: Any = None, python: Any = None, **keys: Any) -> Result:
-    """As `check`, but raises ParityError, an AssertionError, unless the verdict is "pass" or "known"."""
+    """As `check`, but raises ParityError, an AssertionError, unless the verdict is "pass" or "known".
+
+    Args:
+        r: The reference, as in `check`.
+        python: The port, as in `check`.
+        **keys: Any keyword of `check`.
+    """
     __tracebackhide__ = True
     result = check(r, python, **keys)
     if not result:
@@ -74,7 +89,16 @@ def check_suite(
     r_mode: Literal["auto", "live", "recorded"] = "auto",
     out: str | os.PathLike[str] | None = None,
 ) -> RunResult:
-    """Run a suite file, or those of its checks whose names contain `select`."""
+    """Run a suite file.
+
+    Args:
+        path: The TOML file.
+        select: Run only the checks whose names contain this text.
+        seed: The same seed gives the same results.
+        jobs: How many checks, or runs of one check, go at once.
+        r_mode: Where R's answers come from. "auto" is R where it is usable, and otherwise the recording.
+        out: A folder to write the reports to.
+    """
     settings = Settings(seed, r_mode=r_mode, recordings=recording_folder(Path(path)))
     return _finish(read_suite(Path(path)), select, settings, jobs, out)
 

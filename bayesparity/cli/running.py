@@ -85,7 +85,7 @@ def _follow(run: Run, jobs: int, after_each: Callable[[], None]) -> bool:
                 after_each()
                 if isinstance(outcome, CheckResult):
                     progress("")
-                    terminal.print_check(outcome)
+                    terminal.print_check(outcome, alone=len(run.entries) == 1)
     except KeyboardInterrupt:
         return False
     return True

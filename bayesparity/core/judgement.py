@@ -1,7 +1,7 @@
 """What a check concludes, as data. `report.sentences` puts it into words, so no logic ever reads a sentence."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from bayesparity.results import Diagnosis, Estimate, Excerpt, Figure, Note, Table, Verdict
 
@@ -39,3 +39,29 @@ class Judgement:
     excerpts: tuple[Excerpt, ...] = ()
     estimates: tuple[Estimate, ...] = ()
     counts: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Ignored(Fact):
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LeftOut(Fact):
+    """The top-level statements of one side that were cut or skipped, by file and line."""
+
+    side: str
+    places: tuple[str, ...]
+
+
+def merged(judgements: Sequence[Judgement]) -> Judgement:
+    """Of sides that were each held to the same property. The worst verdict stands, and is told first."""
+    ordered = sorted(judgements, key=lambda one: ("fail", "inconclusive", "pass").index(one.verdict))
+    joined = ("reasons", "findings", "diagnoses", "notes", "tables", "figures", "estimates")
+    return replace(
+        ordered[0],
+        resolution=ordered[0].resolution or ordered[-1].resolution,
+        scope=tuple(dict.fromkeys(fact for one in ordered for fact in one.scope)),
+        counts={name: max(other.counts.get(name, 0) for other in ordered) for one in ordered for name in one.counts},
+        **{name: sum((getattr(one, name) for one in ordered), ()) for name in joined},  # type: ignore[arg-type]
+    )

@@ -27,10 +27,16 @@ def run_markdown(run: RunResult) -> str:
         blocks += ["## Not run", _table(("Check", "Reason"), [(item.name, item.reason) for item in run.not_run])]
     if run.checks:
         rows = [
-            (check.verdict, wording.title_of(check), wording.kind_of(check), wording.amounts(check))
+            (
+                check.verdict,
+                wording.title_of(check),
+                wording.kind_of(check),
+                wording.amounts(check),
+                wording.bounds(check),
+            )
             for check in wording.worst_first(run.checks)
         ]
-        listing = _table(("Verdict", "Check", "Kind", "Compared"), rows)
+        listing = _table(("Verdict", "Check", "Kind", "Compared", "Scope of a pass"), rows)
         blocks += [f"<details><summary>{wording.plural(len(rows), 'check')}</summary>", listing, "</details>"]
     versions = ", ".join(f"{name} {version}" for name, version in wording.all_versions(run).items())
     blocks.append(_escape(f"Seed {run.seed}" + (f"; {versions}" if versions else "")))

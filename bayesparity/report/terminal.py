@@ -17,12 +17,14 @@ STYLES: dict[Verdict, str] = {
 WIDEST_PROSE = 110
 
 
-def print_check(result: CheckResult) -> None:
-    """One line, as a check ends."""
+def print_check(result: CheckResult, alone: bool = False) -> None:
+    """One line as a check ends, and the scope of a pass, unless the check is `alone` and will be explained."""
     recorded = "R recorded" if wording.is_recorded(result) else ""
     parts = (wording.kind_of(result), wording.amounts(result), recorded, wording.duration(result.seconds))
     facts = ", ".join(filter(None, parts))
     write((f"{result.verdict:<13}", STYLES[result.verdict]), (wording.title_of(result), ""), (f"  {facts}", "dim"))
+    if not alone and (bounds := wording.bounds(result)):
+        write((f"{'':<13}{bounds}", "dim"))
 
 
 def print_summary(run: RunResult, report_path: Path | None = None) -> None:

@@ -220,11 +220,17 @@ def distinct_diagnoses(check: CheckResult) -> list[Diagnosis]:
     return distinct
 
 
+def bounds(check: CheckResult) -> str:
+    """How far a pass goes, for the formats that give it one line."""
+    return " ".join(filter(None, (check.resolution, *check.scope))) if check.verdict == "pass" else ""
+
+
 def remarks(check: CheckResult, full: bool = False) -> list[tuple[str, str]]:
     """What follows the findings, by label."""
     labelled = [
         ("Declared as known" if check.verdict == "known" else "The suite expects", check.known_reason),
         ("Resolution", check.resolution if full or check.verdict in ("pass", "inconclusive") else ""),
+        ("Scope", " ".join(check.scope) if full or check.verdict in ("pass", "known") else ""),
         ("To settle it", check.next_step),
     ]
     return [(label, text) for label, text in labelled if text and text not in check.summary]

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import shlex
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,12 +14,12 @@ import numpy as np
 
 from bayesparity.core.check import SUITE_FALSE_FAIL_RATE, Context, Sides, together
 from bayesparity.core.hashing import hash_files
-from bayesparity.core.judgement import Judgement
+from bayesparity.core.judgement import Fact, Ignored, Judgement, LeftOut
 from bayesparity.core.names import listing
 from bayesparity.core.side import Description, Side
 from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.recording import MissingEvidence
-from bayesparity.report.sentences import worded
+from bayesparity.report.sentences import sentence, worded
 from bayesparity.results import CheckResult, Note, NotRun
 from bayesparity.suite.file import Entry
 from bayesparity.suite.known import apply_known
@@ -119,8 +120,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
         if settings.r_mode == "record" and result.verdict != "error":
             recording.store(opened)
     notes = [note for key, one in descriptions.items() for note in _notes(opened[key], one)]
-    if spec.common.ignore:
-        notes.insert(0, Note("info", f"Any output named {listing(spec.common.ignore, 50)} is left out, by `ignore`."))
+    scope = map(sentence, _left_out(spec, notes))
     data = hash_files(spec.data_files, entry.folder)
     one_sided = list(_one_sided(spec, descriptions))
     result = unsettled_by_age(result, known, opened.values(), settings.recordings) or apply_known(result, known)
@@ -129,10 +129,19 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     return dataclasses.replace(
         result,
         summary=" ".join([result.summary, *caution]),
+        scope=(*result.scope, *scope),
         notes=tuple(dict.fromkeys([*result.notes, *(() if caution else one_sided), *notes])),
         sources=tuple(dataclasses.replace(d.source, hashes={**d.source.hashes, **data}) for d in descriptions.values()),
         side_seconds=sum(side.seconds for side in opened.values()),
     )
+
+
+def _left_out(spec: Spec, notes: Sequence[Note]) -> Iterator[Fact]:
+    if spec.common.ignore:
+        yield Ignored(spec.common.ignore)
+    skipped = sorted({(note.side, note.file, note.line or 0) for note in notes if note.kind == "skipped"})
+    for side, places in itertools.groupby(skipped, lambda place: place[0]):
+        yield LeftOut(side, tuple(f"{file}:{line}" for _, file, line in places))
 
 
 def _describe(opened: Mapping[str, Side]) -> dict[str, Description]:

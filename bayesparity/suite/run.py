@@ -42,7 +42,7 @@ class Run:
     def __init__(
         self, suite: Suite, entries: Sequence[Entry], settings: Settings, command: str = "", clock: Clock | None = None
     ) -> None:
-        self._suite, self._entries, self._command = suite, entries, command
+        self._suite, self.entries, self._command = suite, entries, command
         self._settings = dataclasses.replace(settings, statistical_checks=suite.statistical_checks)
         self._finished: dict[str, Outcome] = {}
         self._clock = clock or Clock()
@@ -54,7 +54,7 @@ class Run:
         unfinished = "The run was stopped before this check finished."
         outcomes = [
             self._finished.get(entry.name) or labelled(error_result(entry, unfinished), entry, self._settings)
-            for entry in self._entries
+            for entry in self.entries
         ]
         checks = tuple(outcome for outcome in outcomes if isinstance(outcome, CheckResult))
         live = [source for check in checks for source in check.sources if source.mode != "recorded"]
@@ -74,14 +74,14 @@ class Run:
 
     def outcomes(self, jobs: int = 1, progress: Progress = lambda _: None) -> Generator[Outcome, None, None]:
         """Each check's outcome as it finishes. Jobs beyond one a check go to its runs and replicates."""
-        workers = min(jobs, len(self._entries))
+        workers = min(jobs, len(self.entries))
         settings = dataclasses.replace(self._settings, lanes=max(1, jobs // workers))
         if workers == 1:
-            found = (run_entry(entry, settings, _about(entry, progress)) for entry in self._entries)
+            found = (run_entry(entry, settings, _about(entry, progress)) for entry in self.entries)
         elif settings.cluster is not None:
-            found = _in_threads(self._entries, settings, workers, progress)
+            found = _in_threads(self.entries, settings, workers, progress)
         else:
-            found = _in_processes(self._entries, settings, workers, progress)
+            found = _in_processes(self.entries, settings, workers, progress)
         try:
             for outcome in found:
                 self.add(outcome)

@@ -11,10 +11,9 @@ from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.ranks import RankTrial
 from bayesparity.checks.calibration.trial import BATCH, Trial, stages
 from bayesparity.core.check import Context, Sides
-from bayesparity.core.merging import merged
+from bayesparity.core.judgement import Judgement, merged
 from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
-from bayesparity.results import CheckResult
 
 __all__ = ["Options", "check"]
 
@@ -22,7 +21,7 @@ __all__ = ["Options", "check"]
 _LARGE, _SMALL_BATCH = 200, 25
 
 
-def check(sides: Sides, options: Options, context: Context) -> CheckResult:
+def check(sides: Sides, options: Options, context: Context) -> Judgement:
     """Hold each side to the same simulated replicates, adding them in stages until it has a verdict."""
     if "simulate" not in sides.helpers or not sides.given():
         raise SuiteError(
@@ -36,7 +35,7 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
     first = simulate(simulator, PILOT_START, geweke.PILOT if options.method == "geweke" else pilot.PILOT)
     trials = [_trial(side, sides, options, context, first) for side in sides.given()]
     results = {
-        trial: CheckResult("calibration", "inconclusive", trial.obstacle[0], next_step=trial.obstacle[1])
+        trial: Judgement("calibration", "inconclusive", trial.obstacle[:1], next_step=trial.obstacle[1:])
         for trial in trials
         if trial.obstacle
     }
@@ -68,6 +67,6 @@ def _trial(side: Side, sides: Sides, options: Options, context: Context, first: 
     return trial
 
 
-def _completed(result: CheckResult, trial: Trial, replicates: int) -> CheckResult:
+def _completed(result: Judgement, trial: Trial, replicates: int) -> Judgement:
     counts = {"replicates": replicates, "quantities": len(trial.quantities), **result.counts}
-    return dataclasses.replace(result, notes=tuple(trial.notes), counts=counts)
+    return dataclasses.replace(result, scope=(*result.scope, *trial.scope), notes=tuple(trial.notes), counts=counts)

@@ -1,60 +1,58 @@
 """Reading a fit's result. The simulated truth gives each parameter's shape, so the other axes are chains and draws."""
 
+import dataclasses
 import math
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from bayesparity.align.compare import for_output
-from bayesparity.align.trees import is_list, stack
+from bayesparity.align.outputs import pair_outputs
+from bayesparity.align.trees import is_list
 from bayesparity.checks.calibration.cases import Shapes
 from bayesparity.core.check import Matching
-from bayesparity.core.names import loose, split_index
 from bayesparity.core.values import Array, Law, Record, Value
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.feedback import by_name, by_position, listed
 from bayesparity.stats.ranks import Floats
 
 
-def outputs_of(value: Value, wanted: Collection[str], rename: Mapping[str, str]) -> dict[str, Value]:
-    """Named outputs, found inside lists too. The columns `beta[1]`, `beta[2]` become one output, `beta`."""
+def outputs_of(
+    value: Value, shapes: Shapes, matching: Matching, label: str, spare: list[str] | None = None
+) -> dict[str, Value]:
+    """The parameters among a fit's named outputs. One that comes as columns `beta[1]`, `beta[2]` is a frame of them.
 
-    if isinstance(value, Record) and not rename and set(value.names) == set(wanted):
+    The names of the other outputs are added to `spare`.
+    """
+    if spare is None and isinstance(value, Record) and not matching.rename and set(shapes) <= set(value.names):
         return by_name(value)
-    if isinstance(value, Record) and is_list(value) and isinstance(columns := stack(value), Record):
-        value = columns
-    spelt = {loose(name): name for name in wanted}
-    renamed = dict((new, old) if old in wanted and new not in wanted else (old, new) for old, new in rename.items())
+    owners = [name for name, shape in shapes.items() for _ in range(math.prod(shape))]
+    numbers = (np.arange(math.prod(shape)).reshape(shape) + owners.index(name) for name, shape in shapes.items())
+    numbered = Record(tuple(shapes), tuple(Array(one.astype(float)) for one in numbers))
+    parts: dict[str, dict[int, Value]] = {}
+    matching = dataclasses.replace(matching, ignore=())
+    for pair in pair_outputs(numbered, value, matching, ("`simulate`", label), [] if spare is None else spare):
+        first = int(pair.reference.data.flat[0])
+        parts.setdefault(owners[first], {})[first] = pair.port
+    ordered = {name: tuple(found[at] for at in sorted(found)) for name, found in parts.items()}
+    return {name: Record(("",) * len(one), one, ()) if len(one) > 1 else one[0] for name, one in ordered.items()}
 
-    def parse(own: str) -> tuple[str, tuple[int, ...]]:
-        name = renamed.get(own, own)
-        base, place = (name, ()) if name in wanted else split_index(name)
-        return base if base in wanted else spelt.get(loose(base), base), place
 
-    axis = -1
-    if isinstance(value, Array) and value.labels:
-        matches = [(sum(parse(name)[0] in wanted for name in names or ()), bool(names)) for names in value.labels]
-        axis = max(reversed(range(len(matches))), key=matches.__getitem__)
-    outputs: dict[str, Value] = {}
-    elements: dict[str, dict[tuple[int, ...], Value]] = {}
-    nested: dict[str, dict[str, Value]] = {}
-    for own, item in by_name(value, axis).items():
-        name, place = parse(own)
-        if place:
-            elements.setdefault(name, {})[place] = item
-        elif name not in wanted and (inner := outputs_of(item, wanted, rename)).keys() & wanted:
-            for key, part in inner.items():
-                nested.setdefault(key, {})[own] = part
-        else:
-            outputs[name] = item
-    for name, items in elements.items():
-        outputs[name] = Record(("[]",) * len(items), tuple(items[place] for place in sorted(items)))
-    for name, places in nested.items():
-        if len(places) > 1 and name in wanted and name not in outputs:
-            raise SuiteError(f"The fit returns `{name}` inside each of {listed(places)}. Return only the posterior's.")
-        outputs.setdefault(name, next(iter(places.values())))
-    return outputs
+def has_names(value: Value) -> bool:
+    first = value.items[0] if isinstance(value, Record) and is_list(value) and value.items else value
+    return any(getattr(first, "names", ())) or any(getattr(first, "labels", ()))
+
+
+def sampled(value: Value, rng: np.random.Generator) -> Value:
+    """With draws in place of each exact distribution."""
+    if isinstance(value, Law):
+        return Array(rng.choice(value.quantiles, len(value.quantiles)), axes=("draw",))
+    if not (isinstance(value, Record) and holds_laws(value)):
+        return value
+    items = tuple(sampled(item, rng) for item in value.items)
+    if is_list(value) and all(isinstance(item, Law) for item in value.items):
+        return Array(np.array([item.data for item in items if isinstance(item, Array)]), axes=("variable", "draw"))
+    return dataclasses.replace(value, items=items)
 
 
 @dataclass(frozen=True)
@@ -67,12 +65,12 @@ class Reader:
 
     def read(self, value: Value, rng: np.random.Generator) -> Floats:
         """Shaped (replicates, elements, chains, draws)."""
-        outputs = self.outputs(value)
+        outputs = self.outputs(value := sampled(value, rng))
         if outputs is None:
             size = sum(int(np.prod(shape)) for shape in self.shapes.values())
-            blocks = {"": self._block(", ".join(self.shapes), value, (size,), rng)}
+            blocks = {"": self._block(", ".join(self.shapes), value, (size,))}
         else:
-            blocks = {name: self._block(name, outputs[name], shape, rng) for name, shape in self.shapes.items()}
+            blocks = {name: self._block(name, outputs[name], shape) for name, shape in self.shapes.items()}
         for name, block in blocks.items():
             if not np.isfinite(block).all():
                 raise SideError(f"{self.label} returned NA, NaN or infinite draws{f' of `{name}`' if name else ''}.")
@@ -84,7 +82,7 @@ class Reader:
     def outputs(self, value: Value) -> dict[str, Value] | None:
         """By parameter, or None where one unnamed matrix holds them all."""
         if self.named:
-            outputs = outputs_of(value, self.shapes, self.matching.rename)
+            outputs = outputs_of(value, self.shapes, self.matching, self.label)
         elif len(self.shapes) == 1:
             outputs = dict.fromkeys(self.shapes, value)
         elif isinstance(value, Array):
@@ -95,16 +93,14 @@ class Reader:
             raise SuiteError(f"{self.label} returned no draws of {listed(missing)}. Return each by its name.")
         return outputs
 
-    def _block(self, name: str, value: Value, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
+    def _block(self, name: str, value: Value, shape: tuple[int, ...]) -> Floats:
         size = int(np.prod(shape))
-        if isinstance(value, Law) and size == 1 and not self.vectorised:
-            return rng.choice(value.quantiles, (1, 1, 1, len(value.quantiles)))
         draw_axis = for_output(self.matching.draw_axis, name, None)
         if isinstance(value, Record) and value.items:
             arrays = [item.data for item in value.items if isinstance(item, Array)]
-            is_elements = value.names[0] == "[]" or value.rows is not None or not arrays
+            is_elements = value.rows is not None or not arrays
             if is_elements and len(value.items) == size:
-                return np.concatenate([self._block(name, item, (), rng) for item in value.items], axis=1)
+                return np.concatenate([self._block(name, item, ()) for item in value.items], axis=1)
             if not is_elements and len(arrays) == len(value.items) and len({array.shape for array in arrays}) == 1:
                 value = Array(np.stack(arrays, axis=int(self.vectorised)))
         if not isinstance(value, Array) or value.data.dtype.kind != "f":

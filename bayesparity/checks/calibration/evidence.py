@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from bayesparity.checks.calibration import facts
 from bayesparity.checks.calibration.trial import MISS_RATE, Trial
-from bayesparity.core.names import listing, plural
-from bayesparity.results import Cell, CheckResult, Estimate, Figure, Plot, Role, Series, Table
+from bayesparity.core.judgement import Fact, Judgement
+from bayesparity.core.names import plural
+from bayesparity.results import Cell, Estimate, Figure, Plot, Role, Series, Table
 from bayesparity.stats.ranks import Counts, Floats, Gaps, binomial_limits
 
 _MOST_PLOTS = 6
@@ -34,7 +36,7 @@ def _tuple(values: NDArray[np.float64]) -> tuple[float, ...]:
     return tuple(values.tolist())
 
 
-def with_coverage(result: CheckResult, trial: Trial, hits: Counts, failing: NDArray[np.bool_]) -> CheckResult:
+def with_coverage(result: Judgement, trial: Trial, hits: Counts, failing: NDArray[np.bool_]) -> Judgement:
     """`hits` has a row for each parameter and a column for each level."""
     levels, count = np.array(trial.events.levels), trial.count
     names = [quantity.name for quantity in trial.quantities[: len(hits)]]
@@ -106,36 +108,17 @@ def rank_figures(trial: Trial, gaps: Gaps, band: Band) -> tuple[Figure, Figure]:
     return gap_figures(trial, gaps, band, curve, coverage)
 
 
-def rank_summary(trial: Trial) -> str:
-    families = [quantity.family for quantity in trial.quantities]
-    ranked = [plural(families.count(family), family) for family in ("parameter", "pair") if family in families]
-    ranked += ["the log-likelihood"] if "likelihood" in families else []
-    source = "simulated from the prior" if trial.options.method == "prior" else "at fixed parameters"
-    return (
-        f"{trial.label}'s intervals cover as they should in {trial.count:,} replicates {source}. "
-        f"Ranks are uniform for {listing(ranked)}{', and the data do not predict them' if 'data' in families else ''}."
-    )
-
-
-def with_rates(trial: Trial, result: CheckResult, reached: str, meaning: str) -> str:
+def resolution(trial: Trial, result: Judgement, reached: Fact, *meaning: Fact) -> tuple[Fact, ...]:
     """A fail stops early, so how close it came says nothing."""
-    text = meaning if result.verdict == "fail" else f"{reached} {meaning}"
-    return (
-        f"{text} Right code fails at most 1 time in {1 / trial.context.false_fail_rate:,.0f}, and a gap of "
-        f"{trial.options.resolution:g} passes at most 1 time in {1 / MISS_RATE:,.0f}. A smaller one can go either way."
-    )
+    rates = facts.ErrorRates(trial.context.false_fail_rate, trial.options.resolution, MISS_RATE)
+    return *([] if result.verdict == "fail" else [reached]), *meaning, rates
 
 
-def rank_resolution(trial: Trial, result: CheckResult, reach: float, draws: int) -> str:
+def rank_resolution(trial: Trial, result: Judgement, reach: float, draws: int) -> tuple[Fact, ...]:
     gap = trial.options.resolution
     # Ranking among few draws blurs a difference as would noise of this variance, in units of the posterior's.
     blur = 1.6 / draws
     shift = special.ndtri(0.5 + gap) * math.sqrt(1 + blur)
     spread = special.ndtri(0.95) / special.ndtri(0.95 - 0.3 * gap)
     narrowing = 1 - 1 / math.sqrt(spread**2 * (1 + blur) - blur)
-    return with_rates(
-        trial,
-        result,
-        f"The ranks' distribution is within {reach:.3f} of uniform at the median, and closer in the tails.",
-        f"A gap of {gap:g} is about a bias of {shift:.2f} sd, or intervals {narrowing:.0%} too narrow.",
-    )
+    return resolution(trial, result, facts.Reached("ranks", reach), facts.GapMeans(gap, float(shift), narrowing))

@@ -1,5 +1,6 @@
 """A fit function, bound to the simulator's variables."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -7,14 +8,14 @@ import numpy as np
 from bayesparity.align.trees import leaves
 from bayesparity.checks.calibration import recorded
 from bayesparity.checks.calibration.cases import Cases, Code, element_names, numeric_parts
-from bayesparity.checks.calibration.draws import Reader, holds_laws, outputs_of
+from bayesparity.checks.calibration.draws import Reader, has_names, holds_laws, outputs_of, sampled
 from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.pilot import is_constant
 from bayesparity.checks.calibration.trial import Trial
 from bayesparity.core.check import Context, Sides
 from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
-from bayesparity.inputs.feedback import listed
+from bayesparity.inputs.feedback import by_name, listed
 from bayesparity.stats.ranks import Floats
 
 # A vectorised fit gets a batch in several calls, which can be spread over processes.
@@ -83,9 +84,20 @@ class FitTrial(Trial):
 
     def _probe(self, cases: Cases) -> tuple[dict[str, int], bool]:
         value, *_ = self.code.values(cases)
-        outputs = outputs_of(value, cases.columns, self.context.matching.rename)
+        has_laws, value = holds_laws(value), sampled(value, self.rng(cases, 0))
+        if not has_names(value):
+            return {}, has_laws
+        # `simulate` returns data as well, so each of its variables is looked for by itself.
+        shapes: dict[str, tuple[int, ...]] = {}
+        for name, column in cases.columns.items():
+            shape = {name: column.shape[1:] if isinstance(column, np.ndarray) and column.size else ()}
+            with contextlib.suppress(SuiteError):
+                outputs_of(value, shape, self.context.matching, self.label, [])
+                shapes |= shape
+        spare: list[str] = []
+        outputs = outputs_of(value, shapes, self.context.matching, self.label, spare) if shapes else by_name(value)
         sizes = {name: sum(leaf.data.size for _, _, leaf in leaves(item)) for name, item in outputs.items()}
-        return sizes, holds_laws(value)
+        return dict.fromkeys((name for name in spare if name not in cases.columns), 0) | sizes, has_laws
 
     def _is_echo(self, name: str, size: int, cases: Cases) -> bool:
         """Whether the fit merely hands back some of its data."""

@@ -13,17 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from bayesparity.checks.calibration import evidence, recorded
+from bayesparity.checks.calibration import evidence, facts, recorded
 from bayesparity.checks.calibration.cases import Cases, Code, element_names, log_likelihoods, split_elements
+from bayesparity.checks.calibration.facts import Quantity, Remark
 from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.patterns import with_others
 from bayesparity.checks.calibration.summaries import Predictor, Scores, summarise
-from bayesparity.checks.calibration.trial import LEVELS, LIKELIHOOD, Quantity, Trial, pair_quantities, strongest_pairs
+from bayesparity.checks.calibration.trial import LEVELS, LIKELIHOOD, Trial, pair_quantities, strongest_pairs
 from bayesparity.core.check import Context, Sides
+from bayesparity.core.judgement import Difference, Judgement
 from bayesparity.core.side import Side
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.feedback import by_name, listed
-from bayesparity.results import CheckResult, Diagnosis, Finding
+from bayesparity.results import Diagnosis
 from bayesparity.stats.ranks import Counts, Events, Floats, Gaps, binomial_band, paired_gaps
 
 PILOT = 400
@@ -66,17 +68,17 @@ class GewekeTrial(Trial):
     def gaps(self, tail: float) -> Gaps:
         return paired_gaps(self._gained, self._lost, self.count, tail)
 
-    def judge(self) -> CheckResult | None:
+    def judge(self) -> Judgement | None:
         """A step that does nothing keeps every distribution, so it is judged apart."""
         if self._moved.any():
             return super().judge()
-        text = self._unchanged(self._elements)
+        unchanged = facts.NeverChanged(self.tested, tuple(self._elements))
         advice = "The step returns what it was given: return the new draws."
-        findings = tuple(Finding(name, text) for name in self._shapes)
+        findings = tuple(Difference(name, unchanged) for name in self._shapes)
         diagnoses = tuple(Diagnosis("not-mixing", name, advice) for name in self._shapes)
-        return CheckResult("calibration", "fail", text, findings=findings, diagnoses=diagnoses)
+        return Judgement("calibration", "fail", (unchanged,), findings=findings, diagnoses=diagnoses)
 
-    def describe(self, result: CheckResult, gaps: Gaps, threshold: float, reach: float) -> CheckResult:
+    def describe(self, result: Judgement, gaps: Gaps, threshold: float, reach: float) -> Judgement:
         def band(row: int) -> tuple[Floats, Floats]:
             changed = self._gained[row] + self._lost[row]
             high = (2 * binomial_band(np.maximum(changed, 1), 0.5, 0.5, threshold)[1] - 1) * changed / self.count
@@ -88,29 +90,20 @@ class GewekeTrial(Trial):
             result,
             figures=evidence.gap_figures(self, gaps, band, curve, spread),
             counts={"steps": self.count * self.options.steps},
-            resolution=evidence.with_rates(
-                self,
-                result,
-                f"Over {self.options.steps} steps, each quantity's distribution moves by at most {reach:.3f} at the "
-                "median, and less in the tails.",
-                "The test says nothing of how fast the chain mixes.",
-            ),
+            resolution=evidence.resolution(self, result, facts.Reached("steps", reach, self.options.steps)),
+            scope=(Remark.MIXING_NOT_TESTED,),
         )
         if result.verdict == "fail":
             smallest = gaps.p_value.min(axis=1)
             findings = [self._finding(row, gaps) for row in np.argsort(smallest).tolist() if smallest[row] <= threshold]
-            return dataclasses.replace(result, summary=with_others(findings), findings=tuple(findings))
+            return dataclasses.replace(result, reasons=with_others(findings), findings=tuple(findings))
         still = [name for name, moved in zip(self._elements, self._moved | self._constant, strict=True) if not moved]
         if still:
-            advice = "If that is meant, name in `parameters` only those that the step updates."
-            return dataclasses.replace(result, verdict="inconclusive", summary=self._unchanged(still), next_step=advice)
-        passed = (
-            f"{self.label}'s step keeps the joint distribution of parameters and data in {self.count:,} replicates."
-        )
-        return dataclasses.replace(result, summary=result.summary or passed)
-
-    def _unchanged(self, names: list[str]) -> str:
-        return f"{self.label}'s step never changed {listed(names)} in {self.count:,} replicates."
+            reason = facts.NeverChanged(self.tested, tuple(still))
+            return dataclasses.replace(
+                result, verdict="inconclusive", reasons=(reason,), next_step=(Remark.NAME_UPDATED,)
+            )
+        return dataclasses.replace(result, reasons=result.reasons or (facts.JointKept(self.tested),))
 
     def _probe(self, cases: Cases) -> list[str]:
         value, *_ = self.code.values(cases)
@@ -188,17 +181,9 @@ class GewekeTrial(Trial):
             features.append(recorded.log_likelihoods(code, cases, lambda: log_likelihoods(code, [cases])))
         return np.hstack(features)
 
-    def _finding(self, row: int, gaps: Gaps) -> Finding:
+    def _finding(self, row: int, gaps: Gaps) -> Difference:
         quantity, event = self.quantities[row], int(gaps.p_value[row].argmin())
-        gap = gaps.estimate[row, event]
-        if quantity.family == "pair":
-            change = "changes its dependence"
-        elif event < len(self.events.grid):
-            change = "drifts down" if gap > 0 else "drifts up"
-        else:
-            change = "becomes too narrow" if gap > 0 else "becomes too wide"
-        return Finding(
-            quantity.subject,
-            f"{self.label}'s step does not keep the joint distribution: {quantity.name} {change}, "
-            f"by {abs(gap):.3f} in probability over {self.count:,} replicates.",
+        moved = facts.JointMoved(
+            self.tested, quantity, event >= len(self.events.grid), float(gaps.estimate[row, event])
         )
+        return Difference(quantity.subject, moved)

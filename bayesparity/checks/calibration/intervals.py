@@ -5,16 +5,16 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.checks.calibration import evidence, recorded
+from bayesparity.checks.calibration import evidence, facts, recorded
 from bayesparity.checks.calibration.binomial import binomial_figure
 from bayesparity.checks.calibration.cases import Cases
+from bayesparity.checks.calibration.facts import Quantity, Remark
 from bayesparity.checks.calibration.fit import FitTrial
 from bayesparity.checks.calibration.options import Options
-from bayesparity.checks.calibration.trial import Quantity
 from bayesparity.core.check import Context, Sides
+from bayesparity.core.judgement import Difference, Judgement
 from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
-from bayesparity.results import CheckResult, Finding
 from bayesparity.stats.ranks import Events, Gaps, uniform_gaps
 
 
@@ -41,22 +41,19 @@ class IntervalTrial(FitTrial):
         hits = self.count - self._misses.sum(axis=1, keepdims=True)
         return uniform_gaps(hits, np.array(self.count), self.events.probabilities, np.zeros(1), tail)
 
-    def describe(self, result: CheckResult, gaps: Gaps, threshold: float, reach: float) -> CheckResult:
+    def describe(self, result: Judgement, gaps: Gaps, threshold: float, reach: float) -> Judgement:
         hits, failing = self.count - self._misses.sum(axis=1, keepdims=True), gaps.p_value <= threshold
         result = evidence.with_coverage(result, self, hits, failing)
         findings = tuple(self._finding(int(row), gaps.estimate[row, 0]) for row in np.flatnonzero(failing))
-        passed = f"{self.label}'s {self._level:.0%} intervals cover as they should in {self.count:,} replicates."
+        reason = findings[0].fact if findings else facts.IntervalsCover(self.tested, self._level)
+        reached = facts.Reached("intervals", float(reach * self.events.scale[0]), self._level)
         return dataclasses.replace(
             result,
-            summary=findings[0].message if findings else result.summary or passed,
+            reasons=(reason,) if findings else result.reasons or (reason,),
             findings=findings,
             figures=tuple(binomial_figure(self)),
-            resolution=evidence.with_rates(
-                self,
-                result,
-                f"Coverage is within {100 * reach * self.events.scale[0]:.1f} points of {self._level:.0%}.",
-                "Coverage alone cannot show that the intervals use the data: the prior's own cover too.",
-            ),
+            resolution=evidence.resolution(self, result, reached),
+            scope=(Remark.COVERAGE_IGNORES_DATA,),
         )
 
     def _count_misses(self, cases: Cases) -> NDArray[np.int64]:
@@ -64,13 +61,10 @@ class IntervalTrial(FitTrial):
         truth, limits = cases.matrix(self.shapes), self.limits(cases)
         return np.column_stack([(truth < limits[:, :, 0]).sum(axis=0), (truth > limits[:, :, 1]).sum(axis=0)])
 
-    def _finding(self, row: int, gap: float) -> Finding:
+    def _finding(self, row: int, gap: float) -> Difference:
         below, above = self._misses[row] / self.count
-        pattern = "too wide" if gap > 0 else "too narrow"
+        pattern: facts.Pattern = "too wide" if gap > 0 else "too narrow"
         if gap < 0 and min(below, above) < (1 - self._level) / 2:
-            pattern = f"biased {'high' if below > above else 'low'}"
-        return Finding(
-            self.elements[row],
-            f"{self.label}'s {self._level:.0%} intervals for {self.elements[row]} are {pattern}: they cover "
-            f"{self._level + gap:.1%} of the time, with the truth below them in {below:.1%} and above in {above:.1%}.",
-        )
+            pattern = "biased high" if below > above else "biased low"
+        name = self.elements[row]
+        return Difference(name, facts.IntervalsOff(self.label, name, self._level, pattern, below, above))

@@ -6,8 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bayesparity.checks.calibration.trial import Quantity, Trial
-from bayesparity.results import CheckResult, Diagnosis, Finding
+from bayesparity.checks.calibration import facts
+from bayesparity.checks.calibration.facts import Remark
+from bayesparity.checks.calibration.trial import Trial
+from bayesparity.core.judgement import Difference, Fact, Judgement
+from bayesparity.results import Diagnosis
 from bayesparity.stats.ranks import Floats, Gaps, Misfit, binomial_p_value, describe_misfit
 
 TRANSFORMS: dict[str, tuple[Callable[[Floats], Floats], str]] = {
@@ -23,11 +26,6 @@ _MOST_DESCRIBED = 20
 _CLEAR_Z = 3.5
 _QUIET = 1e-3
 
-_JOINT_FAULTS = {
-    "pair": "{label}'s draws have the wrong dependence in the pair {name}",
-    "data": "{label}'s error in {subject} can be predicted from the data",
-    "likelihood": "The truth's log-likelihood does not rank evenly among those of {label}'s draws",
-}
 _JOINT_DIAGNOSES = {
     "pair": (
         "dependence",
@@ -44,8 +42,8 @@ _JOINT_DIAGNOSES = {
 
 
 def explain(
-    result: CheckResult, trial: Trial, gaps: Gaps, threshold: float, ranks: Floats, transformed: Floats, draws: int
-) -> CheckResult:
+    result: Judgement, trial: Trial, gaps: Gaps, threshold: float, ranks: Floats, transformed: Floats, draws: int
+) -> Judgement:
     """A parameter that is wrong alone spoils every joint quantity too, so those are named only when none is.
 
     A joint quantity can be the first to show such a fault. A parameter that is nearly established is then named too.
@@ -58,60 +56,52 @@ def explain(
     alone = alone or [row for row in margins if smallest[row] * gaps.p_value[margins].size <= 10 * _QUIET]
     findings, diagnoses = [], []
     for place, row in enumerate(alone):
-        name, pattern = trial.quantities[row].name, "miscalibrated"
+        name = trial.quantities[row].name
+        patterns: tuple[facts.Pattern, ...] = ("miscalibrated",)
         if place < _MOST_DESCRIBED:
-            pattern, diagnosis = _pattern(trial, name, describe_misfit(ranks[:, row], draws))
+            patterns, diagnosis = _pattern(trial, name, describe_misfit(ranks[:, row], draws))
             early = ranks[: len(transformed), row]
             diagnoses += _repairs(trial, row, early, transformed, threshold) or diagnosis
-        findings.append(
-            Finding(name, f"{trial.label}'s posterior of {name} is {pattern}: {_worst_event(trial, gaps, row)}.")
-        )
+        findings.append(Difference(name, _worst_event(trial, gaps, row, patterns)))
     for row in joint:
         quantity = trial.quantities[row]
-        findings.append(_joint_finding(trial, quantity, gaps, row))
+        gap = float(np.abs(gaps.estimate[row]).max())
+        findings.append(Difference(quantity.subject, facts.JointRanksOff(trial.tested, quantity, gap)))
         if quantity.family in _JOINT_DIAGNOSES and not alone:
             code, advice = _JOINT_DIAGNOSES[quantity.family]
             diagnoses.append(Diagnosis(code, quantity.subject, advice.format(subject=quantity.subject)))
     diagnoses = [diagnosis for diagnosis in diagnoses if diagnosis.code == "misuses-data"] or diagnoses
-    summary = with_others(findings)
-    if trial.options.method == "fixed":
-        summary += " At fixed parameters, exact coverage is due only under a matching prior, such as Jeffreys'."
-    return dataclasses.replace(result, summary=summary, findings=tuple(findings), diagnoses=tuple(diagnoses))
+    reasons = (*with_others(findings), *[Remark.NEEDS_MATCHING_PRIOR] * (trial.options.method == "fixed"))
+    return dataclasses.replace(result, reasons=reasons, findings=tuple(findings), diagnoses=tuple(diagnoses))
 
 
-def with_others(findings: list[Finding]) -> str:
-    return findings[0].message + (f" {len(findings) - 1:,} more failed." if len(findings) > 1 else "")
+def with_others(findings: list[Difference]) -> tuple[Fact, ...]:
+    return findings[0].fact, facts.MoreFailed(len(findings) - 1)
 
 
-def _joint_finding(trial: Trial, quantity: Quantity, gaps: Gaps, row: int) -> Finding:
-    fault = _JOINT_FAULTS[quantity.family].format(label=trial.label, name=quantity.name, subject=quantity.subject)
-    gap = np.abs(gaps.estimate[row]).max()
-    return Finding(quantity.subject, f"{fault}: the ranks are {gap:.3f} from uniform in {trial.count:,} replicates.")
-
-
-def _worst_event(trial: Trial, gaps: Gaps, row: int) -> str:
+def _worst_event(trial: Trial, gaps: Gaps, row: int, patterns: tuple[facts.Pattern, ...]) -> Fact:
     event = int(np.argmax(np.abs(gaps.estimate[row]) / trial.events.scale))
-    expected = trial.events.probabilities[event]
-    where = "below its {:.1%} point" if event < len(trial.events.grid) else "in its {:.0%} interval"
-    share = expected + gaps.estimate[row, event]
-    return f"the truth is {where.format(expected)} in {share:.1%} of {trial.count:,} replicates"
+    expected, is_central = float(trial.events.probabilities[event]), event >= len(trial.events.grid)
+    observed = expected + float(gaps.estimate[row, event])
+    return facts.RanksOff(trial.tested, trial.quantities[row].name, patterns, is_central, expected, observed)
 
 
-def _pattern(trial: Trial, name: str, misfit: Misfit) -> tuple[str, list[Diagnosis]]:
+def _pattern(trial: Trial, name: str, misfit: Misfit) -> tuple[tuple[facts.Pattern, ...], list[Diagnosis]]:
     """Its name, and its size where moving and stretching the draws would make the ranks uniform."""
-    patterns, diagnoses = [], []
+    patterns: list[facts.Pattern] = []
+    diagnoses = []
     if misfit.shift_z > _CLEAR_Z:
         way = "low" if misfit.shift > 0 else "high"
         size = f"about {abs(misfit.shift):.2g}" if abs(misfit.shift) < 3 else "over 3"
-        patterns.append(f"biased {way}")
+        patterns.append("biased low" if way == "low" else "biased high")
         diagnoses.append(("biased", f"lie {size} posterior sd too {way}: check the counts and shapes in its update"))
     if misfit.spread_z > _CLEAR_Z:
         way = "narrow" if misfit.spread > 1 else "wide"
         size = f"about {1 / misfit.spread:.2g} times" if abs(math.log(misfit.spread)) < 1 else "far from"
-        patterns.append(f"too {way}")
+        patterns.append("too narrow" if way == "narrow" else "too wide")
         diagnoses.append((f"too-{way}", f"have {size} the right spread: check the scale or variance in its update"))
     explained = diagnoses if misfit.fit > _QUIET else []
-    return " and ".join(patterns) or "misshapen", [
+    return tuple(patterns) or ("misshapen",), [
         Diagnosis(code, name, f"{trial.label}'s draws of {name} {text}.") for code, text in explained
     ]
 

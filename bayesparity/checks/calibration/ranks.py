@@ -1,24 +1,27 @@
 """Simulation-based calibration: where the truth ranks among a fit's draws."""
 
 import dataclasses
+import functools
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from bayesparity.checks.calibration import evidence, patterns, recorded
+from bayesparity.checks.calibration import evidence, facts, patterns, recorded
 from bayesparity.checks.calibration.binomial import binomial_figure
 from bayesparity.checks.calibration.cases import Cases, log_likelihoods, split_elements
+from bayesparity.checks.calibration.facts import Quantity, Remark
 from bayesparity.checks.calibration.fit import FitTrial
 from bayesparity.checks.calibration.options import Options
 from bayesparity.checks.calibration.pilot import FEWEST_DRAWS, INDEPENDENT, Plan, disagreement, plan_from, thinned
 from bayesparity.checks.calibration.summaries import Predictor, Summaries, joined, summarise
-from bayesparity.checks.calibration.trial import BATCH, LEVELS, LIKELIHOOD, Quantity, pair_quantities
+from bayesparity.checks.calibration.trial import BATCH, LEVELS, LIKELIHOOD, pair_quantities
 from bayesparity.core.check import Context, Sides
+from bayesparity.core.judgement import Judgement
 from bayesparity.core.side import Side
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.feedback import listed
-from bayesparity.results import CheckResult, Note
+from bayesparity.results import Note
 from bayesparity.stats.ranks import Events, Floats, Gaps, binomial_band, count_below, to_ranks, uniform_gaps
 
 _EVENTS = Events(tuple(np.arange(1, 40) / 40), LEVELS)
@@ -92,7 +95,7 @@ class RankTrial(FitTrial):
     def gaps(self, tail: float) -> Gaps:
         return uniform_gaps(self._hits, self._trials, self.events.probabilities, self._slack(), tail)
 
-    def describe(self, result: CheckResult, gaps: Gaps, threshold: float, reach: float) -> CheckResult:
+    def describe(self, result: Judgement, gaps: Gaps, threshold: float, reach: float) -> Judgement:
         expected, slack = self.events.probabilities, self._slack()
 
         def band(row: int) -> tuple[Floats, Floats]:
@@ -112,10 +115,11 @@ class RankTrial(FitTrial):
                 result, self, gaps, threshold, np.concatenate(self._ranks), transformed, self.plan.kept
             )
         if result.verdict == "pass":
-            return dataclasses.replace(result, summary=evidence.rank_summary(self))
+            families = tuple(quantity.family for quantity in self.quantities)
+            return dataclasses.replace(result, reasons=(facts.RanksUniform(self.tested, families, self._from_prior),))
         if self.plan.repeats or (slack / self.events.scale).max() > self.options.resolution / 2:
-            fix = "Give the sampler a new seed in each call" if self.plan.repeats else "Run the sampler for longer"
-            return dataclasses.replace(result, next_step=f"{fix}. Then: {result.next_step}")
+            fix = Remark.RESEED if self.plan.repeats else Remark.RUN_LONGER
+            return dataclasses.replace(result, next_step=(fix, *result.next_step))
         return result
 
     def _plan(self, pilot: Cases) -> Plan:
@@ -207,22 +211,13 @@ class RankTrial(FitTrial):
 
     def _explain_plan(self, names: list[str], is_joint: bool, has_likelihood: bool) -> None:
         plan = self.plan
+        unrankable = functools.partial(facts.Unrankable, self.label, effective=plan.effective, returned=plan.returned)
         if plan.returned == 2 and plan.is_sorted:
-            self.obstacle = (
-                f"{self.label} returns two numbers for each parameter, which look like an interval and not draws.",
-                "Give its level, such as interval_level = 0.95.",
-            )
+            self.obstacle = unrankable("interval"), Remark.GIVE_LEVEL
         elif plan.kept < FEWEST_DRAWS and plan.is_sorted:
-            self.obstacle = (
-                f"{self.label} returns its draws sorted, so their effective number cannot be measured.",
-                "Return the draws in the order in which they were made.",
-            )
+            self.obstacle = unrankable("sorted"), Remark.KEEP_ORDER
         elif plan.kept < FEWEST_DRAWS:
-            self.obstacle = (
-                f"{self.label} returns about {plan.effective:.0f} effective draws in {plan.returned:,}, "
-                "too few to rank the truth among.",
-                f"Run the sampler at least {max(2, round(100 / plan.effective)):,} times as long in each replicate.",
-            )
+            self.obstacle = unrankable("few"), facts.LongerRuns(max(2, round(100 / plan.effective)))
         self.note(
             f"Each fit returns {plan.returned:,} draws, of which about {plan.effective:,.0f} are effective. "
             f"The truth is ranked among {plan.kept} of them."

@@ -3,20 +3,21 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayesparity.align.compare import for_output
+from bayesparity.checks.calibration import facts
 from bayesparity.checks.calibration.cases import Cases, Code, require_known
+from bayesparity.checks.calibration.facts import Quantity
 from bayesparity.checks.calibration.options import Options
 from bayesparity.core.check import Context, Sides
+from bayesparity.core.judgement import Fact, Judgement
 from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
 from bayesparity.inputs.feedback import listed
-from bayesparity.results import CheckResult, Note
+from bayesparity.results import Note
 from bayesparity.stats.ranks import Events, Floats, Gaps
 
 LEVELS = (0.5, 0.8, 0.9, 0.95)
@@ -25,17 +26,6 @@ BATCH = 200
 MOST_PAIRS = 45
 _FIRST_STAGE = 400
 _GROWTH = 1.3
-
-Family = Literal["parameter", "pair", "data", "likelihood", "move"]
-
-
-@dataclass(frozen=True)
-class Quantity:
-    name: str
-    family: Family
-    subject: str
-    """The parameter that a finding names."""
-
 
 LIKELIHOOD = Quantity("log-likelihood", "likelihood", "log-likelihood")
 
@@ -64,14 +54,19 @@ class Trial(ABC):
     code: Code
     events: Events
     quantities: list[Quantity]
-    obstacle: tuple[str, str] | None = None
+    obstacle: tuple[Fact, Fact] | None = None
     """Why no number of replicates can give a verdict, and what would."""
 
     def __init__(self, side: Side, sides: Sides, options: Options, context: Context) -> None:
         self.label, self.options, self.context = side.label, options, context
         self.count = 0
         self.notes: list[Note] = []
+        self.scope: list[Fact] = []
         self._sides = sides
+
+    @property
+    def tested(self) -> facts.Tested:
+        return facts.Tested(self.label, self.count)
 
     @abstractmethod
     def add(self, cases: Cases) -> None: ...
@@ -87,10 +82,10 @@ class Trial(ABC):
     def gaps(self, tail: float) -> Gaps: ...
 
     @abstractmethod
-    def describe(self, result: CheckResult, gaps: Gaps, threshold: float, reach: float) -> CheckResult:
-        """Fill in a verdict's words and evidence. A p-value up to `threshold` is a difference."""
+    def describe(self, result: Judgement, gaps: Gaps, threshold: float, reach: float) -> Judgement:
+        """Fill in a verdict's reasons and evidence. A p-value up to `threshold` is a difference."""
 
-    def judge(self) -> CheckResult | None:
+    def judge(self) -> Judgement | None:
         """The verdict so far, or None where more replicates are due.
 
         The false-alarm rate is divided among sides, stages, quantities and events. A pass needs every limit within
@@ -106,9 +101,9 @@ class Trial(ABC):
         if failing[watched].any() or (
             failing.any() and reach <= self.options.resolution and (all_known_fail or is_last)
         ):
-            result = CheckResult("calibration", "fail", "")
+            result = Judgement("calibration", "fail", ())
         elif not failing.any() and reaches.max() <= self.options.resolution:
-            result = CheckResult("calibration", "pass", "")
+            result = Judgement("calibration", "pass", ())
         elif not is_last:
             return None
         else:
@@ -125,18 +120,13 @@ class Trial(ABC):
         watched = ~declared.any(axis=0) & (alone | ~(declared & alone).any())
         return watched, bool((declared & failing).any(axis=1).all())
 
-    def _out_of_budget(self, gaps: Gaps, reach: float, known_fails: bool) -> CheckResult:
+    def _out_of_budget(self, gaps: Gaps, reach: float, known_fails: bool) -> Judgement:
         resolution = self.options.resolution
         needed = 1000 * math.ceil(self.count * max(2, 1.3 * (reach / resolution) ** 2) / 1000)
         suspect = self.quantities[int(gaps.p_value.min(axis=1).argmin())]
-        hint = f" {suspect.name} looks off." if gaps.p_value.min() * gaps.p_value.size < 0.01 else ""
-        return CheckResult(
-            "calibration",
-            "inconclusive",
-            f"{self.label} shows no established fault{' beside the known one' if known_fails else ''}, but "
-            f"{self.count:,} replicates resolve only {reach:.3f}, not {resolution:g}.{'' if known_fails else hint}",
-            next_step=f"Set replicates = {needed:,}".replace(",", "_") + ", or accept a larger `resolution`.",
-        )
+        is_suspect = gaps.p_value.min() * gaps.p_value.size < 0.01 and not known_fails
+        reason = facts.Unresolved(self.tested, reach, resolution, known_fails, suspect.name if is_suspect else "")
+        return Judgement("calibration", "inconclusive", (reason,), next_step=(facts.MoreReplicates(needed),))
 
     def rng(self, cases: Cases, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.code.side.setup.seed_of(cases.start), purpose])
@@ -169,4 +159,4 @@ class Trial(ABC):
         data = [name for name in self.code.takes if name not in parameters]
         self.note(f"Parameters: {listed(parameters)}. Data: {listed(data)}.")
         if extra := [name for name in returned if name not in (*parameters, *self.code.takes, *ignore)]:
-            self.note(f"Not checked, for want of a simulated parameter of the same name: {listed(extra)}.")
+            self.scope.append(facts.NotChecked(self.label, tuple(extra)))

@@ -94,9 +94,7 @@ class Contents(pickle.Pickler):
         if isinstance(thing, type) and self._is_users_class(thing):
             if any(name[:2] != "__" and not hasattr(value, "__get__") for name, value in vars(thing).items()):
                 self.parts[id(thing)] = thing
-            return thing.__bases__, [
-                v for name, v in vars(thing).items() if name[:2] != "__" or type(v) is FunctionType
-            ]
+            return thing.__bases__, [v for name, v in vars(thing).items() if name[:2] != "__" or hasattr(v, "__get__")]
         return None
 
     def _is_users_class(self, kind: type) -> bool:

@@ -4,7 +4,8 @@ import importlib
 from collections.abc import Iterable
 from functools import singledispatch
 
-from bayesparity.core.judgement import Fact, Judgement
+from bayesparity.core.judgement import Fact, Ignored, Judgement, LeftOut
+from bayesparity.core.names import listing
 from bayesparity.results import CheckResult, Finding, Note
 
 
@@ -16,6 +17,16 @@ def sentence(fact: Fact) -> str:
     if (wording := sentence.dispatch(type(fact))) is sentence.dispatch(Fact):
         raise NotImplementedError(f"{type(fact).__name__} has no sentence")
     return wording(fact)
+
+
+@sentence.register
+def _(fact: Ignored) -> str:
+    return f"Left out by `ignore`: {listing(fact.names, 50)}."
+
+
+@sentence.register
+def _(fact: LeftOut) -> str:
+    return f"In {fact.side}, not run or not run each time: {listing(fact.places)}."
 
 
 def sentences(facts: Iterable[Fact]) -> str:

@@ -116,7 +116,10 @@ def test_constant_elements_are_left_out(calibrate):
         ({"python": fitter(lambda d: {"mu": d[:2, :2], "tau": d[:2, 2]})}, "draw_axis"),
         ({"python": fitter(lambda d: {"mu": d[1:, :2], "tau": d[:, 2]})}, "as many draws"),
         ({"python": fitter(lambda d: {"mu": d[:, :2], "tau": np.sqrt(d[:, 2])})}, "NaN .* of `tau`"),
-        ({"python": fitter(lambda d: {"prior": {"tau": d}, "posterior": {"tau": d}})}, "inside each"),
+        (
+            {"python": fitter(lambda d: {"prior": {"tau": d}, "posterior": {"tau": d}})},
+            "returns `prior` and `posterior` by name",
+        ),
         ({"python": fitter(lambda d: 1 / 0)}, "ZeroDivisionError.* given y ="),
         ({"log_likelihood": lambda mu, tau, y: 0, "parameters": ["tau"]}, "takes `mu`, which"),
         ({"log_likelihood": lambda y: 0}, "must take the parameters"),

@@ -117,7 +117,7 @@ def test_a_script_that_simulates_its_own_data_is_not_failed(against, write):
 
 def test_an_output_that_the_table_lacks_is_named_and_a_row_that_the_port_lacks_is_an_error(against):
     result = against(lambda rng: posterior(rng) | {"tau": rng.random(5000)})
-    assert (result.verdict, "no row for tau" in result.summary) == ("pass", True)
+    assert (result.verdict, "no row for tau" in result.scope[0]) == ("pass", True)
     assert against(lambda rng: {"mu": posterior(rng)["mu"]}).verdict == "error"
 
 

@@ -1,0 +1,96 @@
+"""The facts of a check against a printed table, in words."""
+
+import math
+from collections.abc import Sequence
+
+from bayesparity.checks.published import facts
+from bayesparity.checks.published.facts import Obstacle
+from bayesparity.core.names import listing, plural
+from bayesparity.report.sentences import sentence
+
+_WAYS_ROUND = {
+    Obstacle.DRIFT: "Drop the start of each run with `burn_in`, or run the chains for longer.",
+    Obstacle.HEAVY_TAILS: "Compare quantiles, or `ignore` the row.",
+    Obstacle.UNKNOWN_ERROR: "Return the draws themselves.",
+}
+sentence.register(Obstacle, _WAYS_ROUND.__getitem__)
+
+
+def _span(numbers: Sequence[float], style: str) -> str:
+    return " to ".join(dict.fromkeys(format(number, style) for number in (min(numbers), max(numbers))))
+
+
+@sentence.register
+def _(fact: facts.CellsAgree) -> str:
+    return f"All {plural(fact.cells, 'cell')} of the table agree with {listing(fact.labels)}."
+
+
+@sentence.register
+def _(fact: facts.RowsDiffer) -> str:
+    by_sides: dict[str, list[str]] = {}
+    for name in dict.fromkeys(name for rows in fact.failing.values() for name in rows):
+        by_sides.setdefault(listing([label for label, rows in fact.failing.items() if name in rows]), []).append(name)
+    clauses = [f"from {who} in {listing(names)}" for who, names in by_sides.items()]
+    clear = [label for label, rows in fact.failing.items() if not rows]
+    return (
+        f"The table differs {', and '.join(clauses)}."
+        + f" No cell fails against {listing(clear)}." * bool(clear)
+        + f" It agrees in {listing(fact.agreeing)}." * bool(fact.agreeing)
+    )
+
+
+@sentence.register
+def _(fact: facts.RowMissed) -> str:
+    by = f", by {_span(fact.distances, '.0f')} Monte Carlo errors" if math.isfinite(max(fact.distances)) else ""
+    miss = "misses" if len(fact.distances) == 1 else "miss"
+    return (
+        f"{len(fact.distances)} of the {plural(fact.cells, 'cell')} of {fact.name} {miss} {listing(fact.labels)}{by}: "
+        f"its {fact.first.statistic} is printed as {fact.first.text}, and {fact.labels[0]} gives {fact.value:.5g}."
+    )
+
+
+@sentence.register
+def _(fact: facts.StandsStill) -> str:
+    return f"{fact.name} stands still in every run of {fact.label}, but not in the table."
+
+
+@sentence.register
+def _(fact: facts.Unsettled) -> str:
+    rows, none_fails = listing(fact.rows), f"No {'other ' * fact.beside_known}cell fails, but {fact.label}'s"
+    return {
+        Obstacle.DRIFT: f"{fact.label}'s {rows} misses the table, but its draws drift enough to explain it.",
+        Obstacle.HEAVY_TAILS: f"The tails of {rows} are too heavy for a printed mean or sd to say anything.",
+        Obstacle.UNKNOWN_ERROR: f"{none_fails} error is unknown.",
+        Obstacle.LARGE_ERROR: f"{none_fails} Monte Carlo error is above the table's.",
+    }[fact.obstacle]
+
+
+@sentence.register
+def _(fact: facts.MoreDraws) -> str:
+    how = "raise `runs`, or make each run longer" if fact.can_rerun else "run it for longer"
+    return f"{fact.label} needs about {fact.times:,} times as many draws: {how}."
+
+
+@sentence.register
+def _(fact: facts.Reach) -> str:
+    draws = f" and its {fact.table_draws:,.0f} effective draws" if math.isfinite(fact.table_draws) else ""
+    reaches = [f"{_span(gaps, '.2g')} in {name}" for name, gaps in fact.gaps.items() if gaps]
+    return (
+        f"The table's own, from its printed digits{draws}, with our Monte Carlo error: "
+        f"a cell fails when off by more than {listing(reaches)}."
+    )
+
+
+@sentence.register
+def _(fact: facts.WithoutRow) -> str:
+    return f"The table has no row for {listing(fact.outputs)}."
+
+
+@sentence.register
+def _(fact: facts.ColumnsLeftOut) -> str:
+    return f"The table's {listing(fact.columns)} cannot be compared with draws."
+
+
+@sentence.register
+def _(fact: facts.HeavyTails) -> str:
+    return f"The tails of {fact.name} are so heavy that one draw could move its {listing(fact.statistics)} a long way."
