@@ -82,7 +82,7 @@ class Trial:
 
     @property
     def matches(self) -> bool:
-        return self.value is not None and not self.log.mismatches and not self.differing
+        return self.value is not None and not (self.log.mismatches or self.log.bypasses or self.differing)
 
     @cached_property
     def proven(self) -> bool:
