@@ -105,7 +105,7 @@ def _counted(playback: Playback, reader: Reader, positions: Ints, trials: Any, c
     """The count in each category, a row for each variate."""
     queue, width = reader.queue, chances.shape[1]
     if reader.from_uniform:
-        passed = (uniforms(playback, reader, positions)[:, None] >= chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
+        passed = (uniforms(playback, reader, positions, trials)[:, None] >= chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
         return np.asarray((passed[:, None] == np.arange(width)) * trials[:, None], np.int64)
     found = np.zeros(chances.shape, np.int64)
     fitting = np.zeros(len(positions), bool)

@@ -71,9 +71,9 @@ def in_form_of(real: Any, variates: Any, forced: bool) -> Any:
         if real != real and variates == variates and not forced:
             raise OffTapeError
         return type(real)(variates)
-    if np.shape(variates) != real.shape or not (
-        forced or np.isnan(np.asarray(variates)[real != real].astype(float)).all()
-    ):
+    if np.shape(variates) != real.shape:
+        raise OffTapeError
+    if np.count_nonzero(lacking := real != real) and not (forced or np.isnan(variates)[lacking].all()):
         raise OffTapeError
     real[...] = variates
     return real

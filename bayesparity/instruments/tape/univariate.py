@@ -9,6 +9,7 @@ import numpy as np
 from bayesparity.instruments.tape.parameters import at, chance_gap, gap, note_mismatches, observe, with_repairs
 from bayesparity.instruments.tape.plan import FILLER, UNUSED, Departure
 from bayesparity.instruments.tape.playback import Playback, Reader
+from bayesparity.instruments.tape.requests import OffTapeError
 from bayesparity.instruments.tape.tape import FAMILY_OF, SYMMETRIC, Floats, Ints
 
 _NUMBERS = (float, int)
@@ -99,7 +100,7 @@ def serve(playback: Playback, reader: Reader, positions: Ints, parameters: Seque
     form, settings = reader.site.form, playback.settings
     family = FAMILY_OF[form]
     if reader.from_uniform:
-        u = uniforms(playback, reader, positions)
+        u = uniforms(playback, reader, positions, shapes[0] if family == "discrete" else 1)
         return (u < shapes[1]) * shapes[0] if family == "discrete" else location - scale * np.log(u)
     if not len(reader.queue):
         return np.asarray(_located(form, location, scale * _filler(playback, family, shapes, positions)))
@@ -150,8 +151,10 @@ def serve(playback: Playback, reader: Reader, positions: Ints, parameters: Seque
     return np.asarray(_located(form, location, scale * standard))
 
 
-def uniforms(playback: Playback, reader: Reader, positions: Ints) -> Floats:
-    """R's uniforms, for a form that is made from them."""
+def uniforms(playback: Playback, reader: Reader, positions: Ints, trials: Any = 1) -> Floats:
+    """R's uniforms, for a form that is made from them. One of them decides one trial."""
+    if np.any(trials > 1):
+        raise OffTapeError
     missing = positions < 0
     u: Floats = at(reader.queue.standard, positions)
     u[missing] = _filler(playback, "uniform", [], positions[missing])

@@ -8,7 +8,7 @@ TOP = "import copy, random\nimport numpy as np\nfrom scipy import stats\n"
 
 
 def verdict(r, python):
-    return bp.check(r_code=r, python_code=TOP + python, kind="lockstep", tapes=1, orders=0).verdict
+    return bp.check(r_code=r, python_code=TOP + python, kind="lockstep", tapes=1).verdict
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,8 @@ def verdict(r, python):
             "rng.multinomial(2 * 10**9, [9e-10, 0.5, 0.5 - 9e-10], 5)",
             "fail",
         ),
+        ("5 * (runif(40) < 0.3)", "rng.binomial(5, 0.3, 40)", "inconclusive"),
+        ("4 * (runif(40) < 0.3)", "rng.multinomial(4, [0.3, 0.3, 0.4], 40)[:, 0]", "inconclusive"),
         ("rnorm(20, 0, 2)", "-rng.normal(0, -2, 20)", "error"),
         ("sample(20)", "1 + rng.choice(20, 20, replace=False, shuffle=False)", "inconclusive"),
         ("sample(20)", "x = np.arange(1, 21)[:, None]\nrandom.shuffle(x)\nx.ravel()", "inconclusive"),
