@@ -6,9 +6,12 @@ import functools
 import hashlib
 import pickle
 import random
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
+
+import numpy as np
 
 from bayesparity.instruments.tape.playback import Playback
 from bayesparity.instruments.tape.requests import Variates, in_form_of, understands
@@ -17,6 +20,8 @@ from bayesparity.languages.python.seeds import Randomness
 
 OFF_TAPE = object()
 RESTORED = "bit_generator"
+_OWN_REFERENCES = 5
+"""To a bit generator: the real generator's, `source`, the watcher's, that in `begun`, and getrefcount's own."""
 
 
 class WorkerState:
@@ -43,7 +48,7 @@ def not_drawing() -> Iterator[None]:
 
 
 class Stream:
-    """A generator that serves the tape. Its real state never moves, so that state says how it was seeded."""
+    """A generator that serves the tape. Draws do not move its real state, so that state says how it was seeded."""
 
     real: ClassVar[type]
     source: Any
@@ -72,6 +77,17 @@ class Stream:
             if repeats and self.seeded is not None and self.seeded.function == RESTORED:
                 # The state has moved because it was put back, which is no draw.
                 WorkerState.randomness.mark()
+        if self.is_exposed():
+            # Its state can be put back unseen. So it is moved at every request, which makes going back a change.
+            with not_drawing():
+                self.source.random_raw()
+            self.playing = None
+
+    def is_exposed(self) -> bool:
+        """Whether the port holds the bit generator itself."""
+        if isinstance(self.source, random.Random) or self is vars(np.random.mtrand)["_rand"]:
+            return False
+        return sys.getrefcount(self.source) > _OWN_REFERENCES
 
     def untaped(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         return getattr(self.real, name)(

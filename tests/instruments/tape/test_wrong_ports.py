@@ -41,6 +41,27 @@ def test_a_wrong_port_does_not_pass(r, python, expected):
     assert verdict(r, python) == expected
 
 
+@pytest.mark.parametrize("kind", ["Generator", "RandomState"])
+@pytest.mark.parametrize(("step", "expected"), [("bits.state = saved", "inconclusive"), ("pass", "pass")])
+def test_a_state_restored_through_a_kept_bit_generator_is_seen(kind, step, expected):
+    python = f"""
+bits = np.random.PCG64(1)
+g = np.random.{kind}(bits)
+a, saved, b = g.random(5), bits.state, g.random(5)
+{step}
+np.r_[a, b, g.random(5)]
+"""
+    assert verdict("runif(15)", python) == expected
+
+
+def test_ordinary_generators_keep_the_quick_path():
+    python = """
+own = [rng, np.random.default_rng(1), np.random.Generator(np.random.PCG64(2)), np.random.RandomState(3)]
+[g.normal() + (hasattr(g, "source") and g.is_exposed()) for g in own]
+"""
+    assert verdict("rnorm(4)", python) == "pass"
+
+
 def test_a_refused_request_an_unused_copy_and_a_saved_state_change_nothing():
     python = """
 try:
