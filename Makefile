@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # An R on PATH comes first; one that set-up installed is found after it.
 export PATH := $(PATH):$(CURDIR)/.r-env/bin
 
-.PHONY: report test lint bench example recording setup test-setup
+.PHONY: report test lint bench docs example recording setup test-setup
 
 report: setup
 	$(BIN)/bayesparity report --r-mode live --jobs 2
@@ -21,6 +21,9 @@ lint: test-setup
 
 bench: test-setup
 	$(BIN)/python benchmarks/run.py
+
+docs: setup
+	$(BIN)/python docs/generate_api.py
 
 example: setup
 	$(BIN)/bayesparity report --r-mode live --jobs 2 --out reports/example

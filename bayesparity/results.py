@@ -13,17 +13,28 @@ EXIT_CODES: Mapping[Verdict, int] = {"pass": 0, "known": 0, "fail": 1, "error": 
 
 @dataclass(frozen=True)
 class Finding:
-    """An established difference in one quantity."""
+    """An established difference in one quantity.
+
+    Attributes:
+        quantity: The output's name.
+        message: The difference, in words.
+        calls: Calls that reproduce it, ready to paste: the reference's, then the port's.
+    """
 
     quantity: str
     message: str
     calls: tuple[str, ...] = ()
-    """Calls that reproduce it, ready to paste: the reference's, then the port's."""
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """A change that removes the difference in a quantity."""
+    """A change that removes the difference in a quantity.
+
+    Attributes:
+        code: One of the codes in the manual, such as `reciprocal`.
+        quantity: The output's name.
+        message: The change, in words.
+    """
 
     code: str
     quantity: str
@@ -32,7 +43,14 @@ class Diagnosis:
 
 @dataclass(frozen=True)
 class Note:
-    """Something that was done to a side's code, inferred about it or said by it."""
+    """Something that was done to a side's code, inferred about it or said by it.
+
+    Attributes:
+        kind: What sort of note it is.
+        text: Its words.
+        side: The side's label, if it is about one.
+        file, line: Where in that side's code, if anywhere.
+    """
 
     kind: Literal["skipped", "replaced", "seed", "effect", "warning", "layout", "info"]
     text: str
@@ -43,19 +61,33 @@ class Note:
 
 @dataclass(frozen=True)
 class Table:
+    """A table of evidence.
+
+    Attributes:
+        title, caption: The text above and below it.
+        columns, rows: The headings, and the cells row by row.
+        flagged: The (row, column) of each cell that shows a difference.
+        headline: Whether it belongs on the report's first screen, with the verdict.
+    """
+
     title: str
     columns: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
     caption: str = ""
     flagged: tuple[tuple[int, int], ...] = ()
-    """The (row, column) of each cell that shows a difference."""
     headline: bool = False
-    """Whether it belongs on the report's first screen, with the verdict."""
 
 
 @dataclass(frozen=True)
 class Series:
-    """One layer of a plot. A band spans y to y2 at each x; a level is a horizontal line at each y."""
+    """One layer of a plot. A band spans y to y2 at each x; a level is a horizontal line at each y.
+
+    Attributes:
+        label: Its name in the legend.
+        role: Whose it is, which sets its colour.
+        style: How it is drawn.
+        x, y, y2: Its points.
+    """
 
     label: str
     role: Role
@@ -67,18 +99,31 @@ class Series:
 
 @dataclass(frozen=True)
 class Plot:
+    """One panel of a figure.
+
+    Attributes:
+        title, x_label, y_label: Its words.
+        series: Its layers, from the back.
+        log_y: Whether the y axis is logarithmic.
+        x_ticks: Labels for x = 0, 1, 2, ... where the axis is categorical.
+    """
+
     title: str
     x_label: str
     y_label: str
     series: tuple[Series, ...]
     log_y: bool = False
     x_ticks: tuple[str, ...] = ()
-    """Labels for x = 0, 1, 2, ... where the axis is categorical."""
 
 
 @dataclass(frozen=True)
 class Figure:
-    """Plots that are shown in a row and share a caption."""
+    """Plots that are shown in a row and share a caption.
+
+    Attributes:
+        title, caption: The text above and below it.
+        plots: From left to right.
+    """
 
     title: str
     plots: tuple[Plot, ...]
@@ -87,7 +132,13 @@ class Figure:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """Source lines around the line that a finding points at."""
+    """Source lines around the line that a finding points at.
+
+    Attributes:
+        side, file: Whose code it is.
+        first_line, lines: The first line's number, and the text of each.
+        marked_line: The number of the line pointed at.
+    """
 
     side: str
     file: str
@@ -98,7 +149,12 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A number that `diff` follows between runs. Its Monte Carlo error is 0 where it is deterministic."""
+    """A number that `diff` follows between runs. Its Monte Carlo error is 0 where it is deterministic.
+
+    Attributes:
+        side, quantity, statistic: What it is an estimate of.
+        value, error: The estimate and its standard error.
+    """
 
     side: str
     quantity: str
@@ -109,28 +165,53 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Source:
-    """What one side of a check ran."""
+    """What one side of a check ran.
+
+    Attributes:
+        side: The side's label.
+        target: The code or file, as a suite names it.
+        mode: Whether it ran, was replayed, or is a file of draws.
+        hashes: SHA-256 of each file that it read, by its path from the suite's folder.
+        versions: Of the language and the packages that it used.
+    """
 
     side: str
     target: str
     mode: Literal["live", "recorded", "saved"] = "live"
     hashes: Mapping[str, str] = field(default_factory=dict)
-    """SHA-256 of each file that it read, by its path from the suite's folder."""
     versions: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    """A verdict and its evidence. A check fills in the first group of fields and the suite the second."""
+    """A verdict and its evidence. A check fills in the first group of fields and the suite the second.
+
+    Attributes:
+        kind, verdict: The kind of check that was made, and its outcome.
+        summary: What was found, in a sentence or two.
+        resolution: How small a difference the check could see.
+        next_step: What would settle an inconclusive check.
+        findings, diagnoses: What differs, and the changes that were seen to remove it.
+        notes: What was done to each side's code, and what it warned of.
+        tables, figures, excerpts: The evidence, as the report shows it.
+        estimates: The numbers that `diff` follows.
+        counts: How much was compared, by plural noun: examples, runs, draws, cells.
+        name, description, section, model: As in the suite file.
+        evidence: With `model`, the check's place in the matrix of models against evidence.
+        origin: Where the reference comes from.
+        known_reason: The suite's account of a declared difference.
+        sources: What each side ran.
+        seed, replay: The run's seed, and the command that repeats this check.
+        seconds: How long it took.
+        side_seconds: The part of `seconds` spent inside the sides' own code, summed over both.
+        scope: What bounds a pass: its inputs, what was left out, excused or never run, and what any other method saw.
+    """
 
     kind: str
     verdict: Verdict
     summary: str
-    """What was found, in a sentence or two."""
     resolution: str = ""
-    """How small a difference the check could see."""
     next_step: str = ""
-    """What would settle an inconclusive check."""
     findings: tuple[Finding, ...] = ()
     diagnoses: tuple[Diagnosis, ...] = ()
     notes: tuple[Note, ...] = ()
@@ -139,34 +220,35 @@ class CheckResult:
     excerpts: tuple[Excerpt, ...] = ()
     estimates: tuple[Estimate, ...] = ()
     counts: Mapping[str, int] = field(default_factory=dict)
-    """How much was compared, by plural noun: examples, runs, draws, cells."""
 
     name: str = ""
     description: str = ""
     section: str = ""
     model: str = ""
     evidence: str = ""
-    """With `model`, the check's place in the matrix of models against evidence."""
     origin: str = ""
-    """Where the reference comes from."""
     known_reason: str = ""
     sources: tuple[Source, ...] = ()
     seed: int = 0
     replay: str = ""
     seconds: float = 0.0
     side_seconds: float = 0.0
-    """The part of `seconds` spent inside the sides' own code, summed over both."""
     scope: tuple[str, ...] = ()
-    """What bounds a pass: its inputs, what was left out, excused or never run, and what any other method saw."""
 
     @property
     def exit_code(self) -> int:
+        """0 for pass and known, 1 for fail, 2 for error and 3 for inconclusive."""
         return EXIT_CODES[self.verdict]
 
 
 @dataclass(frozen=True)
 class NotRun:
-    """A check that was left out because something that it `requires` is not installed."""
+    """A check that was left out because something that it `requires` is not installed.
+
+    Attributes:
+        name, model, evidence, origin: As in the suite file.
+        reason: What is missing, and how to install it.
+    """
 
     name: str
     reason: str
@@ -177,16 +259,30 @@ class NotRun:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading that checks name in their `section`. Sections are shown in the order given."""
+    """A heading that checks name in their `section`. Sections are shown in the order given.
+
+    Attributes:
+        title, text: The heading, and the paragraphs below it.
+        compact: Whether its checks are listed one to a line, with their evidence folded away.
+    """
 
     title: str
     text: str = ""
     compact: bool = False
-    """Whether its checks are listed one to a line, with their evidence folded away."""
 
 
 @dataclass(frozen=True)
 class RunResult:
+    """A suite's results.
+
+    Attributes:
+        title, description, sections: As in the suite file.
+        checks, not_run: The results in the suite's order, and the checks that were left out.
+        seed, command: What repeats the run.
+        versions: Of Python, R and their packages.
+        started, seconds: When it began, in ISO 8601, and how long it took.
+    """
+
     title: str
     checks: tuple[CheckResult, ...]
     description: str = ""

@@ -13,10 +13,13 @@ _COMMON_PACKAGES = ("coda", "posterior", "MCMCpack", "bayesm", "LearnBayes", "rj
 def doctor() -> None:
     """Start R, and list the versions in use. Where R is not usable, print the fix and exit with 2."""
     from bayesparity.languages.r.installation import package_versions, r_problem
+    from bayesparity.workers.landlock import landlock_version
 
     _show("Python", platform.python_version())
     for name in ("bayesparity", "numpy", "scipy", "rpy2-rinterface"):
         _show(name, next((found.version for found in metadata.distributions(name=name)), "not installed"))
+    denied = "denied by Landlock" if landlock_version() else "not denied, for want of Linux's Landlock"
+    _show("stray writes", f"{denied} (those of compiled code and commands, outside the scratch folder)")
     if problem := r_problem():
         typer.echo(f"\nR is not usable. {problem}\nSuites with a recording still run, with `--r-mode recorded`.")
         raise typer.Exit(2)

@@ -30,7 +30,12 @@ def check_folder(folder: str | Path) -> None:
 
 
 def write_reports(run: RunResult, folder: str | Path) -> Path:
-    """Write index.html, results.json, junit.xml and summary.md, and return the path of the first."""
+    """Write index.html, results.json, junit.xml and summary.md, and return the path of the first.
+
+    Args:
+        run: The results, from `check_suite` or `read_results`.
+        folder: Where to write. Earlier reports there are replaced, and no other file is.
+    """
     check_folder(folder)
     for name, render in WRITERS.items():
         write_atomically(Path(folder) / name, render(run))

@@ -37,7 +37,11 @@ def check_from_json(text: str | bytes) -> CheckResult:
 
 
 def read_results(path: str | Path) -> RunResult:
-    """Read a results.json, or the one in a report's folder."""
+    """Read the results of an earlier run.
+
+    Args:
+        path: A results.json, or the report's folder that holds one.
+    """
     path = Path(path)
     try:
         if path.is_dir():

@@ -36,5 +36,11 @@ def test_table_2_prints_the_precision_and_the_recording_says_what_live_r_says():
     assert [one.value for one in recorded.estimates] == pytest.approx([one.value for one in live.estimates])
 
 
+@pytest.mark.parametrize("kind", ["values", "lockstep", "distribution", "sequential"])
+def test_the_recording_holds_the_evidence_that_each_kind_needs(kind):
+    name = next(name for name, entry in ENTRIES.items() if entry.keys.get("kind") == kind and "r" in entry.keys)
+    assert run(name, "recorded").verdict == "pass"
+
+
 def test_the_recording_is_under_5_mb():
     assert 0 < sum(path.stat().st_size for path in RECORDINGS.iterdir()) < 5_000_000

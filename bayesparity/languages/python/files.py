@@ -2,7 +2,9 @@
 
 import builtins
 import functools
+import gc
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -54,16 +56,16 @@ class _Routed:
     """Like the function that it stands for, and unlike a Python one, it does not become a method in a class."""
 
     def __init__(self, real: Callable[..., Any], paths: dict[str, Choice | None]) -> None:
-        self._real, self._paths = real, paths
-        functools.update_wrapper(self, real, updated=())
+        self.real, self._paths = real, paths
+        functools.update_wrapper(self, real)
 
     def __reduce__(self) -> str:
-        return self._real.__name__
+        return self.real.__name__
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         is_by_descriptor = any(key.endswith("dir_fd") and value is not None for key, value in keywords.items())
         if _scratch is None or _scratch.is_busy or is_by_descriptor:
-            return self._real(*arguments, **keywords)
+            return self.real(*arguments, **keywords)
         routed = list(arguments)
         for at, (key, choice) in enumerate(self._paths.items()):
             holder: Any
@@ -76,19 +78,20 @@ class _Routed:
                     return None
                 if found != name:
                     holder[place] = os.fsencode(found) if isinstance(given, bytes) else found
-        return self._real(*routed, **keywords)
+        return self.real(*routed, **keywords)
 
 
 def intercept_files() -> None:
-    """Before any library can bind the real functions, and in those of the standard library that have."""
-    stand_ins = {id(getattr(os, n)): _Routed(getattr(os, n), paths) for n, paths in _PATHS.items() if hasattr(os, n)}
-    stand_ins[id(builtins.open)] = _Routed(builtins.open, {"file": _by_mode})
+    """Before a library can bind the real functions, and wherever one already has."""
+    routed = [_Routed(getattr(os, name), paths) for name, paths in _PATHS.items() if hasattr(os, name)]
+    routed += [_Routed(builtins.open, {"file": _by_mode}), _Routed(shutil.rmtree, {"path": "remove"})]
+    stand_ins = {id(one.real): one for one in routed}
     for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
         supported |= {stand_ins[id(real)] for real in supported if id(real) in stand_ins}
-    for name, module in list(sys.modules.items()):
-        if name not in ("posix", "_io") and type(module) is type(sys):
-            found = {key: stand_ins[id(value)] for key, value in vars(module).items() if id(value) in stand_ins}
-            vars(module).update(found)
+    kept = {id(vars(holder)) for holder in (sys.modules["posix"], sys.modules["_io"], *routed)}
+    for holder in gc.get_referrers(*(one.real for one in routed)):
+        if type(holder) is dict and id(holder) not in kept:
+            holder.update({key: stand_ins[id(value)] for key, value in holder.items() if id(value) in stand_ins})
 
     def route_databases(sqlite: Any) -> None:
         sqlite.connect = sqlite.dbapi2.connect = _Routed(sqlite.connect, {"database": "either"})
