@@ -14,7 +14,7 @@ from typing import Any
 
 from bayesparity.languages.python import scopes, uses
 from bayesparity.languages.python.guards import Guard
-from bayesparity.languages.python.objects import Contents
+from bayesparity.languages.python.objects import Contents, is_users_class
 from bayesparity.languages.python.program import Program
 from bayesparity.languages.python.userfiles import UserFiles
 from bayesparity.languages.python.witness import Witness
@@ -47,6 +47,8 @@ class Footprint:
         """The file's variables that the statement or its functions name."""
         for code in self._codes:
             self._reach_from(code)
+        held = {key for _, contents in self._before for key in contents.parts} - {id(one) for one, _ in self._before}
+        self._before += [(thing, self._contents(thing)) for thing in list(namespace.values()) if id(thing) in held]
         own = {code.function.__name__ for code in self._codes if code.function}
         self._reader = uses.Reader(program.displays, own)
         self.is_report = self._reader.is_report(statement)
@@ -90,7 +92,14 @@ class Footprint:
 
         What the `checked` function does on its later lines is left out, since its own calls will show that.
         """
-        touched = [before.parts | now.parts for thing, before in self._before if (now := self._changed(thing, before))]
+        changed: dict[int, Any] = {}
+        unchanged: set[int] = set()
+        for thing, before in self._before:
+            if (now := self._contents(thing)).digest == before.digest:
+                unchanged |= now.parts.keys()
+            else:
+                changed |= before.parts | now.parts
+        touched = [{key: part for key, part in changed.items() if key not in unchanged}]
         names: set[str] = set()
         is_open = self.is_open
         has_operators = any(code.function and _OPERATOR.fullmatch(code.function.__name__) for code in self._codes)
@@ -110,7 +119,7 @@ class Footprint:
                     if use.kind in ("changes", "sets an attribute") or (
                         (use.kind != "reads" or has_operators) and not is_excused
                     ):
-                        touched.append(self._contents(thing).parts)
+                        touched.append(self._parts_at(thing, use))
         if is_open:
             return names | {name for name in self._namespace if not name.startswith("__")}
         parts = {key for one in touched for key in one}
@@ -129,9 +138,18 @@ class Footprint:
         words = {word for text in found for word in (text, *re.split(r"[\s/\\'\"<>|;]|\{.*?\}|%\w", text))}
         return {word for word in words if len(word) >= _SHORTEST_FILE_NAME}
 
-    def _changed(self, thing: Any, before: Contents) -> Contents | None:
-        now = self._contents(thing)
-        return now if now.digest != before.digest else None
+    def _parts_at(self, thing: Any, use: uses.Use) -> dict[int, Any]:
+        """What `self.draws` or the like holds. Setting an attribute of the user's own object changes only that."""
+        for at, name in enumerate(use.attributes, 1):
+            if type(thing) is Guard or not is_users_class(type(thing), self._files.is_users):
+                break
+            fields = getattr(thing, "__dict__", {})
+            if at == len(use.attributes) and use.is_assigned and not hasattr(type(thing), name):
+                return {id(thing): thing, id(fields): fields}
+            if name not in fields:
+                break
+            thing = fields[name]
+        return self._contents(thing).parts
 
     def _things(self, use: uses.Use, code: _Code, witness: Witness | None) -> list[Any]:
         if use.name not in code.local:

@@ -91,16 +91,17 @@ class Contents(pickle.Pickler):
         if isinstance(thing, ModuleType) and self._is_users(vars(thing).get("__file__") or "<built-in>"):
             self.parts[id(vars(thing))] = vars(thing)
             return vars(thing) is not self._namespace and _public(vars(thing))
-        if isinstance(thing, type) and self._is_users_class(thing):
+        is_here = getattr(thing, "__module__", None) == self._namespace.get("__name__")
+        if isinstance(thing, type) and (is_here or is_users_class(thing, self._is_users)):
             if any(name[:2] != "__" and not hasattr(value, "__get__") for name, value in vars(thing).items()):
                 self.parts[id(thing)] = thing
             return thing.__bases__, [v for name, v in vars(thing).items() if name[:2] != "__" or hasattr(v, "__get__")]
         return None
 
-    def _is_users_class(self, kind: type) -> bool:
-        methods = (value for value in vars(kind).values() if isinstance(value, FunctionType))
-        is_here = kind.__module__ == self._namespace.get("__name__")
-        return is_here or any(self._is_users(method.__code__.co_filename) for method in methods)
+
+def is_users_class(kind: type, is_users: Callable[[str], bool]) -> bool:
+    methods = (value for value in vars(kind).values() if type(value) is FunctionType)
+    return any(is_users(method.__code__.co_filename) for method in methods)
 
 
 def _public(namespace: dict[str, Any]) -> list[Any]:

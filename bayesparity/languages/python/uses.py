@@ -5,6 +5,7 @@ import contextlib
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from bayesparity.languages.python import scopes
@@ -36,9 +37,13 @@ class Use:
     """The innermost one."""
     callee: str = ""
     """The last name of what it is handed to, or is called as."""
+    attributes: tuple[str, ...] = ()
+    """Those taken from it first, as in `self.draws`."""
+    is_assigned: bool = False
+    """Whether the last of them is given a new value."""
 
 
-def last_name(function: ast.expr) -> str:
+def last_name(function: ast.AST) -> str:
     return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
@@ -82,7 +87,11 @@ class Reader:
         statement = node if isinstance(node, ast.stmt) else statement
         if isinstance(node, ast.Name) and node.id not in self._displays:
             kind, callee = self._kind(node, above)
-            yield Use(node.id, kind, node.lineno, statement, callee)
+            taken = list(takewhile(lambda parent: isinstance(parent, ast.Attribute), above))
+            is_assigned = isinstance(statement, ast.Assign) and any(
+                isinstance(vars(one)["ctx"], ast.Store) for one in taken
+            )
+            yield Use(node.id, kind, node.lineno, statement, callee, tuple(map(last_name, taken)), is_assigned)
         for child in scopes.header(node) if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node):
             yield from self._below(child, (node, *above), statement)
 
