@@ -22,6 +22,7 @@ from bayesparity.checks import lockstep
 from bayesparity.core.check import Context, Matching, Sides
 from bayesparity.core.side import Call, Setup, Side, Target
 from bayesparity.errors import BayesParityError
+from bayesparity.report.sentences import worded
 from bayesparity.workers.live import LiveSide
 
 ROOT = Path(__file__).parents[1]
@@ -85,7 +86,7 @@ def samplers() -> dict[str, tuple[Path, str, dict, str, dict, list[str]]]:
 
 def judge(reference: Side, port: Side) -> tuple[str, str]:
     try:
-        result = lockstep.check(Sides(reference, port), lockstep.Options(), Context())
+        result = worded(lockstep.check(Sides(reference, port), lockstep.Options(), Context()))
     except BayesParityError as error:
         return "error", str(error)
     return result.verdict, result.summary

@@ -8,6 +8,7 @@ from pathlib import Path
 from bayesparity.checks import lockstep
 from bayesparity.core.check import Context, Sides
 from bayesparity.core.side import Setup, Target
+from bayesparity.report.sentences import worded
 from bayesparity.workers.live import LiveSide
 from bayesparity.workers.process import host_for
 
@@ -50,7 +51,7 @@ def measure() -> list[dict]:
             ):
                 reference.describe(), port.describe()
                 started = time.perf_counter()
-                result = lockstep.check(Sides(reference, port), lockstep.Options(), Context())
+                result = worded(lockstep.check(Sides(reference, port), lockstep.Options(), Context()))
                 seconds = time.perf_counter() - started
                 assert result.verdict == "pass" and result.counts["variates"] == variates, result.summary
                 work = f"lockstep check on a tape of {variates:,} variates"

@@ -22,7 +22,7 @@ _MOST_DRAWS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Portrait:
+class Marginal:
     """One quantity on one side."""
 
     statistics: Floats
@@ -46,7 +46,7 @@ def series(label: str, role: Role, style: str, *columns: Floats) -> Series:
     return Series(label, role, style, x, y, *rest)  # type: ignore[arg-type]
 
 
-def portrait(runs: Sequence[Floats]) -> Portrait:
+def marginal_of(runs: Sequence[Floats]) -> Marginal:
     """From runs shaped (chains, draws). Errors are the spread between runs, or between stretches of a lone run."""
     pooled = np.concatenate([run.ravel() for run in runs])
     groups = np.array_split(pooled, min(_GROUPS, pooled.size))
@@ -60,7 +60,7 @@ def portrait(runs: Sequence[Floats]) -> Portrait:
     places = np.unique(np.linspace(0, len(chain) - 1, _TRACE_POINTS).astype(int))
     thinned = ordered[:: -(-ordered.size // _MOST_DRAWS)]
     trace = places + 1.0, chain[places]
-    return Portrait(
+    return Marginal(
         statistics,
         errors,
         quantiles_of(ordered, CURVE),

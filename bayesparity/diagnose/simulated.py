@@ -12,7 +12,6 @@ from bayesparity.core.side import Side
 from bayesparity.stats.staged import effective_draws
 from bayesparity.stats.tally import Floats
 
-NEXT_STEP = "Give both sides the same data in `args`, which replace a script's own assignments."
 _EXCESS = 6
 _FEWEST_EFFECTIVE = 20
 
@@ -33,10 +32,3 @@ def runs_disagree(runs: Sequence[Floats]) -> bool:
         return False
     effective = float(np.median([effective_draws(run[None])[0] for run in runs[:3]]))
     return bool(effective > _FEWEST_EFFECTIVE and np.ptp(runs[0]) > 0 and spread * effective > _EXCESS / 4)
-
-
-def explanation(label: str, quantity: str) -> str:
-    return (
-        f"{quantity} differs, but so do the runs of {label} among themselves, as when each simulates its own data: "
-        "the code sets a seed, and each run mixes another into it."
-    )

@@ -89,7 +89,7 @@ class Grid:
                     below = (both[time, :, None] <= cuts[..., None]).reshape(cuts.size, -1).astype(np.float32)
                     halves[time, filled : filled + len(rows)] = (below @ below.T)[rows, columns].astype(float) / length
                 filled += len(rows)
-            traits[4, span] = _clinging(block, self.thresholds[span])
+            traits[4, span] = _tail_autocorrelation(block, self.thresholds[span])
             both.sort()
             centre = both[0, :, length // 2, None]
             with np.errstate(all="ignore"):
@@ -104,7 +104,7 @@ class Grid:
         return halves, traits
 
 
-def _clinging(block: Floats, thresholds: Floats) -> Floats:
+def _tail_autocorrelation(block: Floats, thresholds: Floats) -> Floats:
     """The lag-1 autocorrelation of being in the outer 5%, in whichever tail it is higher."""
     if block.shape[2] < 2:
         return np.zeros(len(block))

@@ -22,7 +22,7 @@ Flags = NDArray[np.bool_]
 _SUSPICION = 0.05
 _TAIL = 0.05
 _TAIL_GROWTH = 2.5
-"""The power of 1 / probability by which visits to a tail lengthen, for each unit of clinging."""
+"""The power of 1 / probability by which visits to a tail lengthen, per unit of lag-1 tail autocorrelation."""
 _CLEAR_DRIFT = 4.0
 """Standard errors at which drift counts as present."""
 _DRIFT_REACH = 4.0

@@ -1,64 +1,98 @@
 """A check with no `kind`: `values` where nothing is random, and otherwise `distribution` with lockstep beside it."""
 
-import dataclasses
+import functools
+from dataclasses import replace
 
 from bayesparity.checks import distribution, lockstep, values
 from bayesparity.checks.automatic import recorded
+from bayesparity.checks.automatic.facts import SeenBy
+from bayesparity.checks.distribution.facts import LockstepNotTried
 from bayesparity.core.check import Context, Sides
+from bayesparity.core.judgement import Judgement
 from bayesparity.core.side import runs_code
-from bayesparity.diagnose import simulated
 from bayesparity.diagnose.rules import FITTED
 from bayesparity.errors import BayesParityError
-from bayesparity.results import CheckResult, Note
+from bayesparity.results import CheckResult
+from bayesparity.stats.staged import MOST_RUNS
+
+_MOST_VARIATES = 20
+"""Runs that draw no more than this are cheap enough to make by the ten thousand."""
 
 
 class Options(distribution.Options, values.Options):
     pass
 
 
-def check(sides: Sides, options: Options, context: Context) -> CheckResult:
+def check(sides: Sides, options: Options, context: Context) -> Judgement | CheckResult:
     if sides.reference is None and "truth" in sides.helpers:
         return values.check(sides, options, context)
     shared = {key: getattr(options, key) for key in options.model_fields_set & lockstep.Options.model_fields.keys()}
+    exact_options = lockstep.Options(**shared)
     uses_lockstep = not options.tolerate and all(runs_code(side.setup.target) for side in sides.given())
     runs = distribution.first_runs(sides, context)
-    studio = lockstep.head_start(sides, lockstep.Options(**shared), context) if uses_lockstep and runs[0].drew else None
+    taped = lockstep.head_start(sides, exact_options, context) if uses_lockstep and runs[0].drew else None
     distribution.surveyed(runs)
     if not any(one.survey.is_random for one in runs):
         return values.check(sides, options, context)
     recorded.ask_for_values(runs[0])
-    result = distribution.check_runs(runs, sides, options, context)
+    plan = distribution.planned(runs, context)
     if not uses_lockstep:
-        return result
+        result = distribution.check_runs(plan, runs, sides, options, context).judgement
+        return replace(result, scope=(*result.scope, LockstepNotTried()))
+
+    @functools.cache
+    def replay() -> lockstep.Replay:
+        return lockstep.departures(sides, exact_options, context, taped)
+
+    if any(block.statistic for block in plan.blocks) and options.statistic_resolution is None:
+        options = _for_statistics(options, replay(), all(block.statistic for block in plan.blocks), sides)
+    result, objects = distribution.check_runs(plan, runs, sides, options, context)
     context.progress("lockstep")
-    if studio:
-        studio.wait()
-    exact_options = lockstep.Options(**shared)
+    if taped:
+        taped.wait()
     recorded.ask_for_tapes(sides, exact_options, context)
     if result.verdict == "fail":
         is_unexplained = all(one.code in FITTED for one in result.diagnoses)
-        return _located(result, sides, exact_options, context) if is_unexplained else result
-    return _with_departures(result, lockstep.departures(sides, exact_options, context, studio))
+        return _located(result, _in_full(sides, exact_options, context)) if is_unexplained else result
+    exact = replay().judgement
+    if exact.verdict == "pass" and result.verdict == "inconclusive" and not objects:
+        # One tape is enough to stand beside a pass, but not to give one.
+        exact = _in_full(sides, exact_options, context)
+        if exact.verdict == "pass":
+            return _beside(exact, result)
+    elif exact.verdict == "fail":
+        return _beside(exact, result)
+    return _beside(result, exact)
 
 
-def _located(result: CheckResult, sides: Sides, options: lockstep.Options, context: Context) -> CheckResult:
-    """A failure with the line that causes it, where mending that line makes the sides equal draw for draw."""
+def _for_statistics(options: Options, replay: lockstep.Replay, alone: bool, sides: Sides) -> Options:
+    """Once lockstep has seen the sides part, a statistic is held to the resolution of draws.
+
+    Outputs that differ with no other request may be only another order of the variates, so they count only where the
+    runs are cheap enough to settle it.
+    """
+    is_cheap = alone and replay.variates <= _MOST_VARIATES and recorded.can_run_on(sides)
+    if not (replay.other_request or (replay.parts and is_cheap)):
+        return options
+    runs = options.runs or (MOST_RUNS if is_cheap else None)
+    return options.model_copy(update={"statistic_resolution": options.resolution, "runs": runs})
+
+
+def _in_full(sides: Sides, options: lockstep.Options, context: Context) -> Judgement:
     try:
-        exact = lockstep.check(sides, options, context)
-    except BayesParityError:
-        return result
+        return lockstep.check(sides, options, context)
+    except BayesParityError as error:
+        return lockstep.not_run(sides, error)
+
+
+def _beside(result: Judgement, other: Judgement) -> Judgement:
+    return replace(result, scope=(*result.scope, SeenBy(other.kind, other.reasons)))
+
+
+def _located(result: Judgement, exact: Judgement) -> Judgement:
+    """A failure with the line that causes it, where mending that line makes the sides equal draw for draw."""
     causes = tuple(one for one in exact.diagnoses if one.code not in FITTED)
     if exact.verdict != "fail" or not causes:
         return result
-    notes = (Note("info", f"By lockstep: {exact.findings[0].message}"), *result.notes)
-    return dataclasses.replace(result, diagnoses=causes, excerpts=exact.excerpts, notes=notes)
-
-
-def _with_departures(result: CheckResult, exact: CheckResult | None) -> CheckResult:
-    if exact is None or result.next_step == simulated.NEXT_STEP:
-        return result
-    if exact.verdict == "fail":
-        return dataclasses.replace(exact, notes=(*exact.notes, Note("info", f"By distribution: {result.summary}")))
-    settle = ' The sides are equal draw for draw, so kind = "lockstep" settles it too.' if result.next_step else ""
-    notes = (*result.notes, Note("info", f"By lockstep: {exact.summary}"))
-    return dataclasses.replace(result, notes=notes, next_step=result.next_step + settle)
+    notes = (SeenBy(exact.kind, (exact.findings[0].fact,)), *result.notes)
+    return replace(result, diagnoses=causes, excerpts=exact.excerpts, notes=notes)

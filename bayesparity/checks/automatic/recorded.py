@@ -5,11 +5,11 @@ import contextlib
 from bayesparity.align.survey import Runs
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.recorded import ask_for_every_tape, ask_for_second_run
-from bayesparity.checks.lockstep.studio import Studio
+from bayesparity.checks.lockstep.taping import TapedSides
 from bayesparity.checks.values.matchup import Answers
 from bayesparity.core.check import Context, Sides
 from bayesparity.errors import BayesParityError
-from bayesparity.recording.evidence import is_recording
+from bayesparity.recording.evidence import is_direct, is_recording
 
 
 def ask_for_values(reference: Runs) -> None:
@@ -23,4 +23,9 @@ def ask_for_tapes(sides: Sides, options: Options, context: Context) -> None:
     for ask in (ask_for_every_tape, ask_for_second_run) if is_recording(sides.both()[0]) else ():
         # Where lockstep cannot run, the check goes on without it.
         with contextlib.suppress(BayesParityError):
-            ask(Studio(sides, options, context))
+            ask(TapedSides(sides, options, context))
+
+
+def can_run_on(sides: Sides) -> bool:
+    """Whether the reference can be asked for more runs than the budget that a recording holds."""
+    return is_direct(sides.both()[0])

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -12,13 +12,14 @@ from bayesparity.align.compare import ToleranceOptions, for_output
 from bayesparity.align.plan import MOST_QUANTITIES, Plan, TooManyQuantities, make_plan
 from bayesparity.align.survey import Runs
 from bayesparity.align.trees import leaves
-from bayesparity.checks.distribution import display, explain, recorded, wording
+from bayesparity.checks.distribution import display, explain, facts, recorded, undecided
 from bayesparity.checks.distribution.fixed import compare_fixed
 from bayesparity.checks.distribution.sampling import Sampler, shared_grid
 from bayesparity.core.check import Context, Sides, together
+from bayesparity.core.judgement import Difference, Fact, Judgement
 from bayesparity.core.names import listing
 from bayesparity.core.values import Law
-from bayesparity.diagnose import simulated
+from bayesparity.diagnose.facts import GiveSameData
 from bayesparity.diagnose.marginals import exact_laws
 from bayesparity.errors import SuiteError
 from bayesparity.results import CheckResult
@@ -41,8 +42,16 @@ class Options(ToleranceOptions):
     figure_titles: dict[str, str] = Field(default_factory=dict)
 
 
-def check(sides: Sides, options: Options, context: Context) -> CheckResult:
-    return check_runs(surveyed(first_runs(sides, context)), sides, options, context)
+class Outcome(NamedTuple):
+    judgement: Judgement
+    objects: bool
+    """Whether the runs showed the sides to differ, even in a way that does not fail them."""
+
+
+def check(sides: Sides, options: Options, context: Context) -> Judgement:
+    runs = surveyed(first_runs(sides, context))
+    judgement = check_runs(planned(runs, context), runs, sides, options, context).judgement
+    return dataclasses.replace(judgement, scope=(*judgement.scope, facts.LockstepNotTried()))
 
 
 def first_runs(sides: Sides, context: Context) -> tuple[Runs, Runs]:
@@ -77,30 +86,47 @@ def _refuse_too_many_early(runs: tuple[Runs, Runs], context: Context) -> None:
             raise
 
 
-def check_runs(runs: tuple[Runs, Runs], sides: Sides, options: Options, context: Context) -> CheckResult:
-    labels = runs[0].side.label, runs[1].side.label
-    plan = make_plan((runs[0].survey, runs[1].survey), labels, context.matching)
-    fixed = compare_fixed(plan, runs[0], options)
+def planned(runs: tuple[Runs, Runs], context: Context) -> Plan:
+    return make_plan((runs[0].survey, runs[1].survey), (runs[0].side.label, runs[1].side.label), context.matching)
+
+
+def _typed(fixed: CheckResult) -> Judgement:
+    return Judgement(
+        fixed.kind,
+        fixed.verdict,
+        (facts.FixedOutputs(fixed.summary),),
+        (facts.FixedOutputs(fixed.resolution),),
+        findings=tuple(Difference(one.quantity, facts.FixedOutputs(one.message)) for one in fixed.findings),
+        diagnoses=fixed.diagnoses,
+        notes=fixed.notes,
+    )
+
+
+def check_runs(plan: Plan, runs: tuple[Runs, Runs], sides: Sides, options: Options, context: Context) -> Outcome:
+    fixed = _typed(compare_fixed(plan, runs[0], options))
     notes = (*plan.notes(), *fixed.notes)
     if not plan.blocks or (fixed.findings and not context.known and not recorded.needs_draws_anyway(runs[0].side)):
         if not (plan.fixed or fixed.findings):
             raise SuiteError("Nothing was compared: the sides returned no values in common.")
-        return dataclasses.replace(fixed, notes=notes)
-    drawn = _compare_draws(plan, runs, exact_laws(sides.helpers.get("truth")), options, context)
-    findings = (*fixed.findings, *drawn.findings)
-    return dataclasses.replace(
+        return Outcome(dataclasses.replace(fixed, notes=notes), fixed.verdict != "pass")
+    drawn, objects = _compare_draws(plan, runs, exact_laws(sides.helpers.get("truth")), options, context)
+    overrules = fixed.verdict != "pass" and drawn.verdict == "pass"
+    judgement = dataclasses.replace(
         drawn,
-        verdict="fail" if fixed.findings and drawn.verdict == "pass" else drawn.verdict,
-        summary=f"{fixed.summary} {drawn.summary}" if fixed.findings else drawn.summary,
-        findings=findings,
+        verdict=fixed.verdict if overrules else drawn.verdict,
+        reasons=drawn.reasons if fixed.verdict == "pass" else (*fixed.reasons, *drawn.reasons),
+        scope=(*drawn.scope, *fixed.scope),
+        next_step=(*fixed.next_step, *drawn.next_step),
+        findings=(*fixed.findings, *drawn.findings),
         diagnoses=(*fixed.diagnoses, *drawn.diagnoses),
         notes=(*notes, *drawn.notes),
     )
+    return Outcome(judgement, objects or fixed.verdict != "pass")
 
 
 def _compare_draws(
     plan: Plan, runs: tuple[Runs, Runs], exact: Mapping[str, Law], options: Options, context: Context
-) -> CheckResult:
+) -> Outcome:
     done = [0, 0]
 
     def sampler(side: int) -> Sampler:
@@ -122,43 +148,48 @@ def _compare_draws(
     decision: Decision | Stage = Stage()
     while isinstance(decision, Stage):
         decision = decide(grid, (reference.looks, port.looks), decision, tallies(decision), rules)
-    portraits = together(reference.portraits, port.portraits)
-    if not any(np.isfinite(portrait.quantiles).any() for side in portraits for portrait in side):
+    marginals = together(reference.marginals, port.marginals)
+    if not any(np.isfinite(marginal.quantiles).any() for side in marginals for marginal in side):
         raise SuiteError("Nothing was compared: neither side's draws are finite.")
-    evidence = explain.Evidence(plan.names, grid, decision, (reference, port), portraits)
+    evidence = explain.Evidence(plan.names, grid, decision, (reference, port), marginals)
     findings = tuple(explain.findings(evidence, exact))
-    next_step = ""
-    verdict = decision.verdict
+    made = 1 if reference.single else decision.tallies[0].runs, 1 if port.single else decision.tallies[1].runs
+    verdict, objection = decision.verdict, undecided.objection(evidence)
+    objects = bool(findings or objection)
+    reason: Fact
+    next_step: Fact | None = None
     if verdict != "pass" and (simulating := explain.simulating(evidence, (runs[0].side, runs[1].side))):
-        verdict, findings, summary, next_step = "inconclusive", (), simulating, simulated.NEXT_STEP
+        verdict, findings, reason, next_step = "inconclusive", (), simulating, GiveSameData()
     elif verdict == "inconclusive":
-        summary, next_step = wording.undecided(evidence, rules)
+        reason, next_step = (
+            (objection, facts.WayRound(objection)) if objection else undecided.shortfall(evidence, rules)
+        )
     elif findings:
-        differing = [one.quantity if one.quantity in plan.names else f"the pair ({one.quantity})" for one in findings]
-        summary = f"{port.label} differs from {reference.label} in the distribution of {listing(differing)}."
-        summary += f" It agrees in {listing(agreeing)}." if (agreeing := evidence.agreeing()) else ""
+        alone = tuple(one.quantity for one in findings if one.quantity in evidence.names)
+        pairs = tuple(one.quantity for one in findings[len(alone) :])
+        reason = facts.Differ(evidence.labels, alone, pairs, tuple(evidence.agreeing()))
     else:
-        relation = "is within the tolerated difference of" if rules.tolerate.any() else "has the same distribution as"
-        summary = f"{port.label} {relation} {reference.label} for {listing(plan.names)}"
-        summary += f", over {wording.effort(evidence)}."
-    return CheckResult(
+        reason = facts.Agree(evidence.labels, tuple(plan.names), made, bool(rules.tolerate.any()))
+    sizes = (max(rules.resolution[rules.statistic == kind].tolist(), default=None) for kind in (False, True))
+    judgement = Judgement(
         "distribution",
         verdict,
-        summary,
-        resolution=wording.resolution(evidence, rules),
-        next_step=next_step,
+        (reason,),
+        resolution=(facts.Resolution(next(sizes), next(sizes), float(rules.tolerate.max())),),
+        next_step=(next_step,) if next_step else (),
         findings=findings,
         diagnoses=tuple(explain.diagnoses(evidence)) if findings else (),
-        notes=tuple(wording.notes(evidence)),
+        notes=tuple(display.notes(evidence)),
         tables=tuple(display.tables(evidence, exact)),
         figures=tuple(display.figures(evidence, exact, options.figure_titles)),
         estimates=tuple(display.estimates(evidence)),
         counts={
             "quantities": len(plan.names),
-            "runs": sum(1 if s.single else t.runs for s, t in zip((reference, port), decision.tallies, strict=True)),
+            "runs": sum(made),
             "draws": int(sum(tally.draws.max() for tally in decision.tallies)),
         },
     )
+    return Outcome(judgement, objects)
 
 
 def _rules(plan: Plan, options: Options, context: Context) -> Rules:

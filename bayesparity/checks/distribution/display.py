@@ -1,4 +1,4 @@
-"""The tables and figures of a distribution check."""
+"""The tables, figures and notes of a distribution check."""
 
 from collections.abc import Iterator, Mapping
 
@@ -7,7 +7,7 @@ import numpy as np
 from bayesparity.checks.distribution.explain import Evidence
 from bayesparity.core.values import Law
 from bayesparity.diagnose.marginals import STATISTICS, density_plot, law_series, law_statistic, series
-from bayesparity.results import Cell, Estimate, Figure, Plot, Role, Series, Table
+from bayesparity.results import Cell, Estimate, Figure, Note, Plot, Role, Series, Table
 from bayesparity.stats.tally import LEVELS
 
 _ROLES: tuple[Role, Role] = ("r", "python")
@@ -52,7 +52,7 @@ def tables(evidence: Evidence, exact: Mapping[str, Law]) -> Iterator[Table]:
     rows = []
     for quantity in order[:_MOST_SUMMARISED]:
         name = evidence.names[quantity]
-        for label, side in zip(evidence.labels, evidence.portraits, strict=True):
+        for label, side in zip(evidence.labels, evidence.marginals, strict=True):
             rows.append((name, label, *map(_with_error, side[quantity].statistics, side[quantity].errors)))
         if name in exact:
             rows.append((name, "Exact", *(f"{law_statistic(exact[name], one):.6g}" for one in STATISTICS)))
@@ -71,12 +71,12 @@ def _with_error(value: float, error: float) -> str:
 
 
 def estimates(evidence: Evidence) -> Iterator[Estimate]:
-    for label, side in zip(evidence.labels, evidence.portraits, strict=True):
-        for name, portrait in zip(evidence.names, side, strict=True):
+    for label, side in zip(evidence.labels, evidence.marginals, strict=True):
+        for name, marginal in zip(evidence.names, side, strict=True):
             # Quartiles, because a mean or an sd need not exist.
             for place in (3, 4, 5):
                 yield Estimate(
-                    label, name, STATISTICS[place], float(portrait.statistics[place]), float(portrait.errors[place])
+                    label, name, STATISTICS[place], float(marginal.statistics[place]), float(marginal.errors[place])
                 )
 
 
@@ -84,10 +84,10 @@ def figures(evidence: Evidence, exact: Mapping[str, Law], titles: Mapping[str, s
     titled = [quantity for quantity, name in enumerate(evidence.names) if name in titles]
     for quantity in dict.fromkeys([*titled, *_by_concern(evidence)[:_MOST_FIGURES]]):
         name = evidence.names[quantity]
-        sides = list(zip(evidence.labels, _ROLES, (side[quantity] for side in evidence.portraits), strict=True))
+        sides = list(zip(evidence.labels, _ROLES, (side[quantity] for side in evidence.marginals), strict=True))
         layers = [law_series(exact[name])] if name in exact else []
-        layers += [portrait.density_series(label, role) for label, role, portrait in sides]
-        traces = tuple(series(label, role, "line", *portrait.trace) for label, role, portrait in sides)
+        layers += [marginal.density_series(label, role) for label, role, marginal in sides]
+        traces = tuple(series(label, role, "line", *marginal.trace) for label, role, marginal in sides)
         first = sides[0][2]
         trace = Plot("Trace", "run" if first.in_runs else "draw", name, traces)
         plots = density_plot(name, layers, first.discrete), _cdf_gap(evidence, quantity), trace
@@ -119,7 +119,18 @@ def _worst_pair(evidence: Evidence) -> Iterator[Figure]:
     for (first, second), feature in list(pairs.items())[:1]:
         layers = tuple(
             series(label, role, "points", side[first].trace[1], side[second].trace[1])
-            for label, role, side in zip(evidence.labels, _ROLES, evidence.portraits, strict=True)
+            for label, role, side in zip(evidence.labels, _ROLES, evidence.marginals, strict=True)
         )
         plot = Plot("", evidence.names[first], evidence.names[second], layers)
-        yield Figure("The pair that agrees least", (plot,), evidence.probability(feature) + ".")
+        worst = evidence.probability(feature)
+        shares = (f"{share:.3g} in {label}" for share, label in zip(worst.shares, worst.labels, strict=True))
+        yield Figure("The pair that agrees least", (plot,), f"P({worst.event}) is {' and '.join(shares)}.")
+
+
+def notes(evidence: Evidence) -> Iterator[Note]:
+    for sampler in evidence.samplers:
+        if sampler.single:
+            text = "Its runs take the same course whatever the seed, so one was used, with the error within its chain."
+            yield Note("info", text, sampler.label)
+    for quantity in np.flatnonzero(np.minimum(*(tally.broken_runs for tally in evidence.decision.tallies)))[:5]:
+        yield Note("warning", f"Both sides have draws of {evidence.names[quantity]} that are not finite.")

@@ -1,18 +1,21 @@
 """Findings and diagnoses for a distribution check."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bayesparity.checks.distribution import facts
 from bayesparity.checks.distribution.sampling import Sampler
+from bayesparity.core.judgement import Difference
 from bayesparity.core.names import listing
 from bayesparity.core.side import Side
 from bayesparity.core.values import LAW_PROBABILITIES, Law
 from bayesparity.diagnose import simulated
-from bayesparity.diagnose.marginals import CURVE, Portrait
+from bayesparity.diagnose.facts import RunsDisagree
+from bayesparity.diagnose.marginals import CURVE, Marginal
 from bayesparity.diagnose.rules import Case, Repair, diagnose, not_mixing
-from bayesparity.results import Diagnosis, Finding
+from bayesparity.results import Diagnosis
 from bayesparity.stats.staged import Decision
 from bayesparity.stats.tally import POINTS, Floats, Grid
 from bayesparity.stats.twosample import Flags, assess
@@ -27,7 +30,7 @@ class Evidence:
     grid: Grid
     decision: Decision
     samplers: tuple[Sampler, Sampler]
-    portraits: tuple[list[Portrait], list[Portrait]]
+    marginals: tuple[list[Marginal], list[Marginal]]
 
     @property
     def labels(self) -> tuple[str, str]:
@@ -56,8 +59,7 @@ class Evidence:
             pairs.setdefault((first, second), feature)
         return dict(list(pairs.items())[:_MOST_PAIRS])
 
-    def probability(self, feature: int) -> str:
-        """A feature and its value on both sides, as a clause."""
+    def probability(self, feature: int) -> facts.ProbabilityDiffers:
         assessment, grid = self.decision.assessment, self.grid
         first, second = (self.names[quantity] for quantity in grid.owners[:, feature])
         shares = np.array([assessment.reference.share[feature], assessment.port.share[feature]])
@@ -72,76 +74,65 @@ class Evidence:
             event, shares = f"{first} > {number(cuts[place])}", 1 - shares
         else:
             event = f"{first} ≤ {number(cuts[place])}"
-        mine, theirs = (f"{0.0 if share < 1e-12 else share:.3g}" for share in shares)
-        return f"P({event}) is {mine} in {self.labels[0]} and {theirs} in {self.labels[1]}"
+        mine, theirs = np.where(shares < 1e-12, 0.0, shares).tolist()
+        return facts.ProbabilityDiffers(self.labels, event, (mine, theirs), digits=_digits(cuts))
+
+
+def _digits(cuts: Floats) -> int:
+    """Enough to tell the quantity's values apart."""
+    centre, spread = abs(cuts[POINTS // 2]), cuts[-15] - cuts[14]
+    return int(np.clip(4 + np.log10(centre / spread), 4, 15)) if centre > 0 and 0 < spread < np.inf else 4
 
 
 def _formatter(cuts: Floats) -> Callable[[float], str]:
-    """Enough digits to tell the quantity's values apart."""
-    centre, spread = abs(cuts[POINTS // 2]), cuts[-15] - cuts[14]
-    digits = int(np.clip(4 + np.log10(centre / spread), 4, 15)) if centre > 0 and 0 < spread < np.inf else 4
-    return lambda value: f"{0 if abs(value) < 1e-11 * (cuts[-5] - cuts[3]) else value:.{digits}g}"
+    return lambda value: f"{0 if abs(value) < 1e-11 * (cuts[-5] - cuts[3]) else value:.{_digits(cuts)}g}"
 
 
-def simulating(evidence: Evidence, sides: tuple[Side, Side]) -> str | None:
+def simulating(evidence: Evidence, sides: tuple[Side, Side]) -> RunsDisagree | None:
     """Why a difference may be only that one side simulates new data in each run, if that could be so."""
     decision = evidence.decision
     if (decision.assessment.frozen | decision.assessment.broken_established).any():
         return None
     unsettled = evidence.failed() or np.unique(evidence.grid.owners[:, decision.open | decision.failed_pairs]).tolist()
-    for side, (mine, theirs) in zip(sides, (evidence.portraits, evidence.portraits[::-1]), strict=True):
+    for side, (mine, theirs) in zip(sides, (evidence.marginals, evidence.marginals[::-1]), strict=True):
         wider = [quantity for quantity in unsettled if _wanders_around(mine[quantity], theirs[quantity])]
         far = [q for q in unsettled if abs(mine[q].statistics[4] - theirs[q].statistics[4]) > 6 * mine[q].statistics[1]]
         if wider and not far and simulated.seeds_itself(side):
-            return simulated.explanation(side.label, evidence.names[wider[0]])
+            return RunsDisagree(side.label, evidence.names[wider[0]])
     return None
 
 
-def _wanders_around(mine: Portrait, theirs: Portrait) -> bool:
+def _wanders_around(mine: Marginal, theirs: Marginal) -> bool:
     if mine.in_runs:
         return bool(np.ptp(mine.quantiles) > 3 * np.ptp(theirs.quantiles))
     return mine.runs_disagree and not theirs.runs_disagree
 
 
-def findings(evidence: Evidence, exact: Mapping[str, Law]) -> Iterator[Finding]:
+def findings(evidence: Evidence, exact: Mapping[str, Law]) -> Iterator[Difference]:
     assessment, grid = evidence.decision.assessment, evidence.grid
     for quantity in evidence.failed():
         name = evidence.names[quantity]
         if assessment.frozen[quantity]:
-            yield Finding(name, f"{name} stands still in every run of {_stuck(evidence, quantity)}.")
+            yield Difference(name, facts.StandsStill(name, _stuck(evidence, quantity)))
         elif assessment.broken_established[quantity]:
             side = int(evidence.decision.tallies[1].broken_runs[quantity] > 0)
-            has, has_not = evidence.labels[side], evidence.labels[1 - side]
-            yield Finding(name, f"{name} has draws that are NaN, NA or infinite in {has}, and none in {has_not}.")
+            yield Difference(name, facts.NotFinite(name, (evidence.labels[side], evidence.labels[1 - side])))
         else:
             cdf = np.arange(grid.thresholds.size)[evidence.cdf_features(quantity)]
             features = cdf if assessment.established[cdf].any() else cdf + grid.thresholds.size
             worst = features[np.argmax(np.abs(assessment.gap[features]) * assessment.established[features])]
-            yield Finding(
-                name,
-                evidence.probability(int(worst))
-                + _moments(evidence, quantity)
-                + _blame(evidence, quantity, exact.get(name)),
-            )
+            moments = tuple(float(side[quantity].statistics[i]) for i in (0, 1) for side in evidence.marginals)
+            off_exact = _off_exact(evidence, quantity, exact[name]) if name in exact else ()
+            yield Difference(name, replace(evidence.probability(int(worst)), moments=moments, off_exact=off_exact))
     for (first, second), feature in evidence.worst_pairs(evidence.decision.failed_pairs).items():
-        yield Finding(f"{evidence.names[first]}, {evidence.names[second]}", evidence.probability(feature) + ".")
+        yield Difference(f"{evidence.names[first]}, {evidence.names[second]}", evidence.probability(feature))
 
 
-def _moments(evidence: Evidence, quantity: int) -> str:
-    mine, theirs = (side[quantity].statistics for side in evidence.portraits)
-    number = _formatter(evidence.grid.thresholds[quantity])
-    means = f"the mean is {number(mine[0])} against {number(theirs[0])}"
-    return f"; {means}, and the sd {mine[1]:.3g} against {theirs[1]:.3g}."
-
-
-def _blame(evidence: Evidence, quantity: int, law: Law | None) -> str:
-    if law is None:
-        return ""
-    gaps = [
+def _off_exact(evidence: Evidence, quantity: int, law: Law) -> tuple[float, ...]:
+    return tuple(
         float(np.abs(np.interp(side[quantity].quantiles, law.quantiles, LAW_PROBABILITIES) - CURVE).max())
-        for side in evidence.portraits
-    ]
-    return f" {evidence.labels[0]} is off the exact CDF by {gaps[0]:.2g}, and {evidence.labels[1]} by {gaps[1]:.2g}."
+        for side in evidence.marginals
+    )
 
 
 def _stuck(evidence: Evidence, quantity: int) -> str:
@@ -184,10 +175,10 @@ class _DrawComparison:
         return bool(smaller and not (after.suspicious.any() or after.broken.any() or after.frozen.any()))
 
     def aligned(self, name: str) -> tuple[Floats, Floats]:
-        mine, theirs = (side[self.index[name]].quantiles for side in self.evidence.portraits)
+        mine, theirs = (side[self.index[name]].quantiles for side in self.evidence.marginals)
         return mine, theirs
 
     def supports_fit(self, name: str) -> bool:
         # A wrong degree of freedom looks like a factor near 1, and one value a run has too little shape to test a fit.
         quantity = self.index[name]
-        return self.evidence.largest_gap(quantity) > _GROSS_GAP and not self.evidence.portraits[1][quantity].in_runs
+        return self.evidence.largest_gap(quantity) > _GROSS_GAP and not self.evidence.marginals[1][quantity].in_runs

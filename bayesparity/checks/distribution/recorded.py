@@ -9,7 +9,7 @@ from bayesparity.align.plan import Plan
 from bayesparity.align.survey import LeafSurvey, Runs, Survey
 from bayesparity.core.side import Side
 from bayesparity.core.values import Value
-from bayesparity.diagnose.marginals import Portrait
+from bayesparity.diagnose.marginals import Marginal
 from bayesparity.recording.evidence import Evidence, is_direct, is_recording
 from bayesparity.recording.schema import Struct
 from bayesparity.stats.tally import Grid, Tally
@@ -27,7 +27,7 @@ _TALLY = Evidence(
     "distribution.tally", (Struct("distribution.tally", Tally, "runs sums trait_sums draws most_effective origin"),)
 )
 _MARGINAL = Struct(
-    "distribution.marginal", Portrait, "statistics errors quantiles density discrete trace in_runs runs_disagree"
+    "distribution.marginal", Marginal, "statistics errors quantiles density discrete trace in_runs runs_disagree"
 )
 _MARGINALS = Evidence("distribution.marginals", (_MARGINAL,))
 
@@ -88,7 +88,7 @@ class Draws:
     def tally(self, runs: int, compute: Callable[[], Tally]) -> Tally:
         return _TALLY.of(self.side, compute, layout=self.layout, runs=runs)
 
-    def marginals(self, compute: Callable[[], list[Portrait]]) -> list[Portrait]:
+    def marginals(self, compute: Callable[[], list[Marginal]]) -> list[Marginal]:
         return _MARGINALS.of(self.side, compute, layout=self.layout)
 
 

@@ -10,7 +10,7 @@ from bayesparity.align.plan import Plan
 from bayesparity.align.survey import Runs
 from bayesparity.checks.distribution import recorded
 from bayesparity.core.check import together
-from bayesparity.diagnose.marginals import Portrait, portrait
+from bayesparity.diagnose.marginals import Marginal, marginal_of
 from bayesparity.stats.staged import stages, tally_of_one_run
 from bayesparity.stats.tally import Floats, Grid, Run, Tally, thresholds_for
 
@@ -60,10 +60,10 @@ class Sampler:
             self._tallies.append(self._evidence.tally(runs, lambda: self._next_tally(grid)))
         return self._tallies[stage]
 
-    def portraits(self) -> list[Portrait]:
-        def compute() -> list[Portrait]:
+    def marginals(self) -> list[Marginal]:
+        def compute() -> list[Marginal]:
             count = sum(reader.count for reader in self._readers)
-            return [portrait(self.draws_of(quantity, self.first_stage())) for quantity in range(count)]
+            return [marginal_of(self.draws_of(quantity, self.first_stage())) for quantity in range(count)]
 
         return self._evidence.marginals(compute)
 

@@ -1,15 +1,17 @@
 """The table of call sites, the difference along the chain, and the notes that go with a verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from bayesparity.checks.lockstep import wording
+from bayesparity.checks.lockstep import facts
 from bayesparity.checks.lockstep.explain import draw_number, sites_of
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
+from bayesparity.checks.lockstep.requests import requests
 from bayesparity.checks.lockstep.trials import Trial
+from bayesparity.core.judgement import Fact
 from bayesparity.instruments.tape.tape import Site
-from bayesparity.results import Cell, Excerpt, Figure, Note, Plot, Series, Table
+from bayesparity.results import Cell, Excerpt, Figure, Plot, Series, Table
 
 _MOST_PLOTS = 4
 _MOST_ROWS = 50
@@ -24,7 +26,7 @@ def excerpts(sites: Iterable[Site]) -> tuple[Excerpt, ...]:
 
 
 def served_sites(trial: Trial) -> Table:
-    reference, port = trial.bench.labels
+    reference, port = trial.source.labels
     rows: list[tuple[Cell, ...]] = []
     for index, site in enumerate(trial.tape.sites):
         queue = trial.tape.queues[site.family]
@@ -36,11 +38,11 @@ def served_sites(trial: Trial) -> Table:
 
 
 def compared_sites(inspected: Trial) -> Table:
-    reference, port = inspected.bench.labels
+    reference, port = inspected.source.labels
     rows: list[tuple[Cell, ...]] = []
     for link in sorted(inspected.log.links, key=lambda link: (link.r_site, link.port_site)):
         sites = sites_of(inspected, link)
-        first = (draw_number(inspected, link), *wording.requests(link.first, *sites)) if link.first else (None,) * 3
+        first = (draw_number(inspected, link), *requests(link.first, *sites)) if link.first else (None,) * 3
         rows.append((*map(str, sites), link.draws, link.differing if link.comparable else None, *first))
     return Table(
         "Call sites",
@@ -84,14 +86,17 @@ def _plot(output: Output) -> Plot:
     return Plot(output.name, "draw", "relative difference", tuple(series), log_y=True)
 
 
-def notes(trial: Trial) -> tuple[Note, ...]:
-    reference, port = trial.bench.labels
-    found = [Note("info", f"{reference}'s variates were rearranged: {'; '.join(trial.order)}.")] if trial.order else []
+def rearrangements(trial: Trial) -> Iterator[Fact]:
+    labels = trial.source.labels
+    if trial.order:
+        yield facts.Reordered(labels[0], trial.order)
     if trial.log.fillers and trial.proven:
-        found.append(
-            Note("info", f"{port} draws {trial.log.fillers:,} variates that {reference} does not. They change nothing.")
-        )
-    found += [
-        Note("layout", f"{port}'s {o.name} was put in {reference}'s layout.") for o in trial.outputs if o.rearranged
-    ]
-    return tuple(found)
+        yield facts.SpareVariates(labels, trial.log.fillers)
+
+
+def adjustments(trial: Trial) -> Iterator[Fact]:
+    """What was done to the outputs before they were compared."""
+    if names := tuple(output.name for output in trial.outputs if output.rearranged):
+        yield facts.Relaid(trial.source.labels, names)
+    if cut := {output.name: output.first_row for output in trial.outputs if output.first_row}:
+        yield facts.BurnIn(tuple(cut), max(cut.values()))

@@ -1,6 +1,5 @@
 """Saying where a port departs from R, and finding the change that would bring it back."""
 
-import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,16 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesparity.align.compare import differs
-from bayesparity.checks.lockstep import obstacles, wording
+from bayesparity.checks.lockstep import facts, obstacles
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
+from bayesparity.checks.lockstep.requests import requests
 from bayesparity.checks.lockstep.trials import Trial
+from bayesparity.core.judgement import Difference
 from bayesparity.core.values import Array
 from bayesparity.diagnose.elements import ElementComparison
 from bayesparity.diagnose.rules import Case, diagnose
 from bayesparity.diagnose.variates import Remedy, Request, remedies
 from bayesparity.instruments.tape.plan import Link, Repair, SiteKey
 from bayesparity.instruments.tape.tape import Floats, Queue, Site, Tape
-from bayesparity.results import Diagnosis, Finding
+from bayesparity.results import Diagnosis
 
 _MOST_REPAIRS = 16
 _MOST_OUTPUTS = 50
@@ -28,7 +29,7 @@ _FEW_DRAWS = 0.5
 
 @dataclass(frozen=True)
 class Explanation:
-    findings: tuple[Finding, ...]
+    findings: tuple[Difference, ...]
     diagnoses: tuple[Diagnosis, ...]
     sites: tuple[Site, ...]
     """R's and the port's, for the excerpts."""
@@ -64,59 +65,55 @@ def only_at_first(link: Link) -> bool:
     return link.last < _FEW_DRAWS * link.draws
 
 
+def differing_links(inspected: Trial) -> list[Link]:
+    """The earliest first."""
+    return sorted((link for link in inspected.log.links if link.first), key=lambda link: draw_number(inspected, link))
+
+
+def request_differs(inspected: Trial, link: Link, advice: tuple[str, ...] = ()) -> facts.RequestDiffers:
+    assert link.first is not None
+    sites = sites_of(inspected, link)
+    early = (link.differing, link.draws, link.last) if only_at_first(link) else None
+    return facts.RequestDiffers(draw_number(inspected, link), sites, requests(link.first, *sites), early, advice)
+
+
 def explain(trial: Trial) -> Explanation:
     inspected = trial.again(detailed=True, forced=True)
-    links = sorted((link for link in inspected.log.links if link.first), key=lambda link: draw_number(inspected, link))
+    labels, links = trial.source.labels, differing_links(inspected)
     cures = _cures(trial, inspected)
     findings, diagnoses = [], []
     for link in links:
-        assert link.first is not None
-        reference, port = sites_of(inspected, link)
-        asked = wording.requests(link.first, reference, port)
-        text = f"draw {draw_number(inspected, link):,}: {reference.place or reference} asks for {asked[0]}; "
-        text += f"{port.place} asks for {asked[1]}."
-        if only_at_first(link):
-            text += f" Only {link.differing:,} of its {link.draws:,} draws differ, none after number {link.last:,}."
-        advice = [remedy.advice for cured, remedy in cures if cured is link]
-        findings.append(Finding(_quantity(trial, link), " ".join([text, *advice])))
+        advice = tuple(remedy.advice for cured, remedy in cures if cured is link)
+        findings.append(Difference(_quantity(trial, link), request_differs(inspected, link, advice)))
     for link, remedy in cures:
         port, quantity = sites_of(inspected, link)[1], _quantity(trial, link)
         together = ", with the other changes," * (len(cures) > 1)
         text = f"{remedy.action} {port}{together} removes the difference{f' in {quantity}' * bool(trial.differing)}."
         diagnoses.append(Diagnosis(remedy.code, quantity, text))
-    for output in trial.differing[:_MOST_OUTPUTS]:
-        findings.append(Finding(output.name, wording.difference(output, trial.bench.labels)))
-    findings += [Finding(output.name, f"{output.name} differs too.") for output in trial.differing[_MOST_OUTPUTS:]]
+    findings += [
+        Difference(one.name, facts.OutputDiffers(one, labels) if place < _MOST_OUTPUTS else facts.AlsoDiffers(one.name))
+        for place, one in enumerate(trial.differing)
+    ]
     if not cures and not trial.log.mismatches:
         diagnoses = output_diagnoses(trial)
     elif cures:
         diagnoses += output_diagnoses(_repaired(trial, cures))
     shown = next(itertools.chain((link for link, _ in cures), (x for x in links if not only_at_first(x)), links), None)
     if shown is None and trial.differing and inspected.log.links:
-        behind = _link_behind(inspected, trial.differing[0])
+        output = trial.differing[0]
+        behind = _link_behind(inspected, output)
         shown = behind or inspected.log.links[0]
-        reference, port = sites_of(inspected, shown)
-        source = (
-            f" It comes from {reference}, which {port} stands for."
-            if behind
-            else f" No request is seen to differ, so compare the arithmetic from {reference} and {port} on."
-        )
-        if behind and not diagnoses:
-            source += _other_iteration(inspected.tape, behind.r_site, trial.differing[0])
-        findings[0] = dataclasses.replace(findings[0], message=findings[0].message + source)
+        kept = _other_iteration(inspected.tape, behind.r_site, output) if behind and not diagnoses else None
+        located = facts.OutputDiffers(output, labels, sites_of(inspected, shown), bool(behind), kept)
+        findings[0] = Difference(output.name, located)
     elif links and not cures and (early := _differing_before(inspected, links[0])):
         shown = _link_before(inspected, links[0]) or links[0]
-        reference, port = sites_of(inspected, shown)
-        text = f"{wording.first_difference(early, trial.bench.labels)} That is before any request differs, so compare "
-        text += f"what is done with the variates of {reference} and {port}."
-        findings.insert(0, Finding(early.name, text))
-    if not findings:
-        findings = [
-            Finding("result", f"{trial.bench.labels[1]} asks for other distributions than {trial.bench.labels[0]}.")
-        ]
+        before = facts.DiffersBeforeRequests(early, labels, sites_of(inspected, shown))
+        findings.insert(0, Difference(early.name, before))
+    findings = findings or [Difference("result", facts.OtherDistributions(labels))]
     sites: tuple[Site, ...] = sites_of(inspected, shown) if shown else ()
     if not diagnoses and (shared := obstacles.shared_variate(trial)):
-        findings.insert(0, Finding(findings[0].quantity, shared.reason))
+        findings.insert(0, Difference(findings[0].quantity, shared))
         sites = shared.sites
     return Explanation(tuple(findings), tuple(diagnoses), sites, inspected, bool(cures))
 
@@ -194,14 +191,14 @@ def output_diagnoses(trial: Trial) -> list[Diagnosis]:
     references = {name: output.pair.reference.data for name, output in numeric.items()}
     case = Case({name: output.pair.port.data for name, output in numeric.items()}, _sizes(trial))
     shifts = {
-        output.name: found for output in differing[:_MOST_OUTPUTS] if (found := _shift(output, trial.bench.labels))
+        output.name: found for output in differing[:_MOST_OUTPUTS] if (found := _shift(output, trial.source.labels))
     }
-    comparison = ElementComparison(trial.bench.labels, [references], [case], close)
+    comparison = ElementComparison(trial.source.labels, [references], [case], close)
     return [*shifts.values(), *diagnose(comparison, [output.name for output in differing if output.name not in shifts])]
 
 
 def _sizes(trial: Trial) -> dict[str, int]:
-    args = trial.bench.player.setup.args
+    args = trial.source.player.setup.args
     sizes = {
         name: value if isinstance(value, int) else len(value) if np.ndim(value) else 0
         for name, value in args.items()
@@ -256,18 +253,17 @@ def _feeding(tape: Tape, r_site: int, outputs: Sequence[Output]) -> Iterator[Out
     """The outputs that hold one of a site's variates."""
     values = _values(tape, r_site)
     for output in (output for output in outputs[:_MOST_OUTPUTS] if output.numeric and output.aligned):
-        if _place(output.pair.reference.data[wording.first_wrong(output)], values) is not None:
+        if _place(output.pair.reference.data[output.first_wrong], values) is not None:
             yield output
 
 
-def _other_iteration(tape: Tape, r_site: int, output: Output) -> str:
-    """Says so if the port has kept another of the site's variates than R has."""
-    values, index = _values(tape, r_site), wording.first_wrong(output)
+def _other_iteration(tape: Tape, r_site: int, output: Output) -> tuple[int, int] | None:
+    """Which of the site's variates R has kept and which the port has, from 1, where they differ."""
+    values, index = _values(tape, r_site), output.first_wrong
     theirs, mine = (_place(side.data[index], values) for side in (output.pair.reference, output.pair.port))
     if theirs is None or mine is None or theirs == mine or len(tape.queues[tape.sites[r_site].family].pool):
-        return ""
-    kept = f"R keeps that call's variate {theirs + 1:,} there and the port its variate {mine + 1:,}"
-    return f" {kept}: compare burn-in, thinning and indices."
+        return None
+    return theirs + 1, mine + 1
 
 
 def _quantity(trial: Trial, link: Link) -> str:

@@ -93,6 +93,16 @@ class Output:
         return np.flatnonzero(self.rows(self.wrong).any(axis=1)) if self.aligned else np.zeros(1, np.intp)
 
     @property
+    def first_wrong(self) -> tuple[int, ...]:
+        """The index of the first element that differs, along the chain."""
+        if not self.wrong.ndim:
+            return ()
+        moved = np.moveaxis(self.wrong, self.axis, 0)
+        index = [int(i) for i in np.unravel_index(int(np.argmax(moved)), moved.shape)]
+        index.insert(self.axis, index.pop(0))
+        return tuple(index)
+
+    @property
     def dies_out(self) -> bool:
         """Whether it differs at first and then no more, as a chain does that starts elsewhere."""
         if self.agrees or not self.aligned or len(self.along) < CHAIN:

@@ -65,7 +65,7 @@ class Arranger:
     ) -> None:
         self.family, self.sites, self.most, self.hints = family, list(sites), most, hints
         self.tape, self.log = trial.tape, trial.log
-        self.labellings = labellings(trial.bench.player.setup.args)
+        self.labellings = labellings(trial.source.player.setup.args)
         self.sources = sources(self.tape, family)
 
     def layouts(self) -> Iterator[Layout]:

@@ -2,43 +2,38 @@
 
 import numpy as np
 
-from bayesparity.checks.lockstep import evidence
+from bayesparity.checks.lockstep import evidence, facts
+from bayesparity.checks.lockstep.facts import Cause, Obstacle
 from bayesparity.checks.lockstep.gaps import CHAIN
-from bayesparity.checks.lockstep.obstacles import Obstacle
 from bayesparity.checks.lockstep.trials import Trial
-from bayesparity.core.names import listing, plural
+from bayesparity.core.judgement import Difference, Fact, Judgement
+from bayesparity.core.names import listing
 from bayesparity.core.values import Value
-from bayesparity.results import CheckResult, Diagnosis, Finding
+from bayesparity.results import Diagnosis
 
 _SAMPLED = 2000
 
 
-def not_mixing(trial: Trial, untaped: Value) -> CheckResult | Obstacle | None:
-    (reference, port), tape, log = trial.bench.labels, trial.tape, trial.log
+def not_mixing(trial: Trial, untaped: Value) -> Judgement | Obstacle | None:
+    labels, tape, log = trial.source.labels, trial.tape, trial.log
     frozen = _frozen(trial, untaped)
+    fault: Fact
     if log.restart_count > tape.restart_count:
-        where = listing([site.place for site in log.restarts])
-        times = plural(log.restart_count, "time")
-        fault = f"{port} reuses a seed {times} within one run, at {where}, and {reference} does not"
-        fault += " as often" if tape.restart_count else ""
-        message, advice = f"{fault}, so its random numbers repeat.", f"Seed once, before the loop, not at {where}."
+        fault = facts.ReusesSeed(labels, log.restarts, (tape.restart_count, log.restart_count))
+        advice = f"Seed once, before the loop, not at {listing([site.place for site in log.restarts])}."
     elif frozen:
-        message = (
-            f"On its own random numbers, {port}'s {frozen} keeps repeating values, and on {reference}'s it does not."
-        )
+        fault = facts.RepeatsValues(labels, frozen)
         advice = "Draw from one generator throughout, and do not restore or copy its state."
     elif tape.restart_count > log.restart_count:
-        where = listing([site.place for site in tape.restarts])
-        reason = f"{reference} reuses a seed within one run, at {where}, and {port} does not: the tape repeats itself."
-        return Obstacle(reason, f"Seed {reference} once, or give each `set.seed` its own number.", tape.restarts)
+        return Obstacle(Cause.REFERENCE_RESEEDS, labels, tape.restarts)
     else:
         return None
     quantity = frozen or (trial.outputs[0].name if trial.outputs else "result")
-    return CheckResult(
+    return Judgement(
         "lockstep",
         "fail",
-        f"Not the same algorithm: {message}",
-        findings=(Finding(quantity, message),),
+        (facts.OtherAlgorithm(fault),),
+        findings=(Difference(quantity, fault),),
         diagnoses=(Diagnosis("not-mixing", quantity, advice),),
         tables=(evidence.served_sites(trial),),
         excerpts=evidence.excerpts([*tape.sites[:1], *log.restarts]),
@@ -47,7 +42,7 @@ def not_mixing(trial: Trial, untaped: Value) -> CheckResult | Obstacle | None:
 
 def _frozen(trial: Trial, untaped: Value) -> str:
     """An output that never repeats a value on the tape, and mostly does without it."""
-    for taped, own in zip(trial.outputs, trial.bench.compare(trial.bench.reference, untaped), strict=False):
+    for taped, own in zip(trial.outputs, trial.source.compare(trial.source.reference, untaped), strict=False):
         if (
             taped.agrees
             and own.aligned

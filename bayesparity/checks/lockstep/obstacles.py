@@ -4,61 +4,31 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
 from bayesparity.align.trees import same
+from bayesparity.checks.lockstep.facts import Cause, Labels, Obstacle, SharedVariate, WithoutReplacement
 from bayesparity.checks.lockstep.gaps import CHAIN
 from bayesparity.checks.lockstep.lanes import sources
 from bayesparity.checks.lockstep.search import Search
 from bayesparity.checks.lockstep.trials import Trial
-from bayesparity.core.names import listing, plural
 from bayesparity.instruments.tape.plan import Plan
-from bayesparity.instruments.tape.tape import MOST_NUMBERS, Site, Tape
-
-DISTRIBUTION = 'Use kind = "distribution", which needs no shared variates.'
+from bayesparity.instruments.tape.tape import Site, Tape
 
 
-@dataclass(frozen=True)
-class Obstacle:
-    reason: str
-    next_step: str = DISTRIBUTION
-    sites: tuple[Site, ...] = ()
-
-
-def _named(sites: Iterable[Site]) -> str:
-    return listing([str(site) for site in sites])
-
-
-def in_tape(tape: Tape, label: str) -> Obstacle | None:
+def in_tape(tape: Tape, labels: Labels) -> Obstacle | None:
     if tape.overflowed:
-        reason = f"{label} draws more than the {MOST_NUMBERS:,} numbers that a tape holds."
-        return Obstacle(reason, "Run fewer iterations: a few hundred are enough for lockstep.")
-    compiled = f"compiled code ({listing(tape.unseen)})" if tape.unseen else "compiled code"
+        return Obstacle(Cause.TAPE_FULL, labels)
     if tape.bypasses:
-        names = [
-            (f"{compiled} before {site.place}" if site.place else compiled)
-            if site.function == "compiled"
-            else str(site)
-            for site in tape.bypasses
-        ]
-        return Obstacle(f"{label} draws outside the tape, in {listing(names)}.", sites=tape.bypasses)
-    if not tape.queues:
-        reason = f"{label} drew nothing that the tape can record: it is not random, or it draws in {compiled}."
-        return Obstacle(reason, 'Use kind = "values" if it is not random, and kind = "distribution" if it is.')
-    return None
+        return Obstacle(Cause.REFERENCE_OFF_TAPE, labels, tape.bypasses, names=tuple(tape.unseen))
+    return None if tape.queues else Obstacle(Cause.EMPTY_TAPE, labels, names=tuple(tape.unseen))
 
 
 def in_log(trial: Trial) -> Obstacle | None:
-    label, log = trial.bench.labels[1], trial.log
-    if log.bypasses:
-        return Obstacle(f"{label} draws outside the tape, with {_named(log.bypasses)}.", sites=log.bypasses)
-    if not log.sites:
-        return Obstacle(
-            f"{label} asks for no variate: it is not random, or it has a generator that the tape cannot reach."
-        )
-    return None
+    if trial.log.bypasses:
+        return Obstacle(Cause.PORT_OFF_TAPE, trial.source.labels, port_sites=trial.log.bypasses)
+    return None if trial.log.sites else Obstacle(Cause.NO_REQUESTS, trial.source.labels)
 
 
 def _totals(trial: Trial) -> tuple[Counter[str], Counter[str]]:
@@ -68,61 +38,51 @@ def _totals(trial: Trial) -> tuple[Counter[str], Counter[str]]:
     return Counter({family: len(queue) for family, queue in trial.tape.queues.items()}), port
 
 
-def _sites_of(trial: Trial, reference: Iterable[str], port: Iterable[str]) -> tuple[list[Site], list[Site]]:
+def _sites_of(trial: Trial, reference: Iterable[str], port: Iterable[str]) -> tuple[tuple[Site, ...], tuple[Site, ...]]:
     theirs, mine = set(reference), set(port)
-    return [s for s in trial.tape.sites if s.family in theirs], [
-        s.site for s in trial.log.sites if s.site.family in mine
-    ]
+    return (
+        tuple(site for site in trial.tape.sites if site.family in theirs),
+        tuple(each.site for each in trial.log.sites if each.site.family in mine),
+    )
 
 
 def unrepeatable(trial: Trial) -> Obstacle | None:
     if trial.value is None or ((repeated := trial.again(run=1).value) is not None and same(trial.value, repeated)):
         return None
-    label = trial.bench.labels[1]
-    return Obstacle(f"{label} gives two results on one tape, so it has a generator that the tape cannot reach.")
+    return Obstacle(Cause.UNREPEATABLE, trial.source.labels)
 
 
 def before_judging(trial: Trial) -> Obstacle | None:
     """What would make the outputs differ even for a faithful port."""
-    labels = trial.bench.labels
+    labels = trial.source.labels
     if trial.log.drew_loading:
-        reason = f"The outputs differ, but a module of {labels[1]}'s drew as it was imported, outside the tape."
-        return Obstacle(reason, "Pass the simulated data to both sides as `args`.")
+        return Obstacle(Cause.DREW_ON_IMPORT, labels)
     if trial.value is None and not trial.log.stopped:
-        return Obstacle(f"{labels[1]} runs on its own variates, but on {labels[0]}'s it raised {trial.error}.")
+        return Obstacle(Cause.RAISED, labels, names=(trial.error,))
     reference, port = _totals(trial)
     unused, lacking = reference - port, port - reference
     if (unused and lacking) or set(reference) - set(port):
         theirs, mine = _sites_of(
             trial, [f for f in unused if f not in port] or unused, [f for f in lacking if f not in reference] or lacking
         )
-        asks = f"where {labels[1]} uses {_named(mine)}" if mine else f"which {labels[1]} never asks for"
-        reason = f"The variates cannot be aligned: {labels[0]} draws with {_named(theirs)}, {asks}."
-        for without, with_, label in ((unused, lacking, labels[0]), (lacking, unused, labels[1])):
-            if "permutation" in without and "discrete" in with_:
-                reason += f" Only {label} samples without replacement there: that is R's default, but not NumPy's."
-        return Obstacle(
-            reason,
-            f"Draw from the same families on both sides. Or {DISTRIBUTION[0].lower()}{DISTRIBUTION[1:]}",
-            (*theirs[:1], *mine[:1]),
+        hints = tuple(
+            WithoutReplacement(label)
+            for without, with_, label in ((unused, lacking, labels[0]), (lacking, unused, labels[1]))
+            if "permutation" in without and "discrete" in with_
         )
+        return Obstacle(Cause.OTHER_FAMILIES, labels, theirs, mine, hints=hints)
     if trial.log.stopped and not trial.log.mismatches:
-        return _beyond_the_tape(trial, "and it was stopped")
+        return beyond_the_tape(trial, Cause.PORT_STOPPED)
     return None
 
 
-def _beyond_the_tape(trial: Trial, outcome: str) -> Obstacle:
-    sites = [site.site for site in trial.log.sites if site.fillers]
-    reference, port = trial.bench.labels
-    return Obstacle(
-        f"{port} asks for variates that {reference} did not draw, with {_named(sites)}, {outcome}.",
-        sites=tuple(sites[:1]),
-    )
+def beyond_the_tape(trial: Trial, cause: Cause) -> Obstacle:
+    return Obstacle(cause, trial.source.labels, port_sites=tuple(each.site for each in trial.log.sites if each.fillers))
 
 
-def shared_variate(trial: Trial) -> Obstacle | None:
+def shared_variate(trial: Trial) -> SharedVariate | None:
     """A call that the port makes as often as R, but for one variate where R draws several."""
-    labels, (reference, port) = trial.bench.labels, _totals(trial)
+    labels, (reference, port) = trial.source.labels, _totals(trial)
     for family in reference - port:
         theirs = sources(trial.tape, family)
         for source, each in itertools.product(theirs, trial.log.sites):
@@ -130,9 +90,7 @@ def shared_variate(trial: Trial) -> Obstacle | None:
             alike = site.form.split("-")[0] == source.form.split("-")[0]
             if alike and each.variates == each.requests == source.calls and lacks == reference[family] - port[family]:
                 their_site = next(s for s in trial.tape.sites if (s.place, s.form) == (source.place, source.form))
-                reason = f"{site.place} draws one variate where {source.place} draws {source.size or 'several'}."
-                advice = f"If {labels[1]} uses it for every element, pass `size`."
-                return Obstacle(f"{reason} {advice}", sites=(their_site, site))
+                return SharedVariate(labels[1], (their_site, site), source.size)
     return None
 
 
@@ -140,26 +98,17 @@ def without_diagnosis(found: Search) -> Obstacle | None:
     """What leaves a difference in doubt, unless a repair has removed it."""
     trial = found.best
     if trial.log.fillers and not trial.log.mismatches and not _differs_whatever_the_filler(trial):
-        return _beyond_the_tape(trial, "and its outputs depend on them")
+        return beyond_the_tape(trial, Cause.NEEDS_MORE_VARIATES)
     if any(not output.aligned for output in trial.outputs) or trial.dies_out:
         return None
     if family := _unmatched_family(trial) or _split_on_one_side(trial) or _portioned_by_chance(trial):
         reference, port = _totals(trial)
         theirs, mine = _sites_of(trial, [family], [family])
-        labels, count = trial.bench.labels, plural(reference[family], f"{family} variate")
-        return Obstacle(
-            f"The variates cannot be aligned: {labels[0]} draws {count} with {_named(theirs)}, "
-            f"and {labels[1]} {port[family]:,} in other portions with {_named(mine)}."
-            + (f" {shared.reason}" if (shared := shared_variate(trial)) else ""),
-            sites=(theirs[0], mine[0]),
-        )
+        hints = (shared,) if (shared := shared_variate(trial)) else ()
+        counts = reference[family], port[family]
+        return Obstacle(Cause.OTHER_PORTIONS, trial.source.labels, theirs, mine, (family,), counts, hints)
     if not found.complete and _draws_in_advance(trial):
-        reason = (
-            f"The outputs differ in the {found.tried + 1} orders of the variates that were tried, but there are more."
-        )
-        return Obstacle(
-            reason, f"Try more with `orders = {max(10 * found.tried, 100)}`, or draw in the same order as R."
-        )
+        return Obstacle(Cause.MORE_ORDERS, trial.source.labels, numbers=(found.tried,))
     return None
 
 

@@ -5,62 +5,118 @@ failures are those in which the port follows R, and then returns something that 
 """
 
 import functools
+from dataclasses import dataclass
 
 import numpy as np
 
-from bayesparity.checks.lockstep import evidence, recorded, wording
-from bayesparity.checks.lockstep.explain import output_diagnoses
+from bayesparity.checks.lockstep import evidence, facts, obstacles, recorded, rounding
+from bayesparity.checks.lockstep.explain import differing_links, only_at_first, output_diagnoses, request_differs
+from bayesparity.checks.lockstep.facts import Cause, Obstacle
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import search
-from bayesparity.checks.lockstep.studio import Studio
+from bayesparity.checks.lockstep.taping import TapedSides
 from bayesparity.checks.lockstep.trials import Trial
-from bayesparity.checks.lockstep.verdict import KIND, passed
+from bayesparity.checks.lockstep.verdict import KIND, inconclusive, passed
 from bayesparity.core.check import Context, Sides, together
+from bayesparity.core.judgement import Difference, Fact, Judgement
 from bayesparity.core.values import UNFILLED_MARKS
 from bayesparity.errors import BayesParityError
-from bayesparity.results import CheckResult, Finding
 
 _ORDERS = 4
 _BEYOND_ROUNDING = 1e-4
 _FEW = 0.2
-_EMPTY_ROW = "{} has a first draw that was never filled in, and the others one place late."
 
 
-def head_start(sides: Sides, options: Options, context: Context) -> Studio | None:
+@dataclass(frozen=True)
+class Replay:
+    """What one tape showed. A difference that a right port could also have is inconclusive."""
+
+    judgement: Judgement
+    parts: bool = False
+    """Whether the port was seen to do something other than R does, as against drawing out of sight."""
+    other_request: bool = False
+    """Whether it asked for another distribution than R, and not only while a starting value lasted."""
+    variates: int = 0
+
+
+def head_start(sides: Sides, options: Options, context: Context) -> TapedSides | None:
     """Record R's first tape while the other runs go on, unless its code has effects that two processes could share."""
     reference, port = sides.both()
     if (reference.setup.target.language, port.setup.target.language) != ("r", "python"):
         return None
     if any(note.kind == "effect" for note in reference.describe().notes):
         return None
-    studio = Studio(sides, options, context)
-    studio.record_ahead()
-    return studio
+    taped = TapedSides(sides, options, context)
+    taped.record_ahead()
+    return taped
 
 
-def departures(sides: Sides, options: Options, context: Context, studio: Studio | None = None) -> CheckResult | None:
+def departures(sides: Sides, options: Options, context: Context, taped: TapedSides | None = None) -> Replay:
     """A fail where the port follows R draw for draw except in some outputs, a pass where it does so in all."""
     try:
-        studio = studio or Studio(sides, options, context)
-        together(functools.partial(studio.record, 0), studio.player.describe)
-        recorded.ask_for_second_run(studio)
-        first = studio.first_trial(0)
-        if not isinstance(first, Trial) or first.log.restart_count != first.tape.restart_count:
-            return None
+        taped = taped or TapedSides(sides, options, context)
+        together(functools.partial(taped.record, 0), taped.player.describe)
+        recorded.ask_for_second_run(taped)
+        first = taped.first_trial(0)
+        if isinstance(first, Obstacle):
+            return Replay(inconclusive(first))
+        if first.log.restart_count != first.tape.restart_count:
+            return Replay(_unsettled(_reseeding(first)), True, variates=len(first.tape))
         trial = search(first, _ORDERS if options.orders is None else options.orders).best
-        if trial.proven:
-            return passed([trial])
-        for candidate in (trial, first):
-            if padded := _after_an_empty_row(candidate):
-                return _failed(candidate, [Finding(output.name, _EMPTY_ROW.format(output.name)) for output in padded])
-        if trial.log.mismatches or trial.log.fillers or not all(output.aligned for output in trial.outputs):
-            return None
-        faulty = [output for output in trial.differing if _is_fault(output, trial, studio)]
-        findings = [Finding(output.name, wording.difference(output, studio.labels)) for output in faulty]
-        return _failed(trial, findings) if faulty else None
-    except BayesParityError:
+        if trial.proven or (not trial.log.fillers and rounding.is_harmless(trial) and rounding.explains(trial)):
+            return Replay(passed([trial]))
+        if faults := _faults(first, trial, taped):
+            return Replay(faults)
+        return _parting(trial)
+    except BayesParityError as error:
+        return Replay(not_run(sides, error))
+
+
+def not_run(sides: Sides, error: BayesParityError) -> Judgement:
+    reference, port = sides.both()
+    return inconclusive(Obstacle(Cause.CANNOT_RUN, (reference.label, port.label), names=(str(error),)))
+
+
+def _unsettled(fact: Fact) -> Judgement:
+    return Judgement(KIND, "inconclusive", (fact,))
+
+
+def _reseeding(trial: Trial) -> Fact:
+    labels, tape, log = trial.source.labels, trial.tape, trial.log
+    if log.restart_count > tape.restart_count:
+        return facts.ReusesSeed(labels, log.restarts, (tape.restart_count, log.restart_count))
+    return Obstacle(Cause.REFERENCE_RESEEDS, labels, tape.restarts)
+
+
+def _parting(trial: Trial) -> Replay:
+    """The first thing that the port does otherwise."""
+    labels, inspected = trial.source.labels, trial.again(detailed=True, forced=True)
+    links = sorted(differing_links(inspected), key=only_at_first)
+    seen: Fact
+    if links:
+        seen = request_differs(inspected, links[0])
+    elif obstacle := obstacles.before_judging(trial):
+        seen = obstacle
+    elif trial.differing:
+        seen = facts.OutputDiffers(trial.differing[0], labels)
+    elif trial.log.mismatches:
+        seen = facts.OtherDistributions(labels)
+    else:
+        seen = obstacles.beyond_the_tape(trial, Cause.NEEDS_MORE_VARIATES)
+    other_request = not only_at_first(links[0]) if links else bool(trial.log.mismatches)
+    return Replay(_unsettled(seen), True, other_request, len(trial.tape))
+
+
+def _faults(first: Trial, trial: Trial, taped: TapedSides) -> Judgement | None:
+    for candidate in (trial, first):
+        if padded := _after_an_empty_row(candidate):
+            return _failed(candidate, [Difference(one.name, facts.EmptyFirstRow(one.name)) for one in padded])
+    if trial.log.mismatches or trial.log.fillers or not all(output.aligned for output in trial.outputs):
         return None
+    faulty = [output for output in trial.differing if _is_fault(output, trial, taped)]
+    findings = [Difference(output.name, facts.OutputDiffers(output, taped.labels)) for output in faulty]
+    return _failed(trial, findings) if faulty else None
 
 
 def _decides(trial: Trial) -> bool:
@@ -89,7 +145,7 @@ def _after_an_empty_row(trial: Trial) -> list[Output]:
     return chains if positive and columns > 1 and not (_decides(trial) or trial.log.mismatches) else []
 
 
-def _is_fault(output: Output, trial: Trial, studio: Studio) -> bool:
+def _is_fault(output: Output, trial: Trial, taped: TapedSides) -> bool:
     if not output.numeric or len(output.along) < CHAIN:
         return False
     reference, port, wrong = (output.rows(x) for x in (output.pair.reference.data, output.pair.port.data, output.wrong))
@@ -99,11 +155,11 @@ def _is_fault(output: Output, trial: Trial, studio: Studio) -> bool:
         if len(np.unique(theirs)) < CHAIN:
             continue
         if rows.tolist() == [0]:
-            found = _first_row_unset(output, int(column), trial, studio)
+            found = _first_row_unset(output, int(column), trial, taped)
         else:
             found = _overwritten(theirs, mine, rows, decides) or (
                 _distorted(theirs, mine, rows, decides)
-                and _are_draws(theirs, _rerun(output, int(column), trial, studio))
+                and _are_draws(theirs, _rerun(output, int(column), trial, taped))
             )
         if found:
             return True
@@ -115,7 +171,7 @@ def _unset(values: np.ndarray) -> bool:
     return bool((np.isnan(values) | (np.abs(values) < 1e-300) | np.isin(values, UNFILLED_MARKS)).all())
 
 
-def _first_row_unset(output: Output, column: int, trial: Trial, studio: Studio) -> bool:
+def _first_row_unset(output: Output, column: int, trial: Trial, taped: TapedSides) -> bool:
     """It is no starting value if R has a draw there, or if the whole row is empty and yet leads to R's next."""
     if not _unset(output.rows(output.pair.port.data)[0, column]):
         return False
@@ -124,19 +180,16 @@ def _first_row_unset(output: Output, column: int, trial: Trial, studio: Studio) 
         return False
     if all(_unset(other.rows(other.pair.port.data)[0]) for other in alike):
         return True
-    if (
-        int(trial.log.request_sizes.sum()) != len(trial.tape)
-        or (again := _rerun(output, column, trial, studio)) is None
-    ):
+    if int(trial.log.request_sizes.sum()) != len(trial.tape) or (again := _rerun(output, column, trial, taped)) is None:
         return False
     return bool(again[0] != output.rows(output.pair.reference.data)[0, column])
 
 
-def _rerun(output: Output, column: int, trial: Trial, studio: Studio) -> np.ndarray | None:
+def _rerun(output: Output, column: int, trial: Trial, taped: TapedSides) -> np.ndarray | None:
     """A column of R's output in another run."""
-    if (second := studio.second_run()) is None or trial.value is None:
+    if (second := taped.second_run()) is None or trial.value is None:
         return None
-    again = next((other for other in trial.bench.compare(second, trial.value) if other.name == output.name), None)
+    again = next((other for other in trial.source.compare(second, trial.value) if other.name == output.name), None)
     return again.rows(again.pair.reference.data)[:, column] if again and again.aligned else None
 
 
@@ -172,16 +225,15 @@ def _distorted(theirs: np.ndarray, mine: np.ndarray, rows: np.ndarray, decides: 
     return bool((np.diff(mine[order]) >= -1e-12 * size).all() and np.count_nonzero(np.diff(signs)) <= 2)
 
 
-def _failed(trial: Trial, findings: list[Finding]) -> CheckResult:
-    reference, port = trial.bench.labels
+def _failed(trial: Trial, findings: list[Difference]) -> Judgement:
     names = {finding.quantity for finding in findings}
-    return CheckResult(
+    return Judgement(
         KIND,
         "fail",
-        f"{port} follows {reference} draw for draw, except that {findings[0].message}",
+        (facts.FollowsExcept(trial.source.labels, findings[0].fact),),
         findings=tuple(findings),
         diagnoses=tuple(diagnosis for diagnosis in output_diagnoses(trial) if diagnosis.quantity in names),
-        notes=evidence.notes(trial),
+        notes=(*evidence.rearrangements(trial), *evidence.adjustments(trial)),
         tables=(evidence.output_table(trial),),
         figures=evidence.figures(trial),
     )

@@ -36,14 +36,16 @@ def _inputs_explain(trial: Trial) -> bool:
     # An input can also be a label, and moving that would change everything.
     return trial.largest_gap <= _LARGEST_FROM_INPUTS and any(
         _moves_as_far(trial, [trial.again(args=args)], _LARGEST_FROM_INPUTS)
-        for args in nudged(trial.bench.player.setup.args, 2)
+        for args in nudged(trial.source.player.setup.args, 2)
     )
 
 
 def is_harmless(trial: Trial) -> bool:
     """Of rounding: it stays small, and it began as that of doubles or comes from the data. float32 does not."""
+    if not trial.differing or trial.largest_gap > _HARMLESS:
+        return False
     starts = [float(np.median(output.along[output.along > 0][:CHAIN])) for output in trial.differing]
-    return trial.largest_gap <= _HARMLESS and (max(starts) <= _DOUBLES or _inputs_explain(trial))
+    return max(starts) <= _DOUBLES or _inputs_explain(trial)
 
 
 def _moves_as_far(trial: Trial, others: Sequence[Trial], limit: float = 1.0) -> bool:

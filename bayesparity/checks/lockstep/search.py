@@ -52,8 +52,10 @@ def search(first: Trial, most: int | None = None, preferred: tuple[str, ...] = (
 
 
 def _reordered(first: Trial, most: int, preferred: tuple[str, ...]) -> Search:
-    hints = sorted({length for _, _, leaf in leaves(first.bench.reference) for length in leaf.data.shape if length > 1})
-    hints += sorted({n for value in first.bench.player.setup.args.values() for n in _lengths(value)} - set(hints))
+    hints = sorted(
+        {length for _, _, leaf in leaves(first.source.reference) for length in leaf.data.shape if length > 1}
+    )
+    hints += sorted({n for value in first.source.player.setup.args.values() for n in _lengths(value)} - set(hints))
     orders = _Orders(first, most)
     likely = list(itertools.islice(orders.likely(), most + 1))
     candidates = likely[:most] + list(itertools.islice(orders.unlikely(hints), max(0, most - len(likely))))

@@ -22,7 +22,7 @@ NEEDS_CODE = "Lockstep replays R's variates in Python, so it needs code in both 
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class TapedRun:
     """One run of R, and the port ready to be played its variates."""
 
     tape: Tape
@@ -49,7 +49,7 @@ class Bench:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    bench: Bench
+    source: TapedRun
     playing: PlaybackSettings
     order: tuple[str, ...]
     """How the variates were rearranged, in words, or () where each request got the next of its family."""
@@ -63,14 +63,14 @@ class Trial:
 
     def again(self, run: int = 0, args: Mapping[str, Any] | None = None, **changes: Any) -> "Trial":
         playing = dataclasses.replace(self.playing, **{"hasty": False, **changes})
-        return self.bench.trial(playing, self.order, run, args)
+        return self.source.trial(playing, self.order, run, args)
 
     @cached_property
     def outputs(self) -> list[Output]:
         """Empty where the port raised."""
         if self.value is None:
             return []
-        outputs = self.bench.compare(self.bench.reference, self.value)
+        outputs = self.source.compare(self.source.reference, self.value)
         if not any(output.pair.reference.data.size or output.pair.port.data.size for output in outputs):
             raise SuiteError("There is no output to compare: both sides return nothing that is not ignored.")
         return outputs

@@ -5,81 +5,78 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayesparity.checks.lockstep import evidence, obstacles, recorded, rounding
+from bayesparity.checks.lockstep import evidence, facts, obstacles, recorded, rounding
 from bayesparity.checks.lockstep.explain import explain
+from bayesparity.checks.lockstep.facts import Cause, Limit, Obstacle
 from bayesparity.checks.lockstep.mixing import not_mixing
-from bayesparity.checks.lockstep.obstacles import Obstacle
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import Search, search
-from bayesparity.checks.lockstep.studio import Studio
 from bayesparity.checks.lockstep.tapes import count_decisions, is_summary, tapes_wanted
+from bayesparity.checks.lockstep.taping import TapedSides
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.core.check import Context, Sides, together
-from bayesparity.core.names import plural
+from bayesparity.core.judgement import Fact, Judgement
 from bayesparity.core.side import Call, Side
 from bayesparity.core.values import Value
-from bayesparity.results import CheckResult
 
 KIND = "lockstep"
-_OTHER_SAMPLER = 'A different valid sampler fails here too; kind = "distribution" judges the posterior alone.'
 
 
-def check(sides: Sides, options: Options, context: Context) -> CheckResult:
-    studio = Studio(sides, options, context)
-    _, untaped = together(lambda: studio.record(0), lambda: _untaped(sides.both()[1], studio))
-    recorded.ask_for_every_tape(studio)
+def check(sides: Sides, options: Options, context: Context) -> Judgement:
+    taped = TapedSides(sides, options, context)
+    _, untaped = together(lambda: taped.record(0), lambda: _untaped(sides.both()[1], taped))
+    recorded.ask_for_every_tape(taped)
     agreed: list[Trial] = []
-    for outcome in _replays(studio, untaped):
-        if isinstance(outcome, CheckResult):
+    for outcome in _replays(taped, untaped):
+        if isinstance(outcome, Judgement):
             return outcome
         agreed.append(outcome)
     return passed(agreed)
 
 
-def _untaped(port: Side, studio: Studio) -> Value:
+def _untaped(port: Side, taped: TapedSides) -> Value:
     """The tape can hide a fault, such as a negative scale or a frozen generator."""
     (value,) = port.values([Call()])
-    studio.player.describe()
+    taped.player.describe()
     return value
 
 
-def _replays(studio: Studio, untaped: Value) -> Iterator[Trial | CheckResult]:
+def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
     """A trial for each tape on which the sides agree, or the verdict on the first where they do not."""
     run, wanted = 0, 1
     order: tuple[str, ...] = ()
     while run < wanted:
-        studio.context.progress(f"tape {run + 1}")
-        first = studio.first_trial(run)
+        taped.context.progress(f"tape {run + 1}")
+        first = taped.first_trial(run)
         if isinstance(first, Obstacle):
             yield inconclusive(first)
             return
-        found = search(first, studio.options.orders, order)
+        found = search(first, taped.options.orders, order)
         result = None if found.best.proven else _judge(found)
         if run == 0 and (frozen := not_mixing(found.best, untaped)):
             result = (
                 inconclusive(frozen, found.best) if isinstance(frozen, Obstacle) else _with_faults_of(frozen, result)
             )
-        elif run and not result and found.best.order != order and is_summary(first.bench.reference):
-            reason = "The outputs agree on one tape in one order and on the next in another, which may be chance."
-            result = inconclusive(Obstacle(reason, "Return the draws themselves from both sides."), found.best)
+        elif run and not result and found.best.order != order and is_summary(first.source.reference):
+            result = inconclusive(Obstacle(Cause.ORDER_BY_CHANCE, taped.labels), found.best)
         yield result or found.best
         if run == 0:
-            order, wanted = found.best.order, tapes_wanted(found.best.tape, first.bench.reference, studio.options)
+            order, wanted = found.best.order, tapes_wanted(found.best.tape, first.source.reference, taped.options)
         run += 1
 
 
-def _with_faults_of(result: CheckResult, other: CheckResult | None) -> CheckResult:
+def _with_faults_of(result: Judgement, other: Judgement | None) -> Judgement:
     if other is None or other.verdict != "fail":
         return result
     return dataclasses.replace(
         other,
-        summary=result.summary,
+        reasons=result.reasons,
         findings=result.findings + other.findings,
         diagnoses=result.diagnoses + other.diagnoses,
     )
 
 
-def _judge(found: Search) -> CheckResult | None:
+def _judge(found: Search) -> Judgement | None:
     """The verdict on a trial that is not proven, or None where only harmless rounding separates the sides."""
     trial = found.best
     if obstacle := obstacles.unrepeatable(trial):
@@ -97,21 +94,14 @@ def _judge(found: Search) -> CheckResult | None:
         trial, explanation = found.first, plain
     if not explanation.settled and (obstacle := obstacles.without_diagnosis(dataclasses.replace(found, best=trial))):
         return inconclusive(obstacle, trial)
-    tried = (
-        f" No other order of the variates fits ({found.tried:,} tried)."
-        if found.tried and not explanation.diagnoses
-        else ""
-    )
-    return CheckResult(
+    return Judgement(
         KIND,
         "fail",
-        f"Not the same algorithm: {explanation.findings[0].message}{tried}",
-        resolution=f"Equal draw for draw to {trial.outputs[0].tolerance}. {_OTHER_SAMPLER}"
-        if trial.outputs
-        else _OTHER_SAMPLER,
+        (facts.OtherAlgorithm(explanation.findings[0].fact, 0 if explanation.diagnoses else found.tried),),
+        resolution=(facts.FailsBeyond(trial.outputs[0].tolerance if trial.outputs else None),),
         findings=explanation.findings,
         diagnoses=explanation.diagnoses,
-        notes=evidence.notes(trial),
+        notes=(*evidence.rearrangements(trial), *evidence.adjustments(trial)),
         tables=(
             evidence.compared_sites(explanation.inspected),
             *([evidence.output_table(trial)] if trial.outputs else []),
@@ -124,13 +114,8 @@ def _judge(found: Search) -> CheckResult | None:
 
 def _amplified(trial: Trial) -> Obstacle:
     output = trial.differing[0]
-    equal = int(output.wrong_rows[0])
-    agreement = f"The first {plural(equal, 'draw')} of {output.name} agree. Then the" if equal else "The"
-    return Obstacle(
-        f"{agreement} difference reaches {trial.largest_gap:.1g}, but it is rounding: "
-        f"{trial.bench.labels[1]}'s own rounding error is as large.",
-        f"Use double precision, run fewer iterations and keep them all, or raise `rtol`. {obstacles.DISTRIBUTION}",
-    )
+    numbers = int(output.wrong_rows[0]), trial.largest_gap
+    return Obstacle(Cause.AMPLIFIED_ROUNDING, trial.source.labels, names=(output.name,), numbers=numbers)
 
 
 def _counts(trials: Sequence[Trial]) -> dict[str, int]:
@@ -143,48 +128,41 @@ def _counts(trials: Sequence[Trial]) -> dict[str, int]:
     return {name: count for name, count in counts.items() if count}
 
 
-def passed(trials: Sequence[Trial]) -> CheckResult:
+def passed(trials: Sequence[Trial]) -> Judgement:
     counts, worst = _counts(trials), max(trials, key=lambda trial: trial.largest_gap)
-    reference, port = worst.bench.labels
-    summary = (
-        f"Equal draw for draw: given {reference}'s {plural(counts.get('variates', 0), 'variate')}, {port} returns the "
-        f"same {plural(counts['values'], 'value')}, with a largest relative difference of {worst.largest_gap:.1g}."
-    )
-    resolution = (
-        f"Each value to {' or '.join(dict.fromkeys(str(o.tolerance) for o in worst.outputs))}, with no sampling error."
-    )
-    if any(trial.differing for trial in trials):
-        summary += f" That is rounding: {port}'s own rounding error is as large."
-        resolution = f"Each value to relative {worst.largest_gap:.1g}, the rounding that this computation amplifies."
+    labels, gap = worst.source.labels, worst.largest_gap
+    excused = tuple(dict.fromkeys(output.name for trial in trials for output in trial.differing))
+    tolerances = tuple(dict.fromkeys(output.tolerance for output in worst.outputs))
+    resolution: list[Fact] = [facts.EachValue(tolerances, gap if excused else None)]
+    if any(np.any(output.floor) for output in worst.outputs):
+        resolution.append(Limit.EITHER_SIGN)
     if any(np.any(output.printing) for output in worst.outputs):
-        resolution += " Printed numbers are compared to their last digit."
+        resolution.append(Limit.PRINTED)
     if decisions := counts.get("decisions"):
-        resolution += (
-            f" Where a variate accepts or rejects, a wrong density shows only if it flips a decision: "
-            f"{plural(decisions, 'decision')} agreed on {plural(len(trials), 'tape')}, so it flips fewer than "
-            f"{min(1.0, 3 / decisions):.2g} of them (3/N, at 95% confidence)."
-        )
-    elif is_summary(worst.bench.reference):
-        resolution += " A count or proportion shows a difference only if that changes it."
-    return CheckResult(
+        resolution.append(facts.Decisions(decisions, len(trials)))
+    elif is_summary(worst.source.reference):
+        resolution.append(Limit.COUNTS)
+    rounded = [facts.Excused(excused, gap)] if excused else []
+    return Judgement(
         KIND,
         "pass",
-        summary,
-        resolution,
-        notes=evidence.notes(worst),
+        (facts.Equal(labels, counts.get("variates", 0), counts["values"], gap, bool(excused)),),
+        tuple(resolution),
+        scope=(facts.OnTapes(len(trials), labels[0]), *rounded, *evidence.adjustments(worst)),
+        notes=tuple(evidence.rearrangements(worst)),
         tables=(evidence.output_table(worst), evidence.served_sites(worst)),
         figures=evidence.figures(worst),
         counts=counts,
     )
 
 
-def inconclusive(obstacle: Obstacle, trial: Trial | None = None) -> CheckResult:
-    return CheckResult(
+def inconclusive(obstacle: Obstacle, trial: Trial | None = None) -> Judgement:
+    return Judgement(
         KIND,
         "inconclusive",
-        obstacle.reason,
-        next_step=obstacle.next_step,
+        (obstacle,),
+        next_step=(facts.WayRound(obstacle),),
         tables=(evidence.served_sites(trial),) if trial else (),
         figures=evidence.figures(trial) if trial else (),
-        excerpts=evidence.excerpts(obstacle.sites),
+        excerpts=evidence.excerpts((*obstacle.reference_sites, *obstacle.port_sites)),
     )

@@ -252,4 +252,4 @@ def test_r_never_runs_beside_itself_when_it_writes_a_real_file(compare, tmp_path
     result = compare(r_code, "rng.normal(size=3000)", r_args={"path": str(tmp_path / "shared.rds")})
     assert result.verdict == "pass", result.summary
     assert any("really wrote" in note.text for note in result.notes)
-    assert any("By lockstep: Equal draw for draw" in note.text for note in result.notes)
+    assert any("By lockstep: Equal draw for draw" in line for line in result.scope)

@@ -7,6 +7,7 @@ import pytest
 from bayesparity.checks import lockstep
 from bayesparity.core.check import Context, Matching, Sides
 from bayesparity.core.side import Setup, Target
+from bayesparity.report.sentences import worded
 from bayesparity.workers.live import LiveSide
 
 
@@ -51,6 +52,6 @@ def written(tmp_path):
 def check(written):
     def run(r, python, parameters="rng", top="", how=lockstep.check, matching=None, **options):
         with _opened(*written(r, python, parameters, top)) as sides:
-            return how(sides, lockstep.Options(**options), Context(matching=matching or Matching()))
+            return worded(how(sides, lockstep.Options(**options), Context(matching=matching or Matching())))
 
     return run

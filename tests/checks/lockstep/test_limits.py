@@ -8,6 +8,7 @@ from bayesparity.core.check import Context, Matching
 from bayesparity.core.side import Target
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.instruments.tape import recorder
+from bayesparity.report.sentences import worded
 
 NORMALS = "return rng.normal(size=30)"
 REGRESSION = "x <- rnorm(30); y <- x + rnorm(30)\nas.matrix(MCMCpack::MCMCregress(y ~ x, mcmc = 30, burnin = 0))[, 1]"
@@ -157,7 +158,7 @@ def test_rounding_from_ill_conditioned_data_passes_at_its_own_resolution(opened,
     r = Target("r", tmp_path, code="rnorm(30, 0, sqrt(solve(crossprod(cbind(1, x)), tol = 0)[2, 2]))")
     python = Target("python", tmp_path, code="rng.normal(0, (x @ x - x.sum() ** 2 / 20) ** -0.5, 30)")
     with opened(r, python, {"x": x}) as sides:
-        result = lockstep.check(sides, lockstep.Options(rtol=1e-12), Context())
+        result = worded(lockstep.check(sides, lockstep.Options(rtol=1e-12), Context()))
     assert result.verdict == "pass" and "rounding" in result.resolution, result.summary
 
 
@@ -165,9 +166,9 @@ def test_single_precision_does_not_pass_as_rounding(check):
     assert check("rnorm(30)", "return rng.standard_normal(30, dtype=np.float32)").verdict == "inconclusive"
 
 
-def test_a_tiny_constant_difference_fails_and_says_what_would_pass(check):
+def test_a_tiny_constant_difference_fails_and_no_untried_tolerance_is_offered(check):
     result = check("rnorm(30)", f"{NORMALS} * (1 + 1e-7)")
-    assert result.verdict == "fail" and "rtol = 1.1e-07" in result.summary
+    assert result.verdict == "fail" and "rtol" not in result.summary
     assert check("rnorm(30)", f"{NORMALS} * (1 + 1e-7)", rtol=1.1e-7).verdict == "pass"
 
 
@@ -183,6 +184,6 @@ def test_scripts_that_simulate_their_own_data_and_print(opened, tmp_path):
             for each in (("r", tmp_path, tmp_path / "a.R"), ("python", tmp_path, tmp_path / "a.py"))
         )
         with opened(*targets) as sides:
-            result = lockstep.check(sides, lockstep.Options(), Context())
+            result = worded(lockstep.check(sides, lockstep.Options(), Context()))
         assert result.verdict == verdict, result.summary
     assert "a.R:3" in result.summary and "a.py:4" in result.summary

@@ -14,7 +14,7 @@ PORT = "x = np.c_[{} + rng.normal(size=40), rng.gamma(2, size=40)]\nx[:{}, 1] = 
     ("how", "port", "verdict"),
     [
         (lockstep.check, PORT.format("(rng.random(40) < 0.3)", 0), "pass"),
-        (lockstep.departures, PORT.format("rng.binomial(1, 0.3, 40)", 1), "fail"),
+        (lambda *given: lockstep.departures(*given).judgement, PORT.format("rng.binomial(1, 0.3, 40)", 1), "fail"),
     ],
     ids=["fresh tapes", "second run"],
 )

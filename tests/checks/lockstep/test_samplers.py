@@ -11,6 +11,7 @@ import pytest
 from bayesparity.checks import lockstep
 from bayesparity.core.check import Context
 from bayesparity.core.side import Target
+from bayesparity.report.sentences import worded
 
 ROOT = Path(__file__).parents[3]
 SAMPLES, PORTS = ROOT / "examples/sample-ports", ROOT / "benchmarks/lockstep_ports"
@@ -31,7 +32,7 @@ def sample(opened):
     def run(name):
         r = Target("r", SAMPLES, SAMPLES / "reference.R", function="gibbs")
         with opened(r, Target("python", SAMPLES, SAMPLES / "ports.py", function=name), args) as sides:
-            return lockstep.check(sides, lockstep.Options(), Context())
+            return worded(lockstep.check(sides, lockstep.Options(), Context()))
 
     return run
 
@@ -66,5 +67,5 @@ def test_faithful_ports_of_other_samplers(opened, file, name):
     args = runpy.run_path(str(PORTS / "inputs.py"))["arguments"](40)[sampler]
     r = Target("r", PORTS, PORTS / "samplers.R", function=sampler)
     with opened(r, Target("python", PORTS, PORTS / file, function=name), args) as sides:
-        result = lockstep.check(sides, lockstep.Options(tapes=2), Context())
+        result = worded(lockstep.check(sides, lockstep.Options(tapes=2), Context()))
     assert result.verdict == ("inconclusive" if name in CANNOT_BE_ALIGNED else "pass"), result.summary

@@ -1,19 +1,12 @@
-"""Putting requests and differences into words."""
+"""The notation of a request, as in Gamma(shape 15, rate 20.6)."""
 
 import math
 from collections.abc import Callable, Mapping
 
-import numpy as np
-
-from bayesparity.align.compare import describe_gap, element_text
-from bayesparity.align.trees import labels_of
-from bayesparity.checks.lockstep.gaps import CHAIN, Output
-from bayesparity.core.names import indexed
 from bayesparity.instruments.tape.plan import Departure
 from bayesparity.instruments.tape.tape import Site
 
 _Asked = tuple[str, dict[str, float]]
-_TINY = 1e-5
 
 
 def _rate(scale: float) -> float:
@@ -97,40 +90,3 @@ def _gammas(departure: Departure, reference: Site, port: Site) -> list[_Asked]:
 
 def _number(value: float, digits: int) -> str:
     return f"{value:g}" if (2 * value) % 1 == 0 else f"{value:.{digits}g}"
-
-
-def first_wrong(output: Output) -> tuple[int, ...]:
-    """The index of the first element that differs, along the chain."""
-    if not output.wrong.ndim:
-        return ()
-    moved = np.moveaxis(output.wrong, output.axis, 0)
-    index = [int(i) for i in np.unravel_index(int(np.argmax(moved)), moved.shape)]
-    index.insert(output.axis, index.pop(0))
-    return tuple(index)
-
-
-def first_difference(output: Output, labels: tuple[str, str]) -> str:
-    index = first_wrong(output)
-    where = [
-        keys[i] if keys and axis != output.axis else i + 1 + output.first_row * (axis == output.axis)
-        for axis, (keys, i) in enumerate(zip(labels_of(output.pair.reference), index, strict=True))
-    ]
-    first, second = (element_text(side, index) for side in (output.pair.reference, output.pair.port))
-    return f"{indexed(output.name, where)} is {first} in {labels[0]} and {second} in {labels[1]}."
-
-
-def difference(output: Output, labels: tuple[str, str]) -> str:
-    """Where an output first differs, and how the difference goes on."""
-    if not output.aligned or len(output.along) < CHAIN:
-        return describe_gap(output.pair, output.wrong, labels)
-    text, rows = first_difference(output, labels), output.wrong_rows
-    text += f" {len(rows):,} of {len(output.along):,} draws {'differs' if len(rows) == 1 else 'differ'}."
-    before, largest = output.along[: rows[0]].max(initial=0.0), output.along.max()
-    if output.dies_out and len(rows) > 1:
-        last = rows[-1] + 1 + output.first_row
-        text += f" The difference dies out after draw {last:,}, as that of a starting value does."
-    elif rows[0] and output.along[rows[0]] > 1000 * before:
-        text += f" It jumps there from {before:.1g} to {output.along[rows[0]]:.1g} (relative)."
-    elif rows[0]:
-        text += " It grows gradually, but faster than rounding would make it."
-    return text + (f" It would pass at rtol = {largest * 1.06:.2g}." if largest < _TINY else "")

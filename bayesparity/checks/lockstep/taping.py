@@ -3,9 +3,9 @@
 from concurrent.futures import Future
 
 from bayesparity.checks.lockstep import obstacles
-from bayesparity.checks.lockstep.obstacles import Obstacle
+from bayesparity.checks.lockstep.facts import Obstacle
 from bayesparity.checks.lockstep.options import Options
-from bayesparity.checks.lockstep.trials import NEEDS_CODE, Bench, Trial
+from bayesparity.checks.lockstep.trials import NEEDS_CODE, TapedRun, Trial
 from bayesparity.core.check import Context, Sides, meanwhile
 from bayesparity.core.side import Answer, Call
 from bayesparity.core.values import Value
@@ -15,7 +15,7 @@ from bayesparity.instruments.tape.recorder import Recorder
 from bayesparity.instruments.tape.tape import Tape
 
 
-class Studio:
+class TapedSides:
     """R loaded with the recorder and the port with the player."""
 
     def __init__(self, sides: Sides, options: Options, context: Context) -> None:
@@ -58,10 +58,10 @@ class Studio:
     def first_trial(self, run: int) -> Trial | Obstacle:
         """The port played a tape in R's own order."""
         answer = self.record(run)
-        if obstacle := obstacles.in_tape(answer.evidence["tape"], self.labels[0]):
+        if obstacle := obstacles.in_tape(answer.evidence["tape"], self.labels):
             return obstacle
         assert answer.value is not None
-        trial = Bench(
+        trial = TapedRun(
             answer.evidence["tape"], answer.value, self.player, self.options, self.context.matching, self.labels
         ).play()
         return obstacles.in_log(trial) or trial

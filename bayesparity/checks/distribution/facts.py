@@ -1,0 +1,135 @@
+"""What independent runs of two sides establish. `labels` are the reference's and the port's."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bayesparity.core.judgement import Fact
+
+Labels = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Agree(Fact):
+    labels: Labels
+    names: tuple[str, ...]
+    runs: tuple[int, int]
+    tolerated: bool
+
+
+@dataclass(frozen=True)
+class Differ(Fact):
+    labels: Labels
+    names: tuple[str, ...]
+    pairs: tuple[str, ...]
+    agreeing: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ProbabilityDiffers(Fact):
+    labels: Labels
+    event: str
+    """In symbols, as in "mu ≤ 1.2"."""
+    shares: tuple[float, float]
+    moments: tuple[float, ...] = ()
+    """Both means, then both sds."""
+    digits: int = 4
+    off_exact: tuple[float, ...] = ()
+    """Each side's largest gap from the CDF that `truth` gives."""
+
+
+@dataclass(frozen=True)
+class StandsStill(Fact):
+    name: str
+    label: str
+
+
+@dataclass(frozen=True)
+class NotFinite(Fact):
+    name: str
+    labels: Labels
+    """The side that has such draws comes first."""
+
+
+class Obstacle(Enum):
+    NOT_FINITE = auto()
+    ONE_VALUE = auto()
+    SPREAD = auto()
+    DRIFT = auto()
+    NOT_EXCHANGEABLE = auto()
+    SHARED_WITHIN_RUNS = auto()
+    NOT_LINED_UP = auto()
+
+
+@dataclass(frozen=True)
+class Unsettled(Fact):
+    obstacle: Obstacle
+    names: tuple[str, ...]
+    sides: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class WayRound(Fact):
+    unsettled: Unsettled
+
+
+@dataclass(frozen=True)
+class Imprecise(Fact):
+    names: tuple[str, ...]
+    reached: float
+    wanted: float
+
+
+@dataclass(frozen=True)
+class MoreDraws(Fact):
+    label: str
+    name: str
+    effective: int
+    needed: int
+    runs: int | None
+    """None where its runs repeat each other."""
+
+
+@dataclass(frozen=True)
+class Resolution(Fact):
+    """In probability. None where there is no such quantity."""
+
+    draws: float | None
+    statistic: float | None
+    tolerated: float
+
+
+@dataclass(frozen=True)
+class Pooled(Fact):
+    """Outputs whose draws lie along an axis that was inferred."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Unlinked(Fact):
+    """Groups of outputs between which no dependence was tested."""
+
+    groups: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Counters(Fact):
+    label: str
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class StartDropped(Fact):
+    label: str
+    names: tuple[str, ...]
+    draws: int
+
+
+@dataclass(frozen=True)
+class LockstepNotTried(Fact):
+    pass
+
+
+@dataclass(frozen=True)
+class FixedOutputs(Fact):
+    text: str

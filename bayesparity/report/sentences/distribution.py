@@ -1,0 +1,153 @@
+"""The facts of a distribution check, in words."""
+
+from scipy import special
+
+from bayesparity.checks.distribution import facts
+from bayesparity.checks.distribution.facts import Obstacle
+from bayesparity.core.names import listing, plural
+from bayesparity.report.sentences import sentence
+
+
+@sentence.register
+def _(fact: facts.Agree) -> str:
+    relation = "is within the tolerated difference of" if fact.tolerated else "has the same distribution as"
+    runs = " and ".join(f"{plural(n, 'run')} of {label}" for n, label in zip(fact.runs, fact.labels, strict=True))
+    return f"{fact.labels[1]} {relation} {fact.labels[0]} for {listing(fact.names)}, over {runs}."
+
+
+@sentence.register
+def _(fact: facts.Differ) -> str:
+    differing = listing([*fact.names, *(f"the pair ({pair})" for pair in fact.pairs)])
+    agreeing = f" It agrees in {listing(fact.agreeing)}." * bool(fact.agreeing)
+    return f"{fact.labels[1]} differs from {fact.labels[0]} in the distribution of {differing}.{agreeing}"
+
+
+@sentence.register
+def _(fact: facts.ProbabilityDiffers) -> str:
+    reference, port = fact.labels
+    text = f"P({fact.event}) is {fact.shares[0]:.3g} in {reference} and {fact.shares[1]:.3g} in {port}"
+    if fact.moments:
+        means = " against ".join(f"{mean:.{fact.digits}g}" for mean in fact.moments[:2])
+        text += f"; the mean is {means}, and the sd {fact.moments[2]:.3g} against {fact.moments[3]:.3g}"
+    if fact.off_exact:
+        text += f". {reference} is off the exact CDF by {fact.off_exact[0]:.2g}, and {port} by {fact.off_exact[1]:.2g}"
+    return f"{text}."
+
+
+@sentence.register
+def _(fact: facts.StandsStill) -> str:
+    return f"{fact.name} stands still in every run of {fact.label}."
+
+
+@sentence.register
+def _(fact: facts.NotFinite) -> str:
+    return f"{fact.name} has draws that are NaN, NA or infinite in {fact.labels[0]}, and none in {fact.labels[1]}."
+
+
+@sentence.register
+def _(fact: facts.Unsettled) -> str:
+    names, sides = listing(fact.names), listing(fact.sides)
+    return {
+        Obstacle.NOT_FINITE: (
+            f"Only one side has draws of {names} that are NaN, NA or infinite, too few to rule out chance."
+        ),
+        Obstacle.ONE_VALUE: (
+            f"{names} is the same in every run of {sides}, so it is exact or comes from a seed that cannot be reached. "
+            "Any gap between the sides is no more than Monte Carlo error could explain."
+        ),
+        Obstacle.SPREAD: f"{names} has the same centre on both sides, but varies differently from run to run.",
+        Obstacle.DRIFT: f"The draws of {names} differ, but early draws differ from late ones enough to explain it.",
+        Obstacle.NOT_EXCHANGEABLE: (
+            f"The values of {names} agree when pooled, but in {sides} their distribution depends on their place, so "
+            "they are not draws of one quantity."
+        ),
+        Obstacle.SHARED_WITHIN_RUNS: (
+            f"The values of {names} agree when pooled, but only in {sides} do those of one run share something that "
+            "changes from run to run."
+        ),
+        Obstacle.NOT_LINED_UP: (
+            f"{names} agree one by one, but their lengths differ in {sides}, so their dependence was not tested."
+        ),
+    }[fact.obstacle]
+
+
+@sentence.register
+def _(fact: facts.WayRound) -> str:
+    def role(name: str) -> str:
+        return f'roles = {{ "{fact.unsettled.names[0]}" = "{name}" }}'
+
+    return {
+        Obstacle.NOT_FINITE: "Find where the non-finite draws come from.",
+        Obstacle.ONE_VALUE: f"Return the draws behind it, or set {role('fixed')} and an `atol`.",
+        Obstacle.SPREAD: (
+            "Two estimates of one quantity can differ in Monte Carlo error: return the draws behind it. "
+            f"If its spread is part of the result, set {role('draws')}."
+        ),
+        Obstacle.DRIFT: "Drop the start of each run with `burn_in`, or run the chains for longer.",
+        Obstacle.NOT_EXCHANGEABLE: (
+            "If they are a chain, drop its start with `burn_in`. If each place is a quantity of its own, set "
+            f"{role('statistic')}, or return each group under its own name."
+        ),
+        Obstacle.SHARED_WITHIN_RUNS: (
+            "Look for a parameter or data that one side draws once a run, and the other for each value."
+        ),
+        Obstacle.NOT_LINED_UP: "Return as many draws of each, or drop the extra ones with `burn_in` for that output.",
+    }[fact.unsettled.obstacle]
+
+
+@sentence.register
+def _(fact: facts.Imprecise) -> str:
+    return (
+        f"No difference was established, but {listing(fact.names)} agreed only to within {fact.reached:g} in "
+        f"probability, not {fact.wanted:g}."
+    )
+
+
+@sentence.register
+def _(fact: facts.MoreDraws) -> str:
+    how = "Its runs repeat each other, so it needs a longer chain, or a seed that changes."
+    if fact.runs:
+        how = f"Set runs = {fact.runs}, or make each run longer."
+    return f"{fact.label} has {fact.effective:,} effective draws of {fact.name} and needs about {fact.needed:,}. {how}"
+
+
+@sentence.register
+def _(fact: facts.Resolution) -> str:
+    parts = [
+        f"{size:g} in probability for {what}, which is a shift of {2 * special.ndtri(0.5 + size / 2):.2g} sd"
+        for size, what in ((fact.draws, "draws"), (fact.statistic, "a statistic"))
+        if size
+    ]
+    tolerated = f" A difference of up to {fact.tolerated:g} is tolerated on top." * bool(fact.tolerated)
+    return f"{'; '.join(parts)}. A smaller difference may pass or fail.{tolerated}"
+
+
+@sentence.register
+def _(fact: facts.Pooled) -> str:
+    return f"Pooled as draws, since no place was seen to matter after a chain's start: {listing(fact.names)}."
+
+
+@sentence.register
+def _(fact: facts.Unlinked) -> str:
+    groups = listing([f"({listing(names)})" if len(names) > 1 else names[0] for names in fact.groups])
+    return f"Dependence was not tested between {groups}, whose lengths differ."
+
+
+@sentence.register
+def _(fact: facts.Counters) -> str:
+    return f"Taken to number {fact.label}'s chains or draws, and not compared: {listing(fact.names)}."
+
+
+@sentence.register
+def _(fact: facts.StartDropped) -> str:
+    return f"Left out: up to {plural(fact.draws, 'draw')} at the start of {fact.label}'s {listing(fact.names)}."
+
+
+@sentence.register
+def _(_fact: facts.LockstepNotTried) -> str:
+    return "Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`."
+
+
+@sentence.register
+def _(fact: facts.FixedOutputs) -> str:
+    return fact.text
