@@ -1,15 +1,23 @@
 """Data frames whose columns say which row is which, where the other language would use an index."""
 
 import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bayesparity.align.trees import as_text, is_text, labels_of, take
-from bayesparity.core.values import Array, Record
+from bayesparity.align.trees import Path, as_text, is_text, labels_of, leaf_at, same_array, take
+from bayesparity.core.names import indexed
+from bayesparity.core.values import Array, Record, Value
+from bayesparity.errors import SideError
 
 _CHAIN = re.compile(r"\.?chain(__)?", re.IGNORECASE)
 _ITERATION = re.compile(r"\.?(draw|iter|iteration)(__)?", re.IGNORECASE)
 _CHAIN_AND_DRAW = re.compile(r"(\d+)\.\d+")
+_NUMBERED_ROW = re.compile(r"^\d+/")
+FEWEST_DRAWS = 20
+"""A shorter axis is taken for draws only on the user's word or the type's."""
 _FEWEST_INDEXED = 200
 """Fewer rows named like 0.25 may be a table of quantiles, not an index by chain and draw."""
 
@@ -43,12 +51,12 @@ def by_chain(frame: Record) -> Record:
     columns = _columns(frame)
     whole = {name: one.data for name, one in columns.items() if not is_text(one) and not (one.data % 1).any()}
     chain = next((name for name in whole if _CHAIN.fullmatch(name)), None)
-    indexed = [_CHAIN_AND_DRAW.fullmatch(row) for row in frame.rows or ()]
-    has_index = len(indexed) > _FEWEST_INDEXED and all(indexed)
+    matches = [_CHAIN_AND_DRAW.fullmatch(row) for row in frame.rows or ()]
+    has_index = len(matches) > _FEWEST_INDEXED and all(matches)
     if chain is not None:
         chains = whole[chain]
     elif has_index:
-        chains = np.array([float(match[1]) for match in indexed if match])
+        chains = np.array([float(match[1]) for match in matches if match])
     else:
         chains = np.zeros(len(next(iter(columns.values())).data) if columns else 0)
     _, lengths = np.unique(chains, return_counts=True)
@@ -60,3 +68,88 @@ def by_chain(frame: Record) -> Record:
     if not kept or (len(kept) == len(columns) and not has_index):
         return frame
     return Record(tuple(kept), tuple(Array(one.data[rows], axes=("chain", "draw")) for one in kept.values()))
+
+
+def printed_columns(numbers: Record) -> Record:
+    """Printed numbers, with those that come again and again under one heading or label as one vector."""
+    keys = [_NUMBERED_ROW.sub("", name) for name in numbers.names]
+    groups: dict[str, list[NDArray[np.float64]]] = {}
+    for key, item in zip(keys, numbers.items, strict=True):
+        if not isinstance(item, Array) or item.data.ndim:
+            return numbers
+        groups.setdefault(key, []).append(item.data)
+    long = {key: Array(np.array(group)) for key, group in groups.items() if len(group) >= FEWEST_DRAWS}
+    rest = [(name, item) for key, name, item in zip(keys, numbers.names, numbers.items, strict=True) if key not in long]
+    return Record((*long, *(name for name, _ in rest)), (*long.values(), *(item for _, item in rest)))
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """The rows of a long data frame, by the labels in its key columns."""
+
+    keys: Mapping[str, Array]
+    rows: Mapping[tuple[str, ...], NDArray[np.intp]]
+
+    def widened(self, frame: Record, is_result: bool) -> Record:
+        """A column for each group, as p[A]. A key column becomes each group's share of the rows, or 0 in an error."""
+        columns = dict(zip(frame.names, frame.items, strict=True))
+        for name, key in self.keys.items() if is_result else ():
+            if not (isinstance(found := columns.get(name), Array) and same_array(found, key)):
+                raise SideError(f"The column {name} labels the same rows in the first runs, but not in a later one.")
+        wide: dict[str, Value] = {}
+        for label, rows in self.rows.items():
+            rest = {
+                name: Array(column.data[rows])
+                for name, column in columns.items()
+                if name not in self.keys and isinstance(column, Array)
+            }
+            part = by_chain(Record(tuple(rest), tuple(rest.values()), ()))
+            wide |= {indexed(name, label): item for name, item in zip(part.names, part.items, strict=True)}
+            for name, key in self.keys.items():
+                wide[indexed(name, label)] = Array(np.array(is_result * len(rows) / len(key.data)))
+        return Record(tuple(wide), tuple(wide.values()))
+
+
+def long_frames(runs: Sequence[Value], path: Path = ()) -> Iterator[tuple[Path, Groups]]:
+    """The frames, or dicts of columns, in which columns that are the same in every run label groups of draws."""
+    frame = runs[0]
+    for position in path:
+        assert isinstance(frame, Record)
+        frame = frame.items[position]
+    if not isinstance(frame, Record):
+        return
+    columns = _columns(Record(frame.names, frame.items, ()))
+    if len({column.data.shape for column in columns.values()}) != 1 or not all(columns):
+        for position in range(len(frame.items)):
+            yield from long_frames(runs, (*path, position))
+        return
+    fixed = {
+        name: column
+        for position, (name, column) in enumerate(columns.items())
+        if all((again := leaf_at(run, (*path, position))) and same_array(again, column) for run in runs[1:])
+    }
+    # Where nothing varies, only text that parts the rows equally can be told from draws of a category.
+    repeats = len(fixed) == len(columns)
+    levels = {name: np.unique(column.data, return_inverse=True)[1] for name, column in fixed.items()}
+    keys: dict[str, Array] = {}
+    group = np.zeros(len(next(iter(columns.values())).data), np.intp)
+    for name in sorted(fixed, key=lambda name: (not is_text(fixed[name]), levels[name].max(initial=0))):
+        _, finer, sizes = np.unique(group * len(group) + levels[name], return_inverse=True, return_counts=True)
+        is_label = not repeats or (is_text(fixed[name]) and len(set(sizes.tolist())) == 1)
+        counts = _CHAIN.fullmatch(name) or _ITERATION.fullmatch(name)
+        if is_label and not counts and levels[name].any() and sizes.min() >= FEWEST_DRAWS:
+            keys[name], group = fixed[name], finer
+    if keys and len(keys) < len(columns):
+        # A bare number would be read as a position, and so be matched from 0 with one from 1.
+        texts = [np.char.add("" if is_text(keys[name]) else f"{name}=", as_text(keys[name])) for name in sorted(keys)]
+        rows = [np.flatnonzero(group == one) for one in range(group.max() + 1)]
+        yield path, Groups(keys, {tuple(str(text[some[0]]) for text in texts): some for some in rows})
+
+
+def counters(value: Value) -> Iterator[str]:
+    """The columns that `by_chain` takes to number the draws."""
+    if isinstance(value, Record):
+        kept = by_chain(value).names
+        yield from (name for name in value.names if name not in kept)
+        for item in value.items:
+            yield from counters(item)

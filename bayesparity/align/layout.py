@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayesparity.align.compare import for_output
+from bayesparity.align.frames import FEWEST_DRAWS
 from bayesparity.align.outputs import RESULT, is_ignored
-from bayesparity.align.survey import FEWEST_DRAWS, LeafSurvey, Survey, numbers
+from bayesparity.align.survey import LONGEST_BY_PLACE, LeafSurvey, Survey, numbers
 from bayesparity.align.trees import Path, labels_of, leaf_at, leaves, map_leaves, only_count
 from bayesparity.core.check import Matching
 from bayesparity.core.names import split_index
@@ -20,7 +21,8 @@ from bayesparity.errors import SideError, SuiteError
 Floats = NDArray[np.float64]
 T = TypeVar("T")
 _MOST_CHAINS = 64
-_LONGEST_STATISTIC = 2000
+_WEIGHTS = ".log_weight"
+"""Where the posterior package keeps the weights of draws."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ class LeafLayout:
     shares_randomness: bool = False
     """Whether its draws follow the same course in every run without being identical."""
     is_sorted: bool = False
+    draws_inferred: bool = False
+    chains_inferred: bool = False
+    """Whether neither a type nor the user gave the axis, so that a pass must find it exchangeable."""
 
     @property
     def sample_axes(self) -> tuple[int, ...]:
@@ -154,15 +159,24 @@ def _without_row_names(value: Value) -> Value:
 
 def layouts(survey: Survey, label: str, matching: Matching, other: Survey | None = None) -> Iterator[Layout]:
     """The ways to read a side: first with no axis taken for chains unless its type says so, then with one."""
+    _refuse_weights(survey, label)
     inference = _Inference(survey, label, matching, other)
-    plain = [inference.array(leaf, None) for leaf in survey.leaves]
+    plain = inference.all_arrays(None)
     yield Layout(survey, label, plain)
     seen = [plain]
     for choice in (0, -1):
-        chained = [inference.array(leaf, choice) for leaf in survey.leaves]
+        chained = inference.all_arrays(choice)
         if chained not in seen and len({array.chains for array in chained if array.draw_axis is not None}) == 1:
             seen.append(chained)
             yield Layout(survey, label, chained)
+
+
+def _refuse_weights(survey: Survey, label: str) -> None:
+    for _, name, array in leaves(survey.first):
+        if name.endswith(_WEIGHTS) or any(_WEIGHTS in (keys or ()) for keys in labels_of(array)):
+            raise SuiteError(
+                f"{label}'s draws are weighted ({_WEIGHTS}). Resample them first, as posterior::resample_draws does."
+            )
 
 
 class _Inference:
@@ -174,9 +188,28 @@ class _Inference:
             {_squeezed(leaf.varies.shape) for leaf in other.leaves if not leaf.varies.any()} if other else set()
         )
         self.both_repeat = survey.repeats and (other is None or other.repeats)
+        theirs = other.leaves if other else ()
+        # Where place matters on either side, both are compared by place. A trend on one alone may be a slow chain.
+        names = {path: name for path, name, _ in leaves(other.first)} if other else {}
+        self.uneven = {(names[leaf.path], leaf.varies.shape[axis]) for leaf in theirs for axis in leaf.uneven}
+        self.trending = {(names[leaf.path], leaf.varies.shape[axis]) for leaf in theirs for axis in leaf.trending}
         sampled = [leaf for leaf in survey.leaves if survey.repeats or leaf.varies.any()]
         alone = [(leaf, axes[0]) for leaf in sampled if len(axes := self._long_axes(leaf)) == 1]
         self.lengths = {leaf.varies.shape[axis] for leaf, axis in alone if axis not in leaf.positional}
+
+    def all_arrays(self, chain_choice: int | None) -> list[LeafLayout]:
+        """An output with one draw more than another, and a first that never changes, has kept its starting value."""
+        arrays = [self.array(leaf, chain_choice) for leaf in self.survey.leaves]
+        lengths = {array.draws for array in arrays if array.draw_axis is not None}
+        return [
+            replace(array, burn_in=array.burn_in + 1)
+            if array.draw_axis is not None
+            and array.draws - 1 in lengths
+            and leaf.varies.any()
+            and not leaf.varies.take(0, array.draw_axis).any()
+            else array
+            for array, leaf in zip(arrays, self.survey.leaves, strict=True)
+        ]
 
     def array(self, leaf: LeafSurvey, chain_choice: int | None) -> LeafLayout:
         name, array = self.arrays[leaf.path]
@@ -193,7 +226,8 @@ class _Inference:
         ]  # fmt: skip
         if chain is None and len(shape) > 1:
             chain = self._axis_setting(self.matching.chain_axis, name, len(shape))
-        if chain is None and spare and chain_choice is not None:
+        chains_inferred = chain is None and bool(spare) and chain_choice is not None
+        if chains_inferred and chain_choice is not None:
             chain = spare[chain_choice]
         if chain == draw:
             raise SuiteError(f"Axis {draw} of {self.label}'s {name or RESULT} cannot be both its chains and its draws.")
@@ -201,7 +235,10 @@ class _Inference:
         if burn_in >= shape[draw]:
             raise SuiteError(f"burn_in = {burn_in} leaves none of the {shape[draw]:,} draws of {self.label}.")
         shared, is_sorted = draw in leaf.positional, draw in leaf.ordered
-        return LeafLayout(leaf.path, name, shape, draw, chain, burn_in, shared and not is_sorted, is_sorted)
+        typed = "draw" in array.axes and not self.survey.counters
+        stated = self._role(name) or (len(shape) > 1 and self._setting(self.matching.draw_axis, name) is not None)
+        inferred = not (typed or stated), chains_inferred
+        return LeafLayout(leaf.path, name, shape, draw, chain, burn_in, shared and not is_sorted, is_sorted, *inferred)
 
     def _draw_axis(self, leaf: LeafSurvey) -> int | None:
         name, array = self.arrays[leaf.path]
@@ -221,8 +258,9 @@ class _Inference:
         if role == "draws" and not long:
             return int(np.argmax(shape))
         if role != "draws":
+            long = [axis for axis in long if not self._by_place(leaf, name, axis)]
             long = [
-                a for a in long if a not in leaf.positional or shape[a] > _LONGEST_STATISTIC or shape[a] in self.lengths
+                a for a in long if a not in leaf.positional or shape[a] > LONGEST_BY_PLACE or shape[a] in self.lengths
             ]
         long = [axis for axis in long if axis not in leaf.positional] or long
         long = sorted([axis for axis in long if shape[axis] in self.lengths] or long, key=lambda axis: -shape[axis])
@@ -233,6 +271,10 @@ class _Inference:
                 f'draw_axis = {{ "{self.label.lower()}" = {min(long[:2])} }}, or set `roles`.'
             )
         return long[0] if long else None
+
+    def _by_place(self, leaf: LeafSurvey, name: str, axis: int) -> bool:
+        key = name, leaf.varies.shape[axis]
+        return axis in leaf.uneven or key in self.uneven or (axis in leaf.trending and key in self.trending)
 
     def _is_fixed(self, leaf: LeafSurvey) -> bool:
         if leaf.varies.any() or _squeezed(leaf.varies.shape) not in self.fixed_shapes:

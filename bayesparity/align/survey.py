@@ -2,14 +2,14 @@
 
 import dataclasses
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.align.frames import by_chain
-from bayesparity.align.printed import has_printed, printing_error, with_printed_numbers
+from bayesparity.align.frames import FEWEST_DRAWS, Groups, by_chain, counters, long_frames, printed_columns
+from bayesparity.align.printed import STDOUT, has_printed, printing_error, with_printed_numbers
 from bayesparity.align.trees import (
     Path,
     is_list,
@@ -25,11 +25,13 @@ from bayesparity.align.trees import (
 from bayesparity.core.side import Call, Side
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SideError
+from bayesparity.stats.exchangeable import memory, place_matters, scores
 
 SURVEY_RUNS = 12
-FEWEST_DRAWS = 20
-"""A shorter axis is taken for draws only on the user's word or the type's."""
 _SAMPLED = 400
+_MOST_LANES = 50
+_FALSE_ALARM = 1e-4
+LONGEST_BY_PLACE = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,10 @@ class LeafSurvey:
     """Those of them along which some random values are sorted."""
     copied: tuple[int, ...] = ()
     """Axes along which random values repeat exactly in every run: as equal slices, or in a cycle."""
+    uneven: tuple[int, ...] = ()
+    """Axes along which the distribution changes, though neighbours are independent as they are not in a chain."""
+    trending: tuple[int, ...] = ()
+    """Axes along which it changes to the end, with neighbours that depend on each other: a path, or a slow chain."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +63,13 @@ class Survey:
     """Whether every run gave the same result."""
     printing: Value | None
     """Where the result was printed: half of each number's last digit, shaped like `first`."""
+    counters: tuple[str, ...] = ()
+    """The columns of data frames that were taken, by their names, to number the chains and draws."""
 
     @property
     def is_random(self) -> bool:
         returns_draws = any("draw" in leaf.axes for _, _, leaf in leaves(self.first))
-        return self.drew or not self.repeats or returns_draws
+        return self.drew or not self.repeats or (returns_draws and not self.counters)
 
 
 class Runs:
@@ -73,6 +81,7 @@ class Runs:
         self.drew = self._constant = False
         self._printing: Value | None = None
         self._surveyed: Survey | None = None
+        self._groups: dict[Path, Groups] = {}
 
     @property
     def survey(self) -> Survey:
@@ -82,10 +91,22 @@ class Runs:
 
     def glimpse(self) -> list[Value]:
         """The first two runs."""
-        self._kept = self._kept or list(self.values(0, 2))
-        return self._kept[:2]
+        if not self._kept:
+            self._keep(2)
+        return list(self.values(0, 2))
 
     def values(self, start: int, stop: int) -> Iterator[Value]:
+        return (tidy(_widened(value, self._groups, True)) for value in self._returned(start, stop))
+
+    def shaped(self, error: Value) -> Value:
+        """Something laid out as the side's own result is, such as its rounding error, laid out as `values` are."""
+        return tidy(_widened(error, self._groups, False))
+
+    def _keep(self, count: int) -> None:
+        self._kept = list(self._returned(0, count))
+        self._groups = dict(long_frames(self._kept))
+
+    def _returned(self, start: int, stop: int) -> Iterator[Value]:
         if self._constant:
             yield from [self._kept[0]] * (stop - start)
             return
@@ -96,39 +117,40 @@ class Runs:
                 raise SideError(f"{self.side.label} raised: {answer.error}")
             self.drew |= answer.drew
             if self._printing is None and has_printed(answer.value):
-                self._printing = tidy(printing_error(answer.value))
-            yield tidy(with_printed_numbers(answer.value))
+                self._printing = printing_error(answer.value)
+            yield with_printed_numbers(answer.value)
 
     def take_survey(self) -> Survey:
-        self.glimpse()
+        first, second = self.glimpse()
         # A count or a label can come out the same twice by chance; a number with many digits cannot.
         with np.errstate(all="ignore"):
             precise = any(
-                np.any(np.abs(leaf.data - leaf.data.round(6)) > 0)
-                for _, _, leaf in leaves(self._kept[0])
-                if not is_text(leaf)
+                np.any(np.abs(leaf.data - leaf.data.round(6)) > 0) for _, _, leaf in leaves(first) if not is_text(leaf)
             )
-        if self.drew or not precise or not same(*self._kept):
-            self._kept = list(self.values(0, SURVEY_RUNS))
+        if self.drew or not precise or not same(first, second):
+            self._keep(SURVEY_RUNS)
         survey = self.survey_so_far()
         self._constant = survey.repeats and not self.drew
         return survey
 
     def survey_so_far(self) -> Survey:
-        first = self._kept[0]
-        found = tuple(self._leaf(path, name) for path, name, _ in leaves(first))
+        results = list(self.values(0, len(self._kept)))
+        first = results[0]
+        found = tuple(self._leaf(results, path, name) for path, name, _ in leaves(first))
         repeats = not any(leaf.varies.any() for leaf in found)
         varies = {leaf.path: leaf.varies for leaf in found}
         return Survey(
-            map_leaves(first, lambda path, leaf: _without(leaf, varies[path])),
+            # Printed draws are kept, since they show how many digits were printed.
+            first if self._printing else map_leaves(first, lambda path, leaf: _without(leaf, varies[path])),
             found,
             self.drew,
             repeats,
-            self._printing,
+            self._printing and self.shaped(self._printing),
+            tuple(dict.fromkeys(counters(self._kept[0]))),
         )
 
-    def _leaf(self, path: Path, name: str) -> LeafSurvey:
-        arrays = [leaf_at(value, path) for value in self._kept]
+    def _leaf(self, results: list[Value], path: Path, name: str) -> LeafSurvey:
+        arrays = [leaf_at(value, path) for value in results]
         runs = [numbers(array) for array in arrays if array is not None]
         if len(runs) < len(arrays) or len({run.ndim for run in runs}) > 1:
             raise SideError(f"{self.side.label}'s {name or 'result'} changes its form from run to run.")
@@ -141,7 +163,34 @@ class Runs:
         positional = tuple(axis for axis in range(varies.ndim) if varies.any() and _is_positional(runs, varies, axis))
         ordered = tuple(axis for axis in positional if _is_sorted(runs[0], varies, axis))
         copied = tuple(axis for axis in range(varies.ndim) if varies.all() and _is_copied(runs, axis))
-        return LeafSurvey(path, np.asarray(varies), (), positional, ordered, copied)
+        uneven: list[int] = []
+        trending: list[int] = []
+        for axis in range(varies.ndim):
+            length = int(varies.shape[axis])
+            if varies.any() and FEWEST_DRAWS <= length <= LONGEST_BY_PLACE and axis not in positional:
+                scored = scores(_lanes(runs, varies, axis))
+                is_serial = bool(memory(scored))
+                # The start is left out, because every chain leaves it in the same direction.
+                if place_matters(scored[..., length // (2 if is_serial else 10) :], _FALSE_ALARM):
+                    (trending if is_serial else uneven).append(axis)
+        return LeafSurvey(path, np.asarray(varies), (), positional, ordered, copied, tuple(uneven), tuple(trending))
+
+
+def _lanes(runs: list[NDArray[np.float64]], varies: NDArray[np.bool_], axis: int) -> NDArray[np.float64]:
+    """As (runs, lanes, places), for random lanes spread evenly over the array."""
+    length = varies.shape[axis]
+    random = np.flatnonzero(np.moveaxis(varies, axis, -1).reshape(-1, length).any(axis=1))
+    chosen = random[:: -(-len(random) // _MOST_LANES)]
+    return np.stack([np.moveaxis(run, axis, -1).reshape(-1, length)[chosen] for run in runs])
+
+
+def _widened(value: Value, groups: Mapping[Path, Groups], is_result: bool, path: Path = ()) -> Value:
+    if not groups or not isinstance(value, Record):
+        return value
+    if path in groups:
+        return groups[path].widened(value, is_result)
+    items = (_widened(item, groups, is_result, (*path, position)) for position, item in enumerate(value.items))
+    return Record(value.names, tuple(items), value.rows)
 
 
 def _is_copied(runs: list[NDArray[np.float64]], axis: int) -> bool:
@@ -198,7 +247,11 @@ def tidy(value: Value) -> Value:
     value = by_chain(value)
     if is_list(value) and len(value.items) > 1 and (stacked := stack(value)) is not None:
         return tidy(stacked)
-    return Record(value.names, tuple(map(tidy, value.items)), value.rows)
+    items = (
+        printed_columns(item) if name == STDOUT and isinstance(item, Record) else item
+        for name, item in zip(value.names, value.items, strict=True)
+    )
+    return Record(value.names, tuple(map(tidy, items)), value.rows)
 
 
 def _is_positional(runs: list[NDArray[np.float64]], varies: NDArray[np.bool_], axis: int) -> bool:

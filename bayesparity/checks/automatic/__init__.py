@@ -10,6 +10,7 @@ from bayesparity.checks.distribution.facts import LockstepNotTried
 from bayesparity.core.check import Context, Sides
 from bayesparity.core.judgement import Judgement
 from bayesparity.core.side import runs_code
+from bayesparity.diagnose.facts import GiveSameData
 from bayesparity.diagnose.rules import FITTED
 from bayesparity.errors import BayesParityError
 from bayesparity.results import CheckResult
@@ -60,7 +61,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement | Check
         exact = _in_full(sides, exact_options, context)
         if exact.verdict == "pass":
             return _beside(exact, result)
-    elif exact.verdict == "fail":
+    elif exact.verdict == "fail" and GiveSameData() not in result.next_step:
         return _beside(exact, result)
     return _beside(result, exact)
 

@@ -155,7 +155,12 @@ def _compare_draws(
     findings = tuple(explain.findings(evidence, exact))
     made = 1 if reference.single else decision.tallies[0].runs, 1 if port.single else decision.tallies[1].runs
     verdict, objection = decision.verdict, undecided.objection(evidence)
+    recorded.ask_for_uneven(runs[0].side, reference.uneven)
+    if verdict != "fail":
+        objection = objection or undecided.shared_within_runs(evidence)
     objects = bool(findings or objection)
+    if verdict == "pass" and (objection := objection or undecided.untested(evidence, plan)):
+        verdict = "inconclusive"
     reason: Fact
     next_step: Fact | None = None
     if verdict != "pass" and (simulating := explain.simulating(evidence, (runs[0].side, runs[1].side))):
@@ -176,6 +181,7 @@ def _compare_draws(
         verdict,
         (reason,),
         resolution=(facts.Resolution(next(sizes), next(sizes), float(rules.tolerate.max())),),
+        scope=tuple(undecided.scope(evidence, plan)),
         next_step=(next_step,) if next_step else (),
         findings=findings,
         diagnoses=tuple(explain.diagnoses(evidence)) if findings else (),

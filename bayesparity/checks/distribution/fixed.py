@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bayesparity.align.compare import ToleranceOptions, describe_gap, differs, same_shape
 from bayesparity.align.outputs import Pair
 from bayesparity.align.plan import Plan, fixed_pair
-from bayesparity.align.survey import Runs, tidy
+from bayesparity.align.survey import Runs
 from bayesparity.checks.distribution import recorded
 from bayesparity.checks.values.explain import output_diagnoses
 from bayesparity.checks.values.judge import Outcome, noise_of
@@ -71,7 +71,7 @@ def _repeating(plan: Plan) -> Iterator[tuple[str, str]]:
 def _noise(reference: Runs) -> Value:
     def compute() -> Value:
         (centre,) = reference.side.values([Call()])
-        return tidy(noise_of(reference.side, {}, centre))
+        return reference.shaped(noise_of(reference.side, {}, centre))
 
     return recorded.noise(reference.side, compute)
 

@@ -17,11 +17,12 @@ from bayesparity.stats.tally import Grid, Tally
 _SURVEY = Evidence(
     "distribution.survey",
     (
-        Struct("distribution.survey", Survey, "first leaves drew repeats printing"),
-        Struct("distribution.leaf", LeafSurvey, "path varies ragged positional ordered copied"),
+        Struct("distribution.survey", Survey, "first leaves drew repeats printing", "counters"),
+        Struct("distribution.leaf", LeafSurvey, "path varies ragged positional ordered copied", "uneven trending"),
     ),
 )
 _NOISE = Evidence("distribution.noise")
+_UNEVEN = Evidence("distribution.uneven")
 _GRID = Evidence("distribution.grid", (Struct("distribution.grid", Grid, "thresholds block_sizes"),))
 _TALLY = Evidence(
     "distribution.tally", (Struct("distribution.tally", Tally, "runs sums trait_sums draws most_effective origin"),)
@@ -52,6 +53,12 @@ def ask_for_noise(side: Side, plan: Plan, noise_of_fixed: Callable[[], Value]) -
     """Another port may have a gap in a fixed output."""
     if plan.fixed and is_recording(side):
         noise_of_fixed()
+
+
+def ask_for_uneven(side: Side, uneven: Callable[[], list[int]]) -> None:
+    """Another port may pass."""
+    if is_recording(side):
+        uneven()
 
 
 def needs_draws_anyway(side: Side) -> bool:
@@ -87,6 +94,9 @@ class Draws:
 
     def tally(self, runs: int, compute: Callable[[], Tally]) -> Tally:
         return _TALLY.of(self.side, compute, layout=self.layout, runs=runs)
+
+    def uneven(self, compute: Callable[[], list[int]]) -> list[int]:
+        return _UNEVEN.for_a_pass(self.side, compute, layout=self.layout) or []
 
     def marginals(self, compute: Callable[[], list[Marginal]]) -> list[Marginal]:
         return _MARGINALS.of(self.side, compute, layout=self.layout)

@@ -11,12 +11,14 @@ from bayesparity.align.survey import Runs
 from bayesparity.checks.distribution import recorded
 from bayesparity.core.check import together
 from bayesparity.diagnose.marginals import Marginal, marginal_of
+from bayesparity.stats.exchangeable import is_exchangeable, place_matters, scores
 from bayesparity.stats.staged import stages, tally_of_one_run
 from bayesparity.stats.tally import Floats, Grid, Run, Tally, thresholds_for
 
 _KEPT_NUMBERS = 25_000_000
 _GRID_DRAWS = 120_000
 _MOST_DIGITS = 9
+_TESTED_DRAWS = 100_000
 
 
 class Sampler:
@@ -39,6 +41,8 @@ class Sampler:
         self._evidence = recorded.Draws.read_by(runs.side, plan, side, self.looks[0])
         self._tallies: list[Tally] = []
         self._first = first
+        self.arrays = [layout.array_of(column) for block in plan.blocks for column in block.columns[side]]
+        """By quantity."""
 
     def first_stage(self) -> list[Run]:
         if not self.kept:
@@ -66,6 +70,27 @@ class Sampler:
             return [marginal_of(self.draws_of(quantity, self.first_stage())) for quantity in range(count)]
 
         return self._evidence.marginals(compute)
+
+    def uneven(self) -> list[int]:
+        """The quantities that were pooled along an inferred axis, which the runs so far do not find exchangeable."""
+        inferred = [q for q, array in enumerate(self.arrays) if array.draws_inferred or array.chains_inferred]
+        return self._evidence.uneven(lambda: [q for q in inferred if self._is_uneven(q)]) if inferred else []
+
+    def _is_uneven(self, quantity: int) -> bool:
+        array = self.arrays[quantity]
+        if self.single:
+            return array.draws_inferred and array.shares_randomness
+        runs = self.draws_of(quantity, self.kept[: max(self.looks[0], _TESTED_DRAWS // (array.chains * array.draws))])
+        # Runs of different lengths are lined up by the share of the run that has passed.
+        length = min(run.shape[1] for run in runs)
+        draws = np.stack([run[:, np.arange(length) * run.shape[1] // length] for run in runs])
+        # Sorted draws hold nothing that their pool does not.
+        if array.draws_inferred and not array.is_sorted and not is_exchangeable(draws):
+            return True
+        if not array.chains_inferred:
+            return False
+        late = scores(draws[..., length // 2 :].reshape(len(runs), 1, -1))
+        return place_matters(late.reshape(len(runs), 2, array.chains, -1).mean(axis=3))
 
     def draws_of(self, quantity: int, runs: list[Run]) -> list[Floats]:
         for block, reader in enumerate(self._readers):

@@ -1,10 +1,10 @@
 """Telling rounding, which a chain may amplify, from a jump."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from bayesparity.align.compare import nudged
 from bayesparity.checks.lockstep.gaps import CHAIN
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.instruments.tape.parameters import gap
@@ -33,11 +33,29 @@ def explains(trial: Trial) -> bool:
 
 
 def _inputs_explain(trial: Trial) -> bool:
-    # An input can also be a label, and moving that would change everything.
     return trial.largest_gap <= _LARGEST_FROM_INPUTS and any(
         _moves_as_far(trial, [trial.again(args=args)], _LARGEST_FROM_INPUTS)
-        for args in nudged(trial.source.player.setup.args, 2)
+        for args in (_moved(dict(trial.source.player.setup.args), bit) for bit in (0, 1))
     )
+
+
+def _moved(value: Any, bit: int) -> Any:
+    """With each fraction one ulp up or down by one of its own bits, so that codes stay whole and ties stay tied."""
+    if isinstance(value, dict):
+        return {key: _moved(item, bit) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_moved(item, bit) for item in value]
+    if hasattr(value, "columns"):
+        frame = value.copy()
+        for column in value.select_dtypes("float64"):
+            frame[column] = _moved(value[column].to_numpy(), bit)
+        return frame
+    if not isinstance(value, float | np.ndarray) or (array := np.asarray(value)).dtype != np.float64:
+        return value
+    towards = np.where(array.view(np.int64) >> bit & 1, np.inf, -np.inf)
+    with np.errstate(invalid="ignore"):
+        moved = np.where(array % 1 > 0, np.nextafter(array, towards), array)
+    return moved if isinstance(value, np.ndarray) else float(moved)
 
 
 def is_harmless(trial: Trial) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from bayesparity.align.frames import FEWEST_DRAWS
 from bayesparity.align.layout import Layout, layouts, repeats_itself
 from bayesparity.align.outputs import pair_outputs
-from bayesparity.align.survey import FEWEST_DRAWS, Runs
+from bayesparity.align.survey import Runs
 from bayesparity.checks.published.cells import Draws, Judged, Standard
 from bayesparity.checks.published.exact import exact_standing
 from bayesparity.checks.published.standing import CURVE, Rows, Standing

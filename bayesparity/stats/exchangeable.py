@@ -1,0 +1,86 @@
+"""Whether the place of a value along an axis matters, judged from independent runs.
+
+Each run is centred on itself. If no place matters, the profiles of two runs are then unrelated, however the values
+within a run depend on each other, so the spread between runs is again the only error that is needed.
+"""
+
+import numpy as np
+from scipy import special
+
+from bayesparity.stats.tally import Floats
+
+_FALSE_ALARM = 1e-6
+_FINEST = 256
+"""The most stretches that an axis is cut into."""
+_STRETCH_SHARE = 2e-4
+_SCATTERED_SHARE = 5e-3
+"""The shares of the variance that one stretch, or all places together, must explain to matter."""
+_SCATTERED_ERRORS = 7.0
+_SERIAL_ERRORS = 5.0
+
+
+def scores(runs: Floats) -> Floats:
+    """Of values shaped (runs, lanes, places): their mid-ranks in each lane, and as further lanes those squared."""
+    ranks = np.empty(runs.shape)
+    for lane in range(runs.shape[1]):
+        _, which, counts = np.unique(runs[:, lane].ravel(), return_inverse=True, return_counts=True)
+        ranks[:, lane] = ((counts.cumsum() - counts / 2) / len(which) - 0.5)[which].reshape(len(runs), -1)
+    return np.concatenate([ranks, ranks**2], axis=1)
+
+
+def place_matters(scored: Floats, false_alarm: float = _FALSE_ALARM) -> bool:
+    """Whether some stretch of the places stands out in run after run, or the places do so one by one."""
+    runs, lanes, length = scored.shape
+    if runs < 3 or length < 2:
+        return False
+    centred = scored - scored.mean(axis=2, keepdims=True)
+    spread = centred.std(axis=(0, 2), keepdims=True)
+    centred = np.divide(centred, spread, out=np.zeros_like(centred), where=spread > 1e-12)
+    noise = centred.var(axis=0, ddof=1).mean(axis=1, keepdims=True)
+    cuts = sorted({min(2**power, length) for power in range(1, _FINEST.bit_length())})
+    for count in cuts:
+        starts = np.arange(count) * length // count
+        widths = np.diff(starts, append=length)
+        means = np.add.reduceat(centred, starts, axis=2) / widths
+        # Discrete values can coincide in a few runs, so no stretch is taken to vary less than the average one,
+        # or than independent values would.
+        variance = means.var(axis=0, ddof=1)
+        least = np.maximum(variance.mean(axis=1, keepdims=True), noise * (1 / widths - 1 / length))
+        variance = np.maximum(variance, least)
+        limit = special.stdtrit(runs - 1, false_alarm / (2 * len(cuts) * count * lanes))
+        squares = means.mean(axis=0) ** 2
+        if ((squares * runs > limit**2 * variance) & (squares * widths / length > _STRETCH_SHARE)).any():
+            return True
+    return _scattered(centred)
+
+
+def _scattered(centred: Floats) -> bool:
+    """The mean product of different runs, against its spread when the runs are turned round against each other."""
+    runs, _, length = centred.shape
+    spectra = np.fft.fft(centred)
+    power = np.abs(spectra) ** 2
+    products = (np.abs(spectra.sum(axis=0)) ** 2 - power.sum(axis=0)).sum(axis=1) / 2
+    variances = (power.sum(axis=0) ** 2 - (power**2).sum(axis=0)) / 2
+    # A slow chain has few frequencies that count, and the sum then has a chi-square's tail rather than a normal's.
+    freedom = np.maximum(variances.sum(axis=1) ** 2 / np.maximum((variances**2).sum(axis=1), 1e-300), 1)
+    limit = (special.chdtri(freedom, special.ndtr(-_SCATTERED_ERRORS)) - freedom) / np.sqrt(2 * freedom)
+    share = products / (runs * (runs - 1) / 2 * length**2)
+    return bool(((products > limit * np.sqrt(variances.sum(axis=1))) & (share > _SCATTERED_SHARE)).any())
+
+
+def memory(scored: Floats) -> float:
+    """The longest autocorrelation time that neighbours show, once each place's mean is gone, or 0 if they show none."""
+    rest = scored - scored.mean(axis=0)
+    rest -= rest.mean(axis=2, keepdims=True)
+    products = (rest[..., 1:] * rest[..., :-1]).sum(axis=(0, 2))
+    correlation = float((products / np.maximum((rest**2).sum(axis=(0, 2)), 1e-12)).max())
+    is_clear = correlation * np.sqrt(rest[:, 0].size) > _SERIAL_ERRORS
+    return (1 + correlation) / max(1 - correlation, 1e-6) if is_clear else 0.0
+
+
+def is_exchangeable(runs: Floats) -> bool:
+    """Of values shaped (runs, lanes, places), leaving out as much of the start as a chain needs to forget it."""
+    scored, length = scores(runs), runs.shape[2]
+    time = memory(scored)
+    start = min(max(length // 10, int(10 * time)), length // 2) if time else min(5, 1 + length // 500)
+    return not place_matters(scored[..., start:])
