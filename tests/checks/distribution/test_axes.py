@@ -69,7 +69,7 @@ def test_verdict(compare, r_code, port, verdict):
 
 
 def test_weighted_draws_are_refused_even_with_their_weights_ignored(compare):
-    r_code = "posterior::weight_draws(posterior::draws_df(a = rnorm(100)), runif(100))"
+    r_code = "posterior::draws_df(a = rnorm(100), .log_weight = -rexp(100))"
     result = compare(r_code, "dict(a=rng.normal(size=100))", ignore=[".log_weight"], kind="distribution")
     assert (result.verdict, "weighted" in result.summary) == ("error", True)
 

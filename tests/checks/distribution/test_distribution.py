@@ -241,7 +241,7 @@ def test_too_many_quantities_are_refused_after_two_runs(compare, tmp_path):
         return rng.normal(size=(30, 2001))
 
     log = tmp_path / "calls"
-    result = compare("matrix(rnorm(30 * 2001), 30)", lambda rng: wide(log, rng), draw_axis=0)
+    result = compare("matrix(rnorm(30 * 2001), 30)", lambda rng: wide(log, rng), draw_axis=0, writable=[str(tmp_path)])
     assert "more than 2,000 random quantities" in result.summary
     assert log.read_text() == "xx"
 
