@@ -30,6 +30,7 @@ class Cause(Enum):
     MORE_ORDERS = auto()  # The other orders tried.
     ORDER_BY_CHANCE = auto()
     AMPLIFIED_ROUNDING = auto()  # The draws that agree, and the largest gap.
+    RESIDUE = auto()  # The largest gap.
     CANNOT_RUN = auto()
 
 

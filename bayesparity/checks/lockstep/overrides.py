@@ -64,6 +64,7 @@ def departures(sides: Sides, options: Options, context: Context, taped: TapedSid
         if first.log.restart_count != first.tape.restart_count:
             return Replay(_unsettled(_reseeding(first)), True, variates=len(first.tape))
         trial = search(first, _ORDERS if options.orders is None else options.orders).best
+        trial = rounding.with_zeros_excused(trial)
         if trial.proven or (not trial.log.fillers and rounding.is_harmless(trial) and rounding.explains(trial)):
             return Replay(passed([trial]))
         if faults := _faults(first, trial, taped):

@@ -1,5 +1,6 @@
 """Telling rounding, which a chain may amplify, from a jump."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,10 +14,13 @@ _DOUBLES = 1e-12
 _HARMLESS = 1e-6
 """Rounding up to this relative size still leaves the two chains close enough to compare."""
 _SLACK = 100
+_RESIDUE_SLACK = 10
 _NUDGE = 1e-8
 """Enough to change how everything rounds, while its square is itself no more than rounding."""
 _LOOK_AHEAD = 3
 _LARGEST_FROM_INPUTS = 1e-3
+_RESIDUES = 1e-18, 1e-13
+"""The sizes, beside R's largest output, of what cancellation can leave in place of 0."""
 
 
 def explains(trial: Trial) -> bool:
@@ -30,6 +34,37 @@ def explains(trial: Trial) -> bool:
     if trial.log.worst_mismatch > 10 * _SLACK * trial.largest_gap:
         return False
     return _moves_as_far(trial, [trial.again(nudge=_NUDGE), trial.again(nudge=-_NUDGE)]) or _inputs_explain(trial)
+
+
+def residues(trial: Trial) -> dict[str, float]:
+    """The largest gap in each output that differs, if all of them are no more than cancellation could leave."""
+    if trial.log.mismatches or not all(output.aligned and output.numeric for output in trial.differing):
+        return {}
+    finite = [np.nan_to_num(one.pair.reference.data, posinf=0, neginf=0) for one in trial.outputs if one.numeric]
+    scale = max((float(np.abs(data).max(initial=0)) for data in finite), default=0.0)
+    gaps = {}
+    for output in trial.differing:
+        both = np.stack([output.pair.reference.data[output.wrong], output.pair.port.data[output.wrong]])
+        if not _RESIDUES[0] * scale <= np.abs(both).max() <= _RESIDUES[1] * scale:
+            return {}
+        gaps[output.name] = float(np.abs(both[0] - both[1]).max())
+    return gaps
+
+
+def with_zeros_excused(trial: Trial) -> Trial:
+    """With an absolute tolerance for residues that a nudge of the variates throws about, as it would no true value."""
+    if not (gaps := residues(trial)):
+        return trial
+    probes = [{one.name: one for one in trial.again(nudge=_NUDGE * step).outputs} for step in (1, -1, 2, -2)]
+    for output in trial.differing:
+        twins = [probe.get(output.name) for probe in probes]
+        moved = [twin.pair.port.data - output.pair.port.data for twin in twins if twin and twin.aligned]
+        move = np.abs(moved)[:, output.wrong].max() if moved else 0.0
+        if not gaps[output.name] / _RESIDUE_SLACK <= move <= gaps[output.name] * _SLACK:
+            return trial
+    atol = {one.name: max(one.tolerance.atol, 2 * gaps.get(one.name, 0.0)) for one in trial.outputs}
+    options = trial.source.options.model_copy(update={"atol": atol})
+    return dataclasses.replace(trial, source=dataclasses.replace(trial.source, options=options))
 
 
 def _inputs_explain(trial: Trial) -> bool:

@@ -52,6 +52,7 @@ def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
             yield inconclusive(first)
             return
         found = search(first, taped.options.orders, order)
+        found = dataclasses.replace(found, best=rounding.with_zeros_excused(found.best))
         result = None if found.best.proven else _judge(found)
         if run == 0 and (frozen := not_mixing(found.best, untaped)):
             result = (
@@ -81,6 +82,9 @@ def _judge(found: Search) -> Judgement | None:
     trial = found.best
     if obstacle := obstacles.unrepeatable(trial):
         return inconclusive(obstacle, trial)
+    if residues := rounding.residues(trial):
+        cause, labels = Cause.RESIDUE, trial.source.labels
+        return inconclusive(Obstacle(cause, labels, names=tuple(residues), numbers=(max(residues.values()),)), trial)
     if rounding.explains(trial):
         return None if rounding.is_harmless(trial) else inconclusive(_amplified(trial), trial)
     if trial.value is None and not trial.log.stopped:

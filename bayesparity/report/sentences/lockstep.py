@@ -83,6 +83,11 @@ def _cause(fact: facts.Obstacle) -> str:
             equal, gap = int(fact.numbers[0]), fact.numbers[1]
             start = f"The first {plural(equal, 'draw')} of {fact.names[0]} agree. Then the" if equal else "The"
             return f"{start} difference reaches {gap:.1g}, but it is rounding: {port}'s own rounding error is as large."
+        case Cause.RESIDUE:
+            return (
+                f"Only values near 0 in {listing(fact.names)} differ, by up to {fact.numbers[0]:.1g}. That could be "
+                f"{reference}'s rounding, but {port}'s own does not show it."
+            )
         case Cause.CANNOT_RUN:
             return f"It could not be run. {fact.names[0]}"
 
@@ -98,6 +103,7 @@ def _(fact: facts.WayRound) -> str:
         Cause.REFERENCE_RESEEDS: f"Seed {obstacle.labels[0]} once, or give each `set.seed` its own number.",
         Cause.DREW_ON_IMPORT: "Pass the simulated data to both sides as `args`.",
         Cause.OTHER_FAMILIES: f"Draw from the same families on both sides. Or use {_DISTRIBUTION}",
+        Cause.RESIDUE: "If those values should be 0, set an `atol` for that output.",
         Cause.ORDER_BY_CHANCE: "Return the draws themselves from both sides.",
         Cause.AMPLIFIED_ROUNDING: (
             f"Use double precision, run fewer iterations and keep them all, or raise `rtol`. Use {_DISTRIBUTION}"

@@ -187,3 +187,17 @@ def test_scripts_that_simulate_their_own_data_and_print(opened, tmp_path):
             result = worded(lockstep.check(sides, lockstep.Options(), Context()))
         assert result.verdict == verdict, result.summary
     assert "a.R:3" in result.summary and "a.py:4" in result.summary
+
+
+@pytest.mark.parametrize(
+    ("r", "python", "verdict"),
+    [
+        ("sum(x - mean(x))", "(x - x.mean())[::-1].cumsum()[-1]", "pass"),
+        ("sum(x - mean(x))", "0.0", "inconclusive"),
+        ("pnorm(-10 + mean(x))", "0.0", "fail"),
+        ("1e-15 * x[1]", "2e-15 * x[0]", "inconclusive"),
+    ],
+)
+def test_a_true_zero_passes_only_where_rounding_is_seen_to_move_it(check, r, python, verdict):
+    port = f"x = rng.normal(size=50)\nreturn dict(x=x, zero={python})"
+    assert check(f"x <- rnorm(50); list(x = x, zero = {r})", port).verdict == verdict
