@@ -1,6 +1,6 @@
 """Comparing two arrays element by element, and telling rounding noise from a difference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,7 +11,7 @@ from pydantic import Field
 from bayesparity.align.outputs import Pair
 from bayesparity.align.trees import as_text, is_text, labels_of
 from bayesparity.core.check import KindOptions
-from bayesparity.core.names import indexed, split_index
+from bayesparity.core.names import indexed, names_for
 from bayesparity.core.side import Arguments
 from bayesparity.core.values import Array
 
@@ -19,8 +19,6 @@ DEFAULT_RTOL = 1e-9
 NUDGES = 12
 _NUDGE_ULPS = 4
 FAR = 1024
-_SMALLEST_FLIP = 1e-6
-_SPECK = 1e-13
 _SMALLEST_STEP = float(np.nextafter(0, 1))
 
 Bound = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -49,8 +47,7 @@ def for_output(setting: Any, output: str, default: Any) -> Any:
     """A setting that is either one value or a table by output. An element takes its array's entry."""
     if not isinstance(setting, Mapping):
         return setting
-    names = (output, split_index(output)[0], output.partition("[")[0], output.rpartition(".")[2], output.split(".")[0])
-    return next((setting[name] for name in names if name in setting), default)
+    return next((setting[name] for name in names_for(output) if name in setting), default)
 
 
 def differs(reference: Array, port: Array, tolerance: Tolerance, noise: NDArray[Any] | float = 0.0) -> NDArray[Any]:
@@ -79,11 +76,10 @@ def same_shape(pair: Pair) -> bool:
 
 
 def describe_gap(pair: Pair, wrong: NDArray[Any] | None, labels: tuple[str, str]) -> str:
-    """The worst of the `wrong` elements, and the tolerance at which all of them would pass."""
+    """The worst of the `wrong` elements."""
     if wrong is None or not same_shape(pair):
         first, second = (_shape_text(side) for side in (pair.reference, pair.port))
         return f"{pair.name} is {first} in {labels[0]} and {second} in {labels[1]}."
-    advice = ""
     worst = np.unravel_index(int(np.argmax(wrong)), wrong.shape)
     if not (is_text(pair.reference) or is_text(pair.port)):
         with np.errstate(all="ignore"):
@@ -91,12 +87,10 @@ def describe_gap(pair: Pair, wrong: NDArray[Any] | None, labels: tuple[str, str]
             relative = np.where(wrong, gap / np.abs(pair.reference.data), 0.0)
         if np.isfinite(gap).all():
             worst = np.unravel_index(int(np.argmax(relative)), wrong.shape)
-            by_rtol = f"rtol = {_rounded_up(relative.max())} or " if relative.max() < 1 else ""
-            advice = f" It would pass at {by_rtol}atol = {_rounded_up(gap.max())}."
     where = [keys[i] if keys else int(i) + 1 for keys, i in zip(labels_of(pair.reference), worst, strict=True)]
     count = f" {int(wrong.sum()):,} of its {wrong.size:,} elements differ." if wrong.sum() > 1 else ""
     first, second = (element_text(side, worst) for side in (pair.reference, pair.port))
-    return f"{indexed(pair.name, where)} is {first} in {labels[0]} and {second} in {labels[1]}.{count}{advice}"
+    return f"{indexed(pair.name, where)} is {first} in {labels[0]} and {second} in {labels[1]}.{count}"
 
 
 def element_text(array: Array, index: tuple[Any, ...]) -> str:
@@ -114,12 +108,8 @@ def _shape_text(array: Array) -> str:
     return "an array of " + " × ".join(map(str, shape))
 
 
-def _rounded_up(number: float) -> str:
-    return f"{number * 1.06:.2g}"
-
-
 def nudged(args: Arguments, count: int = NUDGES) -> list[dict[str, Any]]:
-    """Inputs for `rounding_noise`: `count` pairs of copies, each moved by a few ulps and then much further that way."""
+    """`count` pairs of copies of the inputs, each moved by a few ulps and then much further that way."""
     return [
         _nudge(dict(args), np.random.default_rng(probe), probe, reach) for probe in range(count) for reach in (1, FAR)
     ]
@@ -157,33 +147,3 @@ def _nudge(value: Any, rng: np.random.Generator, probe: int, reach: int) -> Any:
     with np.errstate(all="ignore"):
         moved = np.where(finite, array + steps * np.where(array == 0, for_zeros, np.spacing(array)), array)
     return moved if isinstance(value, np.ndarray) else float(moved)
-
-
-def rounding_noise(centre: Array, moved: Sequence[Array | None]) -> NDArray[Any]:
-    """How far each element of an output moves under a few ulps, given its value (or None) for each `nudged` input.
-
-    A jump, such as a broken tie or a crossed threshold, is not noise, or a wrong rule for ties would pass. It shows
-    by staying the same size when the inputs move further.
-    """
-
-    def usable(one: Array | None) -> bool:
-        return one is not None and one.data.shape == centre.data.shape and not is_text(one)
-
-    pairs = enumerate(zip(moved[::2], moved[1::2], strict=False))
-    probes = {probe: (a.data, b.data) for probe, (a, b) in pairs if a and b and usable(a) and usable(b)}
-    if not probes or is_text(centre):
-        return np.zeros(centre.data.shape)
-    with np.errstate(all="ignore"):
-        shifts = np.array(list(probes.values())) - centre.data
-        near, far = np.abs(shifts[:, 0]), np.abs(shifts[:, 1] - shifts[:, 0])
-        steps = np.where(np.isfinite(near) & (far >= near / 100), near, 0.0)
-        # A function can be as steep as it likes at 0, so a moved zero excuses no more than a speck.
-        zeros = [_moves_zeros(probe) for probe in probes]
-        steps[zeros] = np.minimum(
-            steps[zeros], np.maximum(2 * steps[np.logical_not(zeros)].max(axis=0, initial=0), _SPECK)
-        )
-        noise = steps.max(axis=0)
-        # Nor is flipping between two far-apart values, as a failing root finder does.
-        sizes = np.nan_to_num(np.abs(shifts) / noise)
-        flips = ((sizes < 1e-6) | (np.abs(sizes - 1) < 1e-6)).all(axis=(0, 1)) & (noise > _SMALLEST_FLIP)
-    return np.where(flips, 0.0, noise)

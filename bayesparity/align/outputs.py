@@ -1,16 +1,26 @@
 """Pairing the outputs of two sides: by name, and by position only where a side has no names."""
 
-import difflib
 import json
-from collections.abc import Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from bayesparity.align.frames import keyed_like
-from bayesparity.align.trees import child_name, is_list, labels_of, squeeze, stack, take, with_row_labels
+from bayesparity.align.printed import STDOUT
+from bayesparity.align.trees import (
+    child_name,
+    is_list,
+    labels_of,
+    squeeze,
+    stack,
+    take,
+    with_row_labels,
+    without_row_numbers,
+)
 from bayesparity.core.check import Matching
-from bayesparity.core.names import indexed, listing, loose, match_names, split_index
+from bayesparity.core.names import OutputName, indexed, listing, loose, match_names, names_for, part_of, split_index
 from bayesparity.core.values import Array, Law, Opaque, Record, Value
 from bayesparity.errors import SuiteError
 
@@ -47,13 +57,42 @@ def pair_outputs(
 
     With `spare`, outputs that only the port has are listed there instead.
     """
-    return list(_Pairer(matching, labels, spare).pair("", reference, port))
+    root = OutputName.of_result(name for one in (reference, port) if isinstance(one, Record) for name in one.names)
+    return list(_Pairer(matching, labels, spare).pair(root, reference, port))
 
 
 def is_ignored(name: str, ignore: tuple[str, ...]) -> bool:
-    """By its dotted name, its own name or, for an element, its array's."""
-    base = split_index(name)[0]
-    return any(one == entry or one.endswith(f".{entry}") for entry in ignore for one in (name, base))
+    return any(one in ignore for one in names_for(name))
+
+
+def _has_row_labels(value: Array | Record) -> bool:
+    return (
+        bool(value.rows or (value.rows is None and all(value.names)))
+        if isinstance(value, Record)
+        else any(value.labels)
+    )
+
+
+def _in_order(name: str, mine: Sequence[str], theirs: Sequence[str], labels: tuple[str, str]) -> list[int]:
+    """The port's place for each of the reference's items, where some names are blank or repeat.
+
+    A name that both sides have equally often pairs in order. The rest pair by position, unless their names clash.
+    """
+    left, right = ([loose(key) for key in keys] for keys in (mine, theirs))
+    counts = Counter(left), Counter(right)
+    left, right = ([key if counts[0][key] == counts[1][key] else "" for key in keys] for keys in (left, right))
+    places: dict[str, deque[int]] = defaultdict(deque)
+    for place, key in enumerate(right):
+        places[key].append(place)
+    order = [places[key].popleft() for key in left]
+    # The words around a printed number are prose, which two right scripts need not share.
+    for key, own, place in zip(left, mine, order, strict=True) if name != STDOUT and len(mine) > 1 else ():
+        if not key and own and theirs[place]:
+            raise SuiteError(
+                f"{name or 'The result'} has {_quoted(own)} in {labels[0]} where it has {_quoted(theirs[place])} in "
+                f"{labels[1]}. Give both sides the same labels, or take them off one side."
+            )
+    return order
 
 
 class _Pairer:
@@ -68,6 +107,11 @@ class _Pairer:
     def _pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
         reference, port = self._plain(name, reference, 0), self._plain(name, port, 1)
         reference, port = keyed_like(reference, port), keyed_like(port, reference)
+        # Whole numbers are labels where the other side has labels too. Otherwise they are what filtering leaves.
+        if not _has_row_labels(reference):
+            port = without_row_numbers(port)
+        elif isinstance(reference, Record) and not _has_row_labels(port):
+            reference = without_row_numbers(reference)
         reference, port = (with_row_labels(one) if isinstance(one, Record) else one for one in (reference, port))
         if port is _EMPTY and isinstance(reference, Array) and reference.data.size == 1:
             port = _NONE
@@ -111,12 +155,18 @@ class _Pairer:
             axis = self._label_axis(squeeze(named), _EMPTY)
             if axis is not None:
                 for i, key in enumerate(labels_of(squeeze(named))[axis] or ()):
-                    yield from self.pair(key, take(squeeze(reference), axis, i), take(squeeze(port), axis, i))
+                    yield from self.pair(
+                        child_name(name, key, i), take(squeeze(reference), axis, i), take(squeeze(port), axis, i)
+                    )
                 return
             name = (mine or theirs)[0].key
         elif mine or theirs:
             reference, port = self._without_ignored(name, reference, port)
         reference, port = squeeze(reference), squeeze(port)
+        for axis in range(port.data.ndim) if reference.data.shape == port.data.shape else ():
+            own, other = labels_of(reference)[axis], labels_of(port)[axis]
+            if own and other and own != other:
+                port = take(port, axis, _in_order(name, own, other, self.labels))
         if reference.data.ndim == 1 and reference.data.shape == port.data.shape and self.ignore:
             keys = labels_of(reference)[0] or labels_of(port)[0] or ("",) * len(port.data)
             dropped = [self._drops(name, key, i) for i, key in enumerate(keys)]
@@ -167,7 +217,10 @@ class _Pairer:
         if not isinstance(value, Array) or (axis := self._label_axis(value, other)) is None:
             return []
         keys = labels_of(value)[axis] or ()
-        return [_Item(key, indexed(name, [key]) if name else key, take(value, axis, i)) for i, key in enumerate(keys)]
+        return [
+            _Item(key, part_of(name, indexed(name, [key]) if name else key, key), take(value, axis, i))
+            for i, key in enumerate(keys)
+        ]
 
     def _by_name(self, name: str, mine: list[_Item], theirs: list[_Item]) -> Iterator[Pair]:
         everything = mine, theirs
@@ -223,9 +276,10 @@ class _Pairer:
 
     def _by_position(self, name: str, reference: Array | Record, port: Array | Record) -> Iterator[Pair]:
         if isinstance(reference, Record) and isinstance(port, Record) and len(reference.items) == len(port.items):
-            for i, (mine, theirs) in enumerate(zip(reference.items, port.items, strict=True)):
-                if not self._drops(name, port.names[i], i):
-                    yield from self.pair(child_name(name, reference.names[i] or port.names[i], i), mine, theirs)
+            for i, j in enumerate(_in_order(name, reference.names, port.names, self.labels)):
+                if not self._drops(name, port.names[j], j):
+                    part = child_name(name, reference.names[i] or port.names[j], i)
+                    yield from self.pair(part, reference.items[i], port.items[j])
             return
         sides = [reference, port]
         for side, value in enumerate(sides):
@@ -271,10 +325,7 @@ class _Pairer:
         ignoring = "ignore = [" + ", ".join(_quoted(name) for name in (mine + theirs)[:6]) + "]"
         advice = "Leave"
         if mine and theirs:
-            near = difflib.get_close_matches(mine[0], theirs, 1, cutoff=0)[0]
-            advice = (
-                f"If they are the same, pair them as in rename = {{ {_quoted(mine[0])} = {_quoted(near)} }}; or leave"
-            )
+            advice = 'If some are the same, pair them with rename = { r_name = "python_name" }; or leave'
         return f"The outputs do not match: {', and '.join(lists)}. {advice} them out with {ignoring}."
 
 

@@ -6,6 +6,8 @@ from bayesparity.align.trees import is_text, map_leaves
 from bayesparity.core.values import Array, Record, Value
 
 STDOUT = "stdout"
+_INSIDE = 0.999
+"""No one value prints as both 0.35 and 0.36, though the ranges that they stand for touch."""
 
 
 def has_printed(value: Value) -> bool:
@@ -53,6 +55,6 @@ def _replaced(value: Value, into: Value, field: str) -> Value:
     items = list(into.items)
     items[position] = Record(
         _rows_from_one([number.name for number in numbers]),
-        tuple(Array(np.array(getattr(number, field))) for number in numbers),
+        tuple(Array(np.array(number.value if field == "value" else _INSIDE * number.half_unit)) for number in numbers),
     )
     return Record(value.names, tuple(items))

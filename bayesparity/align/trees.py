@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesparity.core.names import OutputName, part_of, plain_date
 from bayesparity.core.values import Array, Record, Value
 
 Path = tuple[int, ...]
@@ -21,8 +22,10 @@ def is_text(array: Array) -> bool:
 
 
 def as_text(array: Array) -> NDArray[Any]:
-    """Numbers as a factor would label them, so that factor(c(1, 2)) equals [1, 2]."""
-    return array.data.astype(str) if is_text(array) else np.char.mod("%.15g", array.data)
+    """Numbers as a factor would label them, so that factor(c(1, 2)) equals [1, 2]. Dates in one spelling."""
+    if not is_text(array):
+        return np.char.mod("%.15g", array.data.real)
+    return np.array([plain_date(str(text)) for text in array.data.flat], str).reshape(array.data.shape)
 
 
 def take(array: Array, axis: int, which: int | Sequence[int]) -> Array:
@@ -71,7 +74,7 @@ def is_list(value: Value) -> bool:
 
 def with_row_labels(record: Record) -> Record:
     """A data frame whose columns carry its row names, so that rows are matched by name too."""
-    if not record.rows or only_count(record.rows):
+    if not record.rows:
         return record
     items = tuple(
         dataclasses.replace(item, labels=(record.rows,)) if isinstance(item, Array) and item.data.ndim == 1 else item
@@ -103,14 +106,23 @@ def leaves(value: Value, name: str = "", path: Path = ()) -> Iterator[tuple[Path
     if isinstance(value, Array):
         yield path, name, value
     elif isinstance(value, Record):
+        name = name or OutputName.of_result(value.names)
         for position, (key, item) in enumerate(zip(value.names, value.items, strict=True)):
             yield from leaves(item, child_name(name, key, position), (*path, position))
 
 
 def child_name(parent: str, key: str, position: int) -> str:
     if not key:
-        return f"{parent}[{position + 1}]"
-    return f"{parent}.{key}" if parent else key
+        return part_of(parent, f"{parent}[{position + 1}]")
+    return part_of(parent, f"{parent}.{key}" if parent else key, key)
+
+
+def without_row_numbers(value: Array | Record) -> Array | Record:
+    if isinstance(value, Record):
+        return Record(value.names, value.items, ()) if value.rows and only_count(value.rows) else value
+    if not value.labels:
+        return value
+    return dataclasses.replace(value, labels=tuple(None if k and only_count(k) else k for k in labels_of(value)))
 
 
 def same(first: Value, second: Value) -> bool:

@@ -67,6 +67,8 @@ class Context:
     known: tuple[str, ...] = ()
     """Quantities that are declared to differ. A check must still settle the others."""
     progress: Callable[[str], None] = lambda _: None
+    known_code: str | None = None
+    """The diagnosis that is declared to remove the whole difference in the `known` quantities."""
 
 
 def together(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:

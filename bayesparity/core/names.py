@@ -11,6 +11,41 @@ from bayesparity.errors import SuiteError
 _GREEK = re.compile("[Α-Ρσ-ωΣ-Ωα-ρ]")
 _SYNONYMS = {"std": "sd", "stddev": "sd", "stdev": "sd", "median": "0.5"}
 _INDEXED = re.compile(r"(.*?)\[(\d+(?:, ?\d+)*)\]")
+_ISO_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?")
+
+
+class OutputName(str):
+    """An output's full name, with the others that mean it. The text alone cannot tell R's `mu.n` from `n` in `mu`."""
+
+    aliases: tuple[str, ...] = ()
+    """Its own key, then the names of the outputs that it is a part of."""
+    outermost: frozenset[str] = frozenset()
+    """The names of the result's own items, which mean those and nothing nested."""
+
+    @classmethod
+    def of_result(cls, outermost: Iterable[str]) -> "OutputName":
+        name = cls()
+        name.outermost = frozenset(outermost)
+        return name
+
+
+def part_of(parent: str, full: str, key: str = "") -> str:
+    name = OutputName(full)
+    name.outermost = getattr(parent, "outermost", frozenset())
+    name.aliases = (*([key] if key and key not in name.outermost else ()), *(names_for(parent) if parent else ()))
+    return name
+
+
+def names_for(output: str) -> tuple[str, ...]:
+    """The names by which a suite can mean an output, the most specific first. An element goes by its array's too."""
+    return output, split_index(output)[0], output.partition("[")[0], *getattr(output, "aliases", ())
+
+
+def plain_date(text: str) -> str:
+    """One spelling for each moment: no trailing zeros, and midnight as its date. Other text is unchanged."""
+    if not (found := _ISO_TIME.fullmatch(text)):
+        return text
+    return f"{found[1]}T{found[2]}{(found[3] or '').rstrip('0').rstrip('.')}".removesuffix("T00:00:00")
 
 
 def split_index(name: str) -> tuple[str, tuple[int, ...]]:
@@ -20,7 +55,7 @@ def split_index(name: str) -> tuple[str, tuple[int, ...]]:
 
 
 def indexed(base: str, index: Sequence[int | str]) -> str:
-    return f"{base}[{','.join(map(str, index))}]" if len(index) else base
+    return part_of(base, f"{base}[{','.join(map(str, index))}]") if len(index) else base
 
 
 def from_one(names: Sequence[str]) -> list[str]:
@@ -32,11 +67,13 @@ def from_one(names: Sequence[str]) -> list[str]:
 
 def loose(name: str) -> str:
     """A name without the spelling habits of either language: case, dots, σ², `(Intercept)`, 2.5% for 0.025."""
+    if name.isdecimal():
+        return str(int(name))
     try:
         return f"{float(name.removesuffix('%')) / (100 if name.endswith('%') else 1):.12g}"
     except ValueError:
         spelled = _GREEK.sub(
-            lambda letter: unicodedata.name(letter[0]).split()[-1], unicodedata.normalize("NFKC", name)
+            lambda letter: unicodedata.name(letter[0]).split()[-1], unicodedata.normalize("NFKC", plain_date(name))
         )
         plain = re.sub(r"[._ ^$\\{}]", "", spelled.strip("() ").casefold().replace("lamda", "lambda"))
         return _SYNONYMS.get(plain, plain)

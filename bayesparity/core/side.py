@@ -52,6 +52,8 @@ class Call:
     """Added to the side's fixed arguments, or replacing them."""
     payloads: Mapping[str, Any] = field(default_factory=dict)
     """For the side's instruments, by name."""
+    probe: bool = False
+    """Whether it is an experiment of ours, whose warnings are not the user's."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -148,7 +148,9 @@ def _ddof(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
                 if comparison.agrees(name, repair):
                     used, wanted = (f"n − {lost}" if lost else "n" for lost in (ours, theirs))
                     predicate = f"divides by {used} where {comparison.labels[0]} divides by {wanted}"
-                    yield _said(comparison, "ddof", name, f"{predicate}, with n from {size}: use ddof={theirs}")
+                    ratio = " / ".join(f"({one})" if len(one) > 1 else one for one in (used, wanted))
+                    change = f"multiply it by {ratio if power == 1 else f'sqrt({ratio})'}"
+                    yield _said(comparison, "ddof", name, f"{predicate}, with n from {size}: {change}")
                     return
 
 

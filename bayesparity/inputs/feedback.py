@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesparity.align.trees import only_count
 from bayesparity.core.names import listing
 from bayesparity.core.side import Side
 from bayesparity.core.values import Array, Record, Value
@@ -20,7 +21,7 @@ def by_name(value: Value, axis: int = -1) -> dict[str, Value]:
     """The named parts of a list or dict, or of an array with names along `axis`. Empty where there are no names."""
     if isinstance(value, Record):
         return {name: item for name, item in zip(value.names, value.items, strict=True) if name}
-    if not isinstance(value, Array) or not value.labels:
+    if not isinstance(value, Array) or not value.labels or only_count(value.labels[axis] or ()):
         return {}
     axis %= value.data.ndim
     axes = value.axes[:axis] + value.axes[axis + 1 :]

@@ -90,7 +90,14 @@ def labelled(result: CheckResult, entry: Entry, settings: Settings) -> CheckResu
 def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str], None]) -> CheckResult:
     known = spec.common.known
     rate = SUITE_FALSE_FAIL_RATE / settings.statistical_checks
-    context = Context(spec.seed, rate, spec.common.matching, known.quantities if known else (), progress)
+    context = Context(
+        spec.seed,
+        rate,
+        spec.common.matching,
+        known.quantities if known else (),
+        progress,
+        known.code if known else None,
+    )
     recording = CheckRecording(settings.recordings, entry.name, lambda: options_of(entry, settings.statistical_checks))
     keep_freed_memory()
     # NaN and infinities are data to a check, not something to warn about.

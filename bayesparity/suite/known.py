@@ -7,6 +7,14 @@ from bayesparity.core.names import listing
 from bayesparity.results import CheckResult
 from bayesparity.suite.spec import Known
 
+_OF_A_REQUEST = ("rate-for-scale", "variance-for-sd", "parameter-offset")
+
+
+def _takes_two(result: CheckResult, name: str) -> bool:
+    """Lockstep lists a mended request beside all else that had to change with it. Other diagnoses each suffice."""
+    codes = [one.code for one in result.diagnoses if one.quantity == name]
+    return result.kind != "values" and len(codes) > 1 and any(code in _OF_A_REQUEST for code in codes)
+
 
 def apply_known(result: CheckResult, known: Known | None) -> CheckResult:
     """`known` only where the check fails in just the declared way. A pass, or another failure, is a fail."""
@@ -17,7 +25,8 @@ def apply_known(result: CheckResult, known: Known | None) -> CheckResult:
     others = [name for name in differing if not covered[name]]
     absent = [q for q in known.quantities if not any(q in declared for declared in covered.values())]
     explained = {diagnosis.quantity for diagnosis in result.diagnoses if diagnosis.code == known.code}
-    unexplained = [name for name in differing if known.code and name not in explained]
+    unexplained = [name for name in differing if known.code and (name not in explained or _takes_two(result, name))]
+    unchecked = [] if known.code else [f"{listing(differing)} may differ in any way, since `known` gives no `code`."]
     if others:
         problem = f"Only {listing(known.quantities)} is declared `known`, not {listing(others)}."
     elif result.verdict == "inconclusive":
@@ -29,5 +38,7 @@ def apply_known(result: CheckResult, known: Known | None) -> CheckResult:
     elif unexplained:
         problem = f"It is declared `known` as {known.code}, which does not explain {listing(unexplained)}."
     else:
-        return dataclasses.replace(result, verdict="known", known_reason=known.reason)
+        return dataclasses.replace(
+            result, verdict="known", known_reason=known.reason, scope=(*result.scope, *unchecked)
+        )
     return dataclasses.replace(result, verdict="fail", summary=f"{result.summary} {problem}", next_step="")

@@ -10,8 +10,10 @@ from bayesparity.tables.text import COLOUR, RULE
 
 _DIGITS = r"(?:[1-9]\d{0,2}(?:,\d{3})+\.\d+|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
 _VALUE = rf"[-+−]?(?:{_DIGITS}|[Ii]nf\b)|(?:NaN|nan|NA)\b|<NA>"
+_FLAG = r"(?:TRUE|FALSE|True|False)\b(?! *[:=]| (?!TRUE|FALSE|True|False|NA)[A-Za-z])"
+"""Not the word in a label, such as `True mean:`."""
 _CELL = re.compile(rf"(?:[<>] ?)?({_VALUE})", re.ASCII)
-_NUMBER = re.compile(rf"(?<![\w.^])({_VALUE})(?![\w]|\.\d)")
+_NUMBER = re.compile(rf"(?<![\w.^])({_VALUE}|{_FLAG})(?![\w]|\.\d)")
 _WORD = re.compile(r"[<>] [\d.]\S*|[\d.]+ %|[^\s\[]*\[[\d, ]*\]\S*|\S+")
 _COUNTER = re.compile(r"^\s*(\[\d+\](?= +\S)|\[\[\d+\]\]\s*$)")
 _CLUTTER = re.compile(
@@ -66,7 +68,16 @@ def _number(name: str, text: str) -> PrintedNumber:
     spelling = text.replace("−", "-").replace(",", "")
     if spelling.strip("<>").lower() in ("na", "nan"):
         return PrintedNumber(name, float("nan"), 0.0)
-    return PrintedNumber(name, float(spelling), half_unit(spelling))
+    if spelling.lower() in ("true", "false"):
+        return PrintedNumber(name, float(spelling.lower() == "true"), 0.0)
+    # A whole number is exact, as far as R's 7 digits go.
+    return PrintedNumber(
+        name, float(spelling), half_unit(f"{float(spelling):.6e}" if _is_whole(spelling) else spelling)
+    )
+
+
+def _is_whole(spelling: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d{1,7}\.?", spelling))
 
 
 def _words(line: str) -> list[_Word]:
@@ -95,7 +106,7 @@ def _table(lines: Sequence[str], start: int) -> tuple[list[PrintedNumber], int]:
         if not label and found and "/" in found[0].name:
             break
         for heading, word in cells:
-            if match := _CELL.fullmatch(word.text):
+            if match := _CELL.fullmatch(word.text) or re.fullmatch(f"({_FLAG})", word.text):
                 found.append(_number(f"{label}/{heading}" if label else heading, match[1]))
         position += 1
     return (found, position - start) if found else ([], 0)

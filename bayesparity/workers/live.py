@@ -38,6 +38,7 @@ class LiveSide(Side):
         self._loaded: Description | None = None
         self._notes: dict[Note, None] = {}
         self._unread = 0
+        self._only_probed = True
         self._closed = False
         self._talking = threading.RLock()
 
@@ -52,7 +53,8 @@ class LiveSide(Side):
             answer: Answer = workers[index % len(workers)].receive()
             self._unread -= 1
             self.seconds += answer.seconds
-            self._notes |= dict.fromkeys(answer.notes)
+            self._notes |= dict.fromkeys(() if calls[index].probe else answer.notes)
+            self._only_probed &= calls[index].probe
             yield answer
 
     def describe(self) -> Description:
@@ -69,7 +71,8 @@ class LiveSide(Side):
                 self._loaded = merged(worker.description(), [self._loaded])
         assert self._loaded is not None
         answered = dataclasses.replace(self._loaded, notes=tuple(self._notes))
-        return merged(self._loaded, [answered, *(one.describe() for one in self._variants if one._loaded)])
+        variants = [one for one in self._variants if one._loaded and not (one._only_probed and one.seconds)]
+        return merged(self._loaded, [answered, *(one.describe() for one in variants)])
 
     def variant(self, **changes: Any) -> Side:
         self._variants.append(LiveSide(dataclasses.replace(self.setup, **changes), self._lanes))

@@ -13,7 +13,6 @@ from bayesparity.core.side import runs_code
 from bayesparity.diagnose.facts import GiveSameData
 from bayesparity.diagnose.rules import FITTED
 from bayesparity.errors import BayesParityError
-from bayesparity.results import CheckResult
 from bayesparity.stats.staged import MOST_RUNS
 
 _MOST_VARIATES = 20
@@ -24,7 +23,7 @@ class Options(distribution.Options, values.Options):
     pass
 
 
-def check(sides: Sides, options: Options, context: Context) -> Judgement | CheckResult:
+def check(sides: Sides, options: Options, context: Context) -> Judgement:
     if sides.reference is None and "truth" in sides.helpers:
         return values.check(sides, options, context)
     shared = {key: getattr(options, key) for key in options.model_fields_set & lockstep.Options.model_fields.keys()}

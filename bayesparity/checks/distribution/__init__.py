@@ -16,13 +16,13 @@ from bayesparity.checks.distribution import display, explain, facts, recorded, u
 from bayesparity.checks.distribution.fixed import compare_fixed
 from bayesparity.checks.distribution.sampling import Sampler, shared_grid
 from bayesparity.core.check import Context, Sides, together
-from bayesparity.core.judgement import Difference, Fact, Judgement
+from bayesparity.core.judgement import Fact, Judgement
 from bayesparity.core.names import listing
 from bayesparity.core.values import Law
 from bayesparity.diagnose.facts import GiveSameData
 from bayesparity.diagnose.marginals import exact_laws
+from bayesparity.diagnose.rules import UNDO
 from bayesparity.errors import SuiteError
-from bayesparity.results import CheckResult
 from bayesparity.stats.staged import FIRST_RUNS, MOST_RUNS, Decision, Rules, Stage, decide
 from bayesparity.stats.tally import Tally
 
@@ -90,27 +90,16 @@ def planned(runs: tuple[Runs, Runs], context: Context) -> Plan:
     return make_plan((runs[0].survey, runs[1].survey), (runs[0].side.label, runs[1].side.label), context.matching)
 
 
-def _typed(fixed: CheckResult) -> Judgement:
-    return Judgement(
-        fixed.kind,
-        fixed.verdict,
-        (facts.FixedOutputs(fixed.summary),),
-        (facts.FixedOutputs(fixed.resolution),),
-        findings=tuple(Difference(one.quantity, facts.FixedOutputs(one.message)) for one in fixed.findings),
-        diagnoses=fixed.diagnoses,
-        notes=fixed.notes,
-    )
-
-
 def check_runs(plan: Plan, runs: tuple[Runs, Runs], sides: Sides, options: Options, context: Context) -> Outcome:
-    fixed = _typed(compare_fixed(plan, runs[0], options))
+    fixed = compare_fixed(plan, runs[0], options, context.known)
     notes = (*plan.notes(), *fixed.notes)
     if not plan.blocks or (fixed.findings and not context.known and not recorded.needs_draws_anyway(runs[0].side)):
         if not (plan.fixed or fixed.findings):
             raise SuiteError("Nothing was compared: the sides returned no values in common.")
         return Outcome(dataclasses.replace(fixed, notes=notes), fixed.verdict != "pass")
     drawn, objects = _compare_draws(plan, runs, exact_laws(sides.helpers.get("truth")), options, context)
-    overrules = fixed.verdict != "pass" and drawn.verdict == "pass"
+    is_declared = all(for_output(dict.fromkeys(context.known, True), one.quantity, False) for one in drawn.findings)
+    overrules = fixed.verdict != "pass" and (drawn.verdict == "pass" or (drawn.verdict == "fail" and is_declared))
     judgement = dataclasses.replace(
         drawn,
         verdict=fixed.verdict if overrules else drawn.verdict,
@@ -163,6 +152,20 @@ def _compare_draws(
         verdict = "inconclusive"
     reason: Fact
     next_step: Fact | None = None
+    diagnoses = tuple(explain.diagnoses(evidence)) if findings else ()
+    is_declared = verdict == "fail" and not (decision.failed & ~rules.known).any()
+    if is_declared and (undo := UNDO.get(context.known_code or "")) and not port.single:
+        # A diagnosis is tried only on the runs so far. To be excused, the repaired draws must pass in full.
+        repaired = sampler(1)
+        flags = np.split(decision.failed, np.cumsum([len(block.names) for block in plan.blocks])[:-1])
+        repaired.repair = lambda run: [np.where(f[:, None, None], undo(b), b) for f, b in zip(flags, run, strict=True)]
+        strict = dataclasses.replace(rules, known=np.zeros_like(rules.known))
+        after: Decision | Stage = Stage()
+        while isinstance(after, Stage):
+            both = reference.tally(grid, after.at[0]), repaired.tally(grid, after.at[1])
+            after = decide(grid, (reference.looks, repaired.looks), after, both, strict)
+        if after.verdict != "pass":
+            diagnoses = tuple(one for one in diagnoses if one.code != context.known_code)
     if verdict != "pass" and (simulating := explain.simulating(evidence, (runs[0].side, runs[1].side))):
         verdict, findings, reason, next_step = "inconclusive", (), simulating, GiveSameData()
     elif verdict == "inconclusive":
@@ -184,7 +187,7 @@ def _compare_draws(
         scope=tuple(undecided.scope(evidence, plan)),
         next_step=(next_step,) if next_step else (),
         findings=findings,
-        diagnoses=tuple(explain.diagnoses(evidence)) if findings else (),
+        diagnoses=diagnoses if findings else (),
         notes=tuple(display.notes(evidence)),
         tables=tuple(display.tables(evidence, exact)),
         figures=tuple(display.figures(evidence, exact, options.figure_titles)),

@@ -131,5 +131,16 @@ class LockstepNotTried(Fact):
 
 
 @dataclass(frozen=True)
-class FixedOutputs(Fact):
-    text: str
+class NothingRandom(Fact):
+    pass
+
+
+@dataclass(frozen=True)
+class Misshapen(Fact):
+    gap: Fact
+
+
+@dataclass(frozen=True)
+class Repeats(Fact):
+    name: str
+    label: str

@@ -1,53 +1,65 @@
 """The outputs of a distribution check that are not random: grids, exact values, and shapes."""
 
+import functools
 from collections.abc import Iterator
 
-from bayesparity.align.compare import ToleranceOptions, describe_gap, differs, same_shape
+import numpy as np
+
+from bayesparity.align.compare import ToleranceOptions
 from bayesparity.align.outputs import Pair
 from bayesparity.align.plan import Plan, fixed_pair
+from bayesparity.align.precision import Floats, Precision, Probe, flat, with_places
+from bayesparity.align.printed import with_printed_numbers
 from bayesparity.align.survey import Runs
-from bayesparity.checks.distribution import recorded
+from bayesparity.align.trees import map_leaves
+from bayesparity.checks.distribution import facts, recorded
+from bayesparity.checks.values import recorded as recorded_values
 from bayesparity.checks.values.explain import output_diagnoses
-from bayesparity.checks.values.judge import Outcome, noise_of
-from bayesparity.core.names import listing
+from bayesparity.checks.values.facts import Compared, Gap, Remedy
+from bayesparity.checks.values.judge import Evidence, Judge, largest_excused
+from bayesparity.core.check import Matching
+from bayesparity.core.judgement import Difference, Fact, Judgement
+from bayesparity.core.names import names_for
 from bayesparity.core.side import Call
-from bayesparity.core.values import Value
-from bayesparity.results import CheckResult, Diagnosis, Finding, Note
+from bayesparity.core.values import Array, Value
+from bayesparity.results import Diagnosis
 
 
-def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions) -> CheckResult:
+def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions, known: tuple[str, ...]) -> Judgement:
     labels = plan.layouts[0].label, plan.layouts[1].label
     firsts = plan.layouts[0].survey.first, plan.layouts[1].survey.first
     pairs = [fixed_pair(numbered, plan.layouts, firsts) for numbered in plan.fixed]
-    problems = {pair.name: _misshapen(pair, labels) for pair in plan.misshapen}
-    noisy, slack = [], None
-    recorded.ask_for_noise(reference.side, plan, lambda: _noise(reference))
-    for numbered, pair in zip(plan.fixed, pairs, strict=True):
-        tolerance = options.tolerance(pair.name)
-        wrong = differs(pair.reference, pair.port, tolerance) if same_shape(pair) else None
-        if wrong is not None and wrong.any():
-            slack = slack or (plan.layouts[0].survey.printing or _noise(reference), plan.layouts[1].survey.printing)
-            allowed = fixed_pair(numbered, plan.layouts, (slack[0], slack[1] or firsts[1]))
-            noise = allowed.reference.data + (allowed.port.data if slack[1] else 0)
-            wrong = differs(pair.reference, pair.port, tolerance, noise)
-            noisy += [] if wrong.any() else [pair.name]
-        if wrong is None or wrong.any():
-            problems[pair.name] = describe_gap(pair, wrong, labels)
-    diagnoses = output_diagnoses([Outcome(pairs, problems, tuple(noisy))], [reference.side.setup.args], labels, options)
+    problems: dict[str, Fact] = {pair.name: facts.Misshapen(Gap(pair, None, labels)) for pair in plan.misshapen}
+    precision = functools.cache(functools.partial(_precision, reference))
+    recorded.ask_for_noise(reference.side, plan, lambda: precision(True))
+
+    def located() -> tuple[list[Pair], tuple[Floats, Floats]]:
+        places = _places(firsts[0]), _places(firsts[1])
+        numbered = [fixed_pair(one, plan.layouts, places) for one in plan.fixed]
+        halves = [np.nan_to_num(flat(one.survey.printing, one.survey.first)) for one in plan.layouts]
+        marked = [Pair(one.name, Array(1j * one.reference.data), Array(1j * one.port.data)) for one in numbered]
+        return marked, (halves[0], halves[1])
+
+    outcome = Judge(labels, options, Matching()).compare(pairs, located, Evidence(precision))
+    problems.update(outcome.problems)
+    diagnoses = output_diagnoses([outcome], [reference.side.setup.args], labels, options)
     for name, label in _repeating(plan):
-        problems[name] = f"{name} repeats exactly in {label}: its chains are copies, or its draws go round in a cycle."
+        problems[name] = facts.Repeats(name, label)
         diagnoses.append(
             Diagnosis("not-mixing", name, f"{label}'s draws repeat: set the seed once, outside every loop.")
         )
-    names = listing(list(problems) or [pair.name for pair in pairs])
-    return CheckResult(
+    doubts = outcome.doubts[:1]
+    is_settled = not doubts or any(set(names_for(name)).isdisjoint(known) for name in problems)
+    summary = [Compared(labels, tuple(problems), 1, None, with_truth=False)] if problems or not doubts else []
+    return Judgement(
         "distribution",
-        "fail" if problems else "pass",
-        f"{labels[1]} {'differs from' if problems else 'equals'} {labels[0]} in {names}.",
-        resolution="No output is random." if not plan.blocks else "",
-        findings=tuple(Finding(name, message) for name, message in problems.items()),
+        "inconclusive" if not is_settled else "fail" if problems else "pass",
+        (*summary, *doubts),
+        resolution=() if plan.blocks else (facts.NothingRandom(),),
+        scope=tuple(largest_excused([outcome])),
+        next_step=tuple(Remedy(doubt.cause) for doubt in doubts),
+        findings=tuple(Difference(name, fact) for name, fact in problems.items()),
         diagnoses=tuple(diagnoses),
-        notes=(Note("info", f"A gap in {listing(noisy)} is rounding noise."),) if noisy else (),
     )
 
 
@@ -68,13 +80,19 @@ def _repeating(plan: Plan) -> Iterator[tuple[str, str]]:
                 yield name, plan.layouts[theirs].label
 
 
-def _noise(reference: Runs) -> Value:
-    def compute() -> Value:
+def _places(value: Value) -> Value:
+    return map_leaves(
+        with_places(value),
+        lambda _, leaf: Array(leaf.data.imag if leaf.data.dtype.kind == "c" else np.zeros(leaf.data.shape)),
+    )
+
+
+def _precision(reference: Runs, needed: bool) -> Precision | None:
+    def view(value: Value) -> Value:
+        return reference.shaped(with_printed_numbers(value))
+
+    def compute() -> Precision:
         (centre,) = reference.side.values([Call()])
-        return reference.shaped(noise_of(reference.side, {}, centre))
+        return Probe(reference.side, view).precision({}, view(centre), reference.survey.printing is not None)
 
-    return recorded.noise(reference.side, compute)
-
-
-def _misshapen(pair: Pair, labels: tuple[str, str]) -> str:
-    return "Apart from its draws, " + describe_gap(pair, None, labels)
+    return recorded_values.precision(reference.side, "fixed", compute, needed)

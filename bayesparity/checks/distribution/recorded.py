@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from bayesparity.align.plan import Plan
 from bayesparity.align.survey import LeafSurvey, Runs, Survey
 from bayesparity.core.side import Side
-from bayesparity.core.values import Value
 from bayesparity.diagnose.marginals import Marginal
 from bayesparity.recording.evidence import Evidence, is_direct, is_recording
 from bayesparity.recording.schema import Struct
@@ -21,7 +20,6 @@ _SURVEY = Evidence(
         Struct("distribution.leaf", LeafSurvey, "path varies ragged positional ordered copied", "uneven trending"),
     ),
 )
-_NOISE = Evidence("distribution.noise")
 _UNEVEN = Evidence("distribution.uneven")
 _GRID = Evidence("distribution.grid", (Struct("distribution.grid", Grid, "thresholds block_sizes"),))
 _TALLY = Evidence(
@@ -45,11 +43,7 @@ def can_glimpse(side: Side) -> bool:
     return is_direct(side)
 
 
-def noise(side: Side, compute: Callable[[], Value]) -> Value:
-    return _NOISE.of(side, compute)
-
-
-def ask_for_noise(side: Side, plan: Plan, noise_of_fixed: Callable[[], Value]) -> None:
+def ask_for_noise(side: Side, plan: Plan, noise_of_fixed: Callable[[], object]) -> None:
     """Another port may have a gap in a fixed output."""
     if plan.fixed and is_recording(side):
         noise_of_fixed()

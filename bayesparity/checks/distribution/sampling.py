@@ -43,6 +43,8 @@ class Sampler:
         self._first = first
         self.arrays = [layout.array_of(column) for block in plan.blocks for column in block.columns[side]]
         """By quantity."""
+        self.repair: Callable[[Run], Run] = list
+        """Applied to each run as it is read."""
 
     def first_stage(self) -> list[Run]:
         if not self.kept:
@@ -125,7 +127,7 @@ class Sampler:
     def _read(self, start: int, stop: int) -> Iterator[Run]:
         for done, value in enumerate(self._runs.values(start, stop), start=start + 1):
             self._progress(done)
-            yield [reader(value) for reader in self._readers]
+            yield self.repair([reader(value) for reader in self._readers])
 
     def _pooled(self, quantity: int) -> Floats:
         pooled = np.concatenate([draws.ravel() for draws in self.draws_of(quantity, self.first_stage())])

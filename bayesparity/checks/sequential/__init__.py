@@ -8,21 +8,22 @@ import numpy as np
 
 from bayesparity.align.compare import for_output
 from bayesparity.align.trees import is_text, same
-from bayesparity.checks.sequential import recorded
+from bayesparity.checks.sequential import facts, recorded
 from bayesparity.checks.sequential.comparison import Compared, Comparison
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split, as_one_batch, rows_of, split_strategy, unsplit_strategy
 from bayesparity.checks.sequential.updater import Updater
-from bayesparity.checks.values.judge import RAISED
+from bayesparity.checks.values.facts import BothRaised, Tolerances
+from bayesparity.checks.values.judge import RAISED, largest_excused
 from bayesparity.core.check import Context, Sides, together
-from bayesparity.core.merging import merged
+from bayesparity.core.judgement import Difference, Judgement, merged
 from bayesparity.core.names import listing, plural
 from bayesparity.core.side import Call, Side
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.calls import call_text, python_literal
 from bayesparity.inputs.feedback import listed
 from bayesparity.inputs.generate import examples, shrink
-from bayesparity.results import CheckResult, Finding, Note, Table
+from bayesparity.results import Note, Table
 
 __all__ = ["Options", "check"]
 
@@ -31,18 +32,18 @@ _MOST_SHRUNK = 3
 _MOST_SHRINK_STEPS = 400
 
 
-def check(sides: Sides, options: Options, context: Context) -> CheckResult:
+def check(sides: Sides, options: Options, context: Context) -> Judgement:
     if not sides.given():
         raise SuiteError("A sequential check needs an update function as `python`, `r` or both.")
 
-    def held(side: Side) -> CheckResult:
+    def held(side: Side) -> Judgement:
         return recorded.result(side, options, context, lambda: _hold(side, options, context))
 
     jobs = [functools.partial(held, side) for side in sides.given()]
     return merged(together(*jobs) if len(jobs) == 2 else [jobs[0]()])
 
 
-def _hold(side: Side, options: Options, context: Context) -> CheckResult:
+def _hold(side: Side, options: Options, context: Context) -> Judgement:
     fixed = side.setup.args
     if twice := [name for name in options.generate if name in fixed]:
         raise SuiteError(f"{listing(twice)} is both given in `args` and generated. Keep one.")
@@ -64,7 +65,7 @@ def _hold(side: Side, options: Options, context: Context) -> CheckResult:
         split = shrink(strategy, functools.partial(fails, name), options.examples, context.seed)
         return [split] if split else []
 
-    findings: list[Finding] = []
+    findings: list[Difference] = []
     for name in dict.fromkeys(name for one in results for name in one.outcome.problems):
         failing = [one for one in results if name in one.outcome.problems]
         smallest = min(failing, key=lambda one: (one.split.cuts[-1], len(one.split.cuts)))
@@ -75,7 +76,7 @@ def _hold(side: Side, options: Options, context: Context) -> CheckResult:
         findings.append(_finding(updater, name, smallest, _hint(updater, compare, name, failing)))
     return dataclasses.replace(
         _verdict(updater, results, findings, options),
-        notes=tuple(_notes(updater, names, results)),
+        notes=(_layout(updater, names),),
         tables=(_table(side.label, results),),
     )
 
@@ -111,15 +112,15 @@ def _key(split: Split) -> str:
     return python_literal([generated, split.cuts, split.shuffle])
 
 
-def _finding(updater: Updater, name: str, case: Compared, hint: str) -> Finding:
+def _finding(updater: Updater, name: str, case: Compared, hint: facts.Hint | None) -> Difference:
     sizes = listing([f"{size:,}" for size in case.split.sizes])
     dealt = f"in pieces of {sizes} rows{', reordered' if case.split.is_reordered else ''}"
     pieces = "\n".join(call_text(updater.side, args) for args in case.chain.calls)
     calls = (f"# one batch\n{call_text(updater.side, case.split.whole)}", f"# {dealt}\n{pieces}")
-    return Finding(name, f"{updater.side.label}, {dealt}: {case.outcome.problems[name]}{hint}", calls)
+    return Difference(name, facts.InPieces(updater.side.label, dealt, case.outcome.problems[name], hint), calls)
 
 
-def _hint(updater: Updater, compare: Comparison, name: str, failing: Sequence[Compared]) -> str:
+def _hint(updater: Updater, compare: Comparison, name: str, failing: Sequence[Compared]) -> facts.Hint | None:
     """What the failing examples have in common, provided that they pass without it: most have an empty piece anyway."""
 
     def mended(splits: Sequence[Split]) -> bool:
@@ -129,51 +130,43 @@ def _hint(updater: Updater, compare: Comparison, name: str, failing: Sequence[Co
     splits = [one.split for one in failing]
     filled = [dataclasses.replace(split, cuts=tuple(sorted(set(split.cuts)))) for split in splits if split.cuts[-1]]
     if all(0 in split.sizes for split in splits) and mended(filled):
-        return " Only empty pieces fail: return the prior for them, or set empty = false."
+        return facts.Hint.ONLY_EMPTY
     in_order = [dataclasses.replace(split, shuffle=0) for split in splits]
     if all(split.is_reordered for split in splits) and mended(in_order):
-        return " Only reordered rows fail. If their order is meant to matter, set reorder = false."
+        return facts.Hint.ONLY_REORDERED
     broken = {other for one in failing for other in one.outcome.problems}
     state_is_right = not any(for_output(dict.fromkeys(updater.state.values(), True), other, False) for other in broken)
-    if name != RAISED and state_is_right:
-        return (
-            " It is not fed back: if it should be, map it in `state`. "
-            "If it describes one batch, name it in `additive` or `ignore`."
-        )
-    return ""
+    return facts.Hint.NOT_FED_BACK if name != RAISED and state_is_right else None
 
 
 def _verdict(
-    updater: Updater, results: Sequence[Compared], findings: Sequence[Finding], options: Options
-) -> CheckResult:
+    updater: Updater, results: Sequence[Compared], findings: Sequence[Difference], options: Options
+) -> Judgement:
     label = updater.side.label
     compared = [one for one in results if one.outcome.pairs or one.outcome.problems]
     if not compared:
         raise SideError(f"{label} raised on every input: {results[0].error}")
     tolerances = sorted({str(options.tolerance(pair.name)) for one in compared for pair in one.outcome.pairs})
-    longest = plural(max(one.split.cuts[-1] for one in compared), "row")
-    result = CheckResult(
+    errors = [one.error for one in results if one.error and one.chain.error]
+    refused = (BothRaised(len(errors), len(results), errors[-1]),) if errors else ()
+    wrong = sum(bool(one.outcome.problems) for one in compared)
+    reach = facts.Reach(label, max(one.split.cuts[-1] for one in compared))
+    result = Judgement(
         "sequential",
-        "pass",
-        f"{label} gives the same result in pieces as in one batch, on {plural(len(compared), 'example')}.",
-        resolution=f"Element by element, to a tolerance of {listing(tolerances)}, on up to {longest}."
-        if tolerances
-        else "",
+        "fail" if findings else "pass",
+        (facts.Held(label, len(compared), tuple(one.quantity for one in findings), wrong),),
+        resolution=(Tolerances(tuple(tolerances)),) if tolerances else (),
+        scope=(reach, *largest_excused([one.outcome for one in results]), *refused),
         findings=tuple(findings),
         counts={"examples": len(compared), "pieces": sum(len(one.chain.calls) for one in compared)},
     )
     if findings:
-        names = listing(["whether it raises" if one.quantity == RAISED else one.quantity for one in findings])
-        wrong = sum(bool(one.outcome.problems) for one in compared)
-        summary = f"{label} in pieces differs from one batch in {names}, on {wrong:,} of {len(compared):,} examples."
-        return dataclasses.replace(result, verdict="fail", summary=summary)
+        return result
+    unsettled = functools.partial(dataclasses.replace, result, verdict="inconclusive")
+    if 2 * len(errors) > len(results):
+        return unsettled(reasons=refused, next_step=(facts.Hint.NARROW_THE_INPUTS,))
     if not any(map(_is_telling, compared)):
-        return dataclasses.replace(
-            result,
-            verdict="inconclusive",
-            summary=f"In no example did a later piece change {label}'s result to other numbers, so nothing was shown.",
-            next_step="Check that the function uses its data, and that `generate` gives it at least two rows.",
-        )
+        return unsettled(reasons=(facts.NothingChanged(label),), next_step=(facts.Hint.USE_THE_DATA,))
     return result
 
 
@@ -184,17 +177,9 @@ def _is_telling(case: Compared) -> bool:
     return sum(map(bool, case.split.sizes)) > 1 and changed and any(np.isfinite(data).any() for data in numbers)
 
 
-def _notes(updater: Updater, names: Sequence[str], results: Sequence[Compared]) -> list[Note]:
-    label = updater.side.label
+def _layout(updater: Updater, names: Sequence[str]) -> Note:
     fed = [name if name == output else f"{output} as {name}" for name, output in updater.state.items()]
-    notes = [Note("layout", f"Fed back: {listing(fed)}. Split: {listing(names)}.", label)]
-    if noisy := list(dict.fromkeys(name for one in results for name in one.outcome.noisy)):
-        count = plural(sum(bool(one.outcome.noisy) for one in results), "example")
-        text = f"On {count}, a gap in {listing(noisy)} is rounding noise: the inputs are no more precise than that."
-        notes.append(Note("info", text, label))
-    if refused := sum(bool(one.error and one.chain.error) for one in results):
-        notes.append(Note("info", f"{plural(refused, 'example')} raised both ways, and are not counted.", label))
-    return notes
+    return Note("layout", f"Fed back: {listing(fed)}. Split: {listing(names)}.", updater.side.label)
 
 
 def _table(label: str, results: Sequence[Compared]) -> Table:

@@ -1,5 +1,6 @@
 """The last piece's outputs against one batch's."""
 
+import dataclasses
 import functools
 import math
 from collections.abc import Sequence
@@ -7,19 +8,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesparity.align.compare import FAR, agree, nudged
+from bayesparity.align.compare import agree
 from bayesparity.align.outputs import pair_outputs
-from bayesparity.align.trees import Path, is_text, leaf_at, map_leaves
+from bayesparity.align.precision import Precision, Probe, flat
+from bayesparity.align.trees import Path, is_text, map_leaves
 from bayesparity.checks.sequential import recorded
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split
 from bayesparity.checks.sequential.updater import Chain, Updater
-from bayesparity.checks.values.judge import RAISED, Judge, Outcome
+from bayesparity.checks.values.facts import Raised
+from bayesparity.checks.values.judge import RAISED, Evidence, Judge, Outcome
 from bayesparity.core.check import Matching
 from bayesparity.core.side import Answer, Call
-from bayesparity.core.values import Array, Record, Value
+from bayesparity.core.values import Array, Record
 from bayesparity.errors import SuiteError
 from bayesparity.inputs.feedback import by_name
+
+_EPSILON = float(np.finfo(float).eps)
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Comparison:
     def __init__(self, updater: Updater, options: Options, matching: Matching) -> None:
         self.updater, self._options = updater, options
         self._judge = Judge(("one batch", "pieces"), options, Matching(ignore=matching.ignore))
+        self._probe = Probe(updater.side, updater.record)
 
     def __call__(self, splits: Sequence[Split]) -> list[Compared]:
         batches = list(self.updater.side.run([Call(args=split.whole) for split in splits]))
@@ -44,16 +50,21 @@ class Comparison:
 
     def _outcome(self, split: Split, chain: Chain, batch: Answer) -> Outcome:
         if batch.value is None:
-            text = f"One batch raises where the pieces do not: {batch.error}"
-            return Outcome(problems={} if chain.error else {RAISED: text})
-        if chain.error:
             return Outcome(
-                problems={RAISED: f"Piece {len(chain.calls)} raises where one batch does not: {chain.error}"}
+                problems={} if chain.error else {RAISED: Raised("One batch", "a run in pieces", batch.error or "")}
             )
+        if chain.error:
+            return Outcome(problems={RAISED: Raised(f"Piece {len(chain.calls)}", "one batch", chain.error)})
         whole, last = self.updater.record(batch.value), by_name(chain.values[-1])
         last |= {name: Array(np.asarray(sum(self._terms(chain, name)))) for name in self._options.additive}
-        noise = functools.partial(recorded.noise, self.updater.side, split, lambda: self._noise(split, chain, whole))
-        return self._judge(Answer(whole), Answer(Record(tuple(last), tuple(last.values()))), noise)
+        compute = functools.partial(self._precision, split, chain, whole)
+        precision = functools.cache(lambda: recorded.precision(self.updater.side, split, compute))
+        outcome = self._judge(
+            Answer(whole), Answer(Record(tuple(last), tuple(last.values()))), Evidence(lambda _: precision())
+        )
+        # The code is its own reference here, so an unstable answer is the very fault that is looked for.
+        unstable = {doubt.gap.pair.name: doubt.gap for doubt in outcome.doubts}
+        return dataclasses.replace(outcome, problems={**unstable, **outcome.problems}, doubts=[])
 
     def _terms(self, chain: Chain, name: str) -> list[np.ndarray]:
         terms = [by_name(value).get(name) for value in chain.values]
@@ -62,31 +73,20 @@ class Comparison:
             raise SuiteError(f"`additive` names `{name}`, which is not numbers of one shape in every piece.")
         return numbers
 
-    def _noise(self, split: Split, chain: Chain, whole: Record) -> Value:
-        """How far rounding the inputs can move each output.
+    def _precision(self, split: Split, chain: Chain, whole: Record) -> Precision:
+        precision = self._probe.precision(split.whole, whole)
 
-        The code is its own reference here, and a few ulps would move an unstable formula by its own large error. So
-        the inputs are moved much further, and the change is scaled back, which leaves the problem's sensitivity.
-        """
-        side = self.updater.side
-        probes = nudged({**side.setup.args, **split.whole})[1::2]
-        answers = side.run([Call(args=probe) for probe in probes])
-        moved = [self.updater.record(answer.value) for answer in list(answers) if answer.value is not None]
-        # Rounding a running mean moves every row behind it at once, where the probes move rows independently.
-        margin = min(max(4, math.sqrt(split.cuts[-1]) / 2), 32)
-
-        def sensitivity(path: Path, leaf: Array) -> Array:
+        def of_terms(path: Path, leaf: Array) -> Array:
+            """A sum is no more precise than its terms."""
             noise = np.zeros(leaf.data.shape)
-            for other in (leaf_at(value, path) for value in moved):
-                if other and other.data.shape == noise.shape and not (is_text(leaf) or is_text(other)):
-                    with np.errstate(all="ignore"):
-                        change = np.abs(other.data - leaf.data) * margin / FAR
-                    noise = np.maximum(noise, np.where(np.isfinite(change), change, 0))
             if (name := whole.names[path[0]]) in self._options.additive:
-                noise = noise + self._options.tolerance(name).rtol * sum(map(np.abs, self._terms(chain, name)))
-            return Array(noise, None, leaf.labels)
+                noise = noise + _EPSILON * sum(map(np.abs, self._terms(chain, name)))
+            return Array(noise)
 
-        return map_leaves(whole, sensitivity)
+        # Rounding a running mean moves every row behind it at once, where the probes move rows independently.
+        margin = min(max(1, math.sqrt(split.cuts[-1]) / 8), 8)
+        sensitivity = margin * precision.sensitivity + np.nan_to_num(flat(map_leaves(whole, of_terms), whole))
+        return dataclasses.replace(precision, sensitivity=sensitivity)
 
     def _refuse_random(self, splits: Sequence[Split], batches: Sequence[Answer]) -> None:
         drawn = [(s, batch.value) for s, batch in zip(splits, batches, strict=True) if batch.drew and batch.value][-3:]

@@ -7,11 +7,13 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from bayesparity.align.precision import Precision
+from bayesparity.checks.sequential.facts import Stored
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split
 from bayesparity.core.check import Context
+from bayesparity.core.judgement import Difference, Judgement
 from bayesparity.core.side import Side
-from bayesparity.core.values import Value
 from bayesparity.recording.codec import fingerprint
 from bayesparity.recording.evidence import Evidence, is_direct
 from bayesparity.recording.schema import Struct
@@ -22,7 +24,11 @@ _SHAPING = ("generate", "data", "totals", "examples", "max_pieces", "empty", "re
 _PROBES = Evidence("sequential.probes", options=("generate", "totals", "max_pieces"))
 _EXAMPLES = Evidence("sequential.examples", _SPLIT, _SHAPING)
 _SHRUNK = Evidence("sequential.shrunk", _SPLIT, (*_SHAPING, "state", "additive", "rtol", "atol"))
-_NOISE = Evidence("sequential.noise", options=("state", "additive", "rtol"))
+_PRECISION = Evidence(
+    "sequential.precision",
+    (Struct("sequential.precision", Precision, "rounding edge sensitivity scale solvers solved unrounded"),),
+    ("state", "additive", "rtol"),
+)
 _RESULT = Evidence(
     "sequential.result",
     (
@@ -31,7 +37,7 @@ _RESULT = Evidence(
             CheckResult,
             "kind verdict summary resolution next_step findings notes tables counts",
             unstored="diagnoses figures excerpts estimates name description section model evidence origin "
-            "known_reason sources seed replay seconds side_seconds",
+            "known_reason sources seed replay seconds side_seconds scope",
         ),
         Struct("sequential.finding", Finding, "quantity message calls"),
         Struct("sequential.table", Table, "title columns rows caption flagged headline"),
@@ -39,12 +45,24 @@ _RESULT = Evidence(
 )
 
 
-def result(side: Side, options: Options, context: Context, compute: Callable[[], CheckResult]) -> CheckResult:
+def result(side: Side, options: Options, context: Context, compute: Callable[[], Judgement]) -> Judgement:
     """The earliest recordings hold the side's finished result and none of its answers."""
     if not _RESULT.is_in(side):
         return compute()
     written = options.model_dump(exclude_defaults=True, by_alias=True)
-    return _RESULT.of(side, compute, options=written, ignore=context.matching.ignore)
+    never_called: Any = compute
+    old: CheckResult = _RESULT.of(side, never_called, options=written, ignore=context.matching.ignore)
+    return Judgement(
+        old.kind,
+        old.verdict,
+        (Stored(old.summary),),
+        resolution=(Stored(old.resolution),),
+        next_step=(Stored(old.next_step),),
+        findings=tuple(Difference(one.quantity, Stored(one.message), one.calls) for one in old.findings),
+        notes=old.notes,
+        tables=old.tables,
+        counts=old.counts,
+    )
 
 
 def probes(side: Side, compute: Callable[[], list[dict[str, Any]]]) -> list[dict[str, Any]]:
@@ -60,10 +78,10 @@ def shrunk(side: Side, names: Sequence[str], output: str, compute: Callable[[], 
     return _splits(_SHRUNK, side, names, compute, output=output)
 
 
-def noise(side: Side, split: Split, compute: Callable[[], Value]) -> Value:
+def precision(side: Side, split: Split, compute: Callable[[], Precision]) -> Precision:
     if is_direct(side):
         return compute()
-    return _NOISE.of(side, compute, example=fingerprint([split.whole, split.data, split.cuts, split.shuffle]))
+    return _PRECISION.of(side, compute, example=fingerprint([split.whole, split.data, split.cuts, split.shuffle]))
 
 
 def _splits(

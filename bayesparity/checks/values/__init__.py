@@ -1,24 +1,31 @@
 """`values`: the same numbers, element by element, on given and on generated inputs."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
+import numpy as np
 from pydantic import Field, field_validator
 
 from bayesparity.align.compare import ToleranceOptions
-from bayesparity.checks.values import display, recorded
+from bayesparity.align.printed import has_printed
+from bayesparity.align.trees import is_text
+from bayesparity.checks.values import display, facts, recorded
 from bayesparity.checks.values.explain import explain
-from bayesparity.checks.values.judge import RAISED, Judge
+from bayesparity.checks.values.judge import RAISED, Judge, largest_excused
 from bayesparity.checks.values.matchup import Answers, Matchup
 from bayesparity.core.check import Context, Matching, Sides, together
-from bayesparity.core.names import listing, plural
+from bayesparity.core.judgement import Difference, Fact, Judgement
+from bayesparity.core.names import listing, names_for, plural
 from bayesparity.core.side import Arguments, Side
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.calls import call_text, python_literal
 from bayesparity.inputs.generate import arguments_strategy, examples, parse_ranges, shrink
-from bayesparity.results import CheckResult, Finding, Note
+from bayesparity.results import Verdict
 
 MOST_EXAMPLES = 100_000
+_SMALL_GAP = 1e-4
+"""A tolerance above this would hide real mistakes, so none is offered."""
 _MOST_SHRUNK = 3
 _MOST_SHRINK_STEPS = 400
 
@@ -38,7 +45,7 @@ class Options(ToleranceOptions):
         return tuple(self.generate)
 
 
-def check(sides: Sides, options: Options, context: Context) -> CheckResult:
+def check(sides: Sides, options: Options, context: Context) -> Judgement:
     truth = sides.helpers.get("truth")
     if truth is None and options.judge == "port":
         raise SuiteError('judge = "port" holds the port to `truth`, which is not given.')
@@ -59,14 +66,52 @@ def check(sides: Sides, options: Options, context: Context) -> CheckResult:
         display.requested_figure(f, first.outcomes[shown].pairs, args, first.judge.labels) for f in options.figure
     ]
     elements = sum(pair.reference.data.size for outcome in first.outcomes for pair in outcome.pairs)
-    return CheckResult(
+    outcomes = [outcome for matchup in decisive for outcome in matchup.outcomes]
+    doubts = [doubt for outcome in outcomes for doubt in outcome.doubts]
+    lead = decisive[0]
+    errors = [
+        a.error or ""
+        for a, one in zip(lead.port.answers, lead.outcomes, strict=True)
+        if not (one.pairs or one.problems)
+    ]
+    refused = [facts.BothRaised(len(errors), len(cases), errors[-1])] if errors else []
+    unsettled: list[Fact] = [*doubts[:1], *(refused if 2 * len(errors) > len(cases) else ())]
+    verdict: Verdict = "fail" if findings else "inconclusive" if unsettled else "pass"
+    # A declared difference says that all else agrees, which a doubt leaves open.
+    if unsettled and findings and all(set(names_for(one.quantity)) & set(context.known) for one in findings):
+        verdict = "inconclusive"
+    wrong = len({index for indices in lead.failing.values() for index in indices})
+    generated = (len(cases) if findings else compared) if options.generate else None
+    summary = facts.Compared(
+        lead.judge.labels, tuple(one.quantity for one in findings), wrong, generated, len(decisive) > 1
+    )
+    onlooker = matchups[1] if len(matchups) - len(decisive) == 2 else None
+    reasons = [summary, *unsettled] if findings else unsettled or [summary]
+    if onlooker and (onlooker.failing or verdict == "pass"):
+        reasons.append(facts.Onlooker(onlooker.judge.labels[1], tuple(onlooker.failing)))
+    misses = (
+        [
+            facts.Onlooker(onlooker.judge.labels[1], (name,), onlooker.outcomes[indices[0]].problems[name])
+            for name, indices in onlooker.failing.items()
+        ]
+        if onlooker
+        else []
+    )
+    diagnoses = tuple(explain(failing)) if failing else ()
+    printed = any(answer.value and has_printed(answer.value) for answer in first.port.answers)
+    return Judgement(
         "values",
-        "fail" if findings else "pass",
-        _summary(decisive, findings, compared if options.generate else None) + _onlooker(matchups, decisive),
-        resolution=f"Element by element, to a tolerance of {listing(tolerances)}.",
+        verdict,
+        tuple(reasons),
+        resolution=(facts.Tolerances(tuple(tolerances)),),
+        scope=(facts.Inputs(tuple(options.generate), compared, printed), *largest_excused(outcomes), *refused),
+        next_step=(
+            *(facts.Remedy(doubt.cause) for doubt in doubts[:1]),
+            *(_working_tolerance(decisive, options) if verdict != "pass" and not diagnoses else ()),
+        ),
         findings=tuple(findings),
-        diagnoses=tuple(explain(failing)) if failing else (),
-        notes=tuple(_notes(matchups, decisive)),
+        diagnoses=diagnoses,
+        notes=tuple(misses),
         tables=tuple(display.tables(matchups, bool(options.generate))),
         figures=(*figures, *(display.gap_figures(failing) if failing else ())),
         estimates=tuple(display.estimates(first)),
@@ -122,23 +167,24 @@ def _require_evidence(matchup: Matchup) -> None:
 
 def _findings(
     decisive: Sequence[Matchup], everything: Sequence[Matchup], options: Options, context: Context
-) -> list[Finding]:
-    findings: dict[str, Finding] = {}
+) -> list[Difference]:
+    findings: dict[str, Difference] = {}
     for matchup in decisive:
         for name, indices in matchup.failing.items():
             if name in findings:
                 continue
             _, index = min((len(_key(matchup.port.cases[index])), index) for index in indices)
-            case, message = matchup.port.cases[index], matchup.outcomes[index].problems[name]
+            case = matchup.port.cases[index]
+            fact: Fact = matchup.outcomes[index].problems[name]
             if options.generate and len(findings) < _MOST_SHRUNK:
                 context.progress(f"shrinking the input on which {name} differs")
-                case, message = _shrunk(matchup, name, options, context) or (case, message)
+                case, fact = _shrunk(matchup, name, options, context) or (case, fact)
             calls = tuple(filter(None, (call_text(one.side, case) for one in (matchup.reference, matchup.port))))
-            findings[name] = Finding(name, message + _blame(everything, name), calls)
+            findings[name] = Difference(name, _blamed(everything, name, fact), calls)
     return list(findings.values())
 
 
-def _shrunk(matchup: Matchup, name: str, options: Options, context: Context) -> tuple[Arguments, str] | None:
+def _shrunk(matchup: Matchup, name: str, options: Options, context: Context) -> tuple[Arguments, Fact] | None:
     if not recorded.can_ask_anything(matchup.reference.side, matchup.port.side):
         return None
     seen = {_key(case): one.problems.get(name) for case, one in zip(matchup.port.cases, matchup.outcomes, strict=True)}
@@ -154,62 +200,33 @@ def _shrunk(matchup: Matchup, name: str, options: Options, context: Context) -> 
 
     strategy = arguments_strategy(options.generate, matchup.reference.side.setup.args)
     case = shrink(strategy, fails, options.examples, context.seed)
-    return None if case is None else (case, str(seen[_key(case)]))
+    return None if case is None or (fact := seen[_key(case)]) is None else (case, fact)
 
 
 def _key(case: Arguments) -> str:
     return python_literal(dict(case))
 
 
-def _blame(matchups: Sequence[Matchup], name: str) -> str:
+def _blamed(matchups: Sequence[Matchup], name: str, fact: Fact) -> Fact:
     if len(matchups) < 3 or name == RAISED:
-        return ""
-    wrong = [matchup.judge.labels[1] for matchup in matchups[1:] if name in matchup.failing]
-    right = [label for label in matchups[0].judge.labels if label not in wrong]
-    if len(wrong) == 1:
-        return f" {wrong[0]} is wrong: {right[0]} agrees with the truth."
-    return " Both sides miss the truth." if wrong else " Both are within the tolerance of the truth."
+        return fact
+    wrong = tuple(matchup.judge.labels[1] for matchup in matchups[1:] if name in matchup.failing)
+    return facts.Blamed(fact, wrong, tuple(label for label in matchups[0].judge.labels if label not in wrong))
 
 
-def _summary(decisive: Sequence[Matchup], findings: Sequence[Finding], generated: int | None) -> str:
-    first, second = decisive[0].judge.labels
-    first = "the truth" if first == "Truth" else first
-    if not findings:
-        inputs = f" on {plural(generated, 'generated input')}" if generated else ""
-        return f"{second} equals {first}{' and the truth' if len(decisive) > 1 else ''}{inputs}."
-    names = listing(["whether it raises" if one.quantity == RAISED else one.quantity for one in findings])
-    if not decisive[0].failing:
-        return f"{second} and {first} agree with each other but miss the truth in {names}."
-    wrong = len({index for indices in decisive[0].failing.values() for index in indices})
-    share = f", on {wrong:,} of {plural(len(decisive[0].outcomes), 'generated input')}" if generated else ""
-    return f"{second} differs from {first} in {names}{share}."
-
-
-def _onlooker(matchups: Sequence[Matchup], decisive: Sequence[Matchup]) -> str:
-    """What became of a reference that is shown but not judged."""
-    if len(matchups) - len(decisive) < 2:
-        return ""
-    label, missed = matchups[1].judge.labels[1], list(matchups[1].failing)
-    return (
-        f" {label} misses the truth in {listing(missed)}."
-        if missed
-        else f" So does {label}." * (not decisive[0].failing)
-    )
-
-
-def _notes(matchups: Sequence[Matchup], decisive: Sequence[Matchup]) -> list[Note]:
-    outcomes = decisive[0].outcomes
-    notes = []
-    if noisy := list(dict.fromkeys(name for outcome in outcomes for name in outcome.noisy)):
-        cause = f"moving the inputs by a few ulps moves {decisive[0].judge.labels[0]}'s own value as much"
-        if any(name.startswith("stdout") for name in noisy):
-            cause = "it is within the digits printed"
-        count = plural(sum(bool(outcome.noisy) for outcome in outcomes), "input")
-        notes.append(Note("info", f"On {count}, a gap in {listing(noisy)} is rounding noise: {cause}."))
-    if refused := sum(not outcome.pairs and not outcome.problems for outcome in outcomes):
-        notes.append(Note("info", f"Both sides raised on {plural(refused, 'input')}, which counts as agreement."))
-    for matchup in matchups[1:-1] if len(decisive) == 1 else ():
-        label = matchup.judge.labels[1]
-        misses = [matchup.outcomes[indices[0]].problems[name] for name, indices in matchup.failing.items()]
-        notes += [Note("info", f"{label} misses the truth: {miss}", label) for miss in misses]
-    return notes
+def _working_tolerance(decisive: Sequence[Matchup], options: Options) -> list[facts.WouldPass]:
+    """A small `rtol`, if the whole check is seen to pass with it."""
+    outcomes = [outcome for matchup in decisive for outcome in matchup.outcomes]
+    gaps = [gap for one in outcomes for gap in (*one.problems.values(), *(doubt.gap for doubt in one.doubts))]
+    largest = 0.0
+    for gap in gaps:
+        if not isinstance(gap, facts.Gap) or gap.wrong is None or is_text(gap.pair.reference) or is_text(gap.pair.port):
+            return []
+        largest = np.maximum(largest, np.abs(gap.pair.port.data / gap.pair.reference.data - 1)[gap.wrong].max())
+    if not 0 < largest <= _SMALL_GAP or 2 * sum(not outcome.pairs for outcome in outcomes) > len(outcomes):
+        return []
+    looser = options.model_copy(update={"rtol": float(f"{largest * 1.06:.2g}")})
+    tried = [
+        one for matchup in decisive for one in matchup.judged_by(dataclasses.replace(matchup.judge, options=looser))
+    ]
+    return [] if any(one.problems or one.doubts for one in tried) else [facts.WouldPass(looser.tolerance("").rtol)]

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from bayesparity.align.compare import ToleranceOptions, differs
+from bayesparity.align.printed import STDOUT
 from bayesparity.align.trees import is_text
+from bayesparity.checks.values.facts import Gap
 from bayesparity.checks.values.judge import RAISED, Outcome
 from bayesparity.checks.values.matchup import Matchup
+from bayesparity.core.names import names_for
 from bayesparity.core.side import Arguments, Call
 from bayesparity.core.values import Array
 from bayesparity.diagnose.elements import ElementComparison
@@ -26,9 +29,23 @@ def explain(matchup: Matchup) -> list[Diagnosis]:
     fixed = matchup.port.side.setup.args
     inputs = [{**fixed, **case} for case in matchup.port.cases]
     found = output_diagnoses(matchup.outcomes, inputs, matchup.judge.labels, matchup.judge.options)
+    found = found or _row_counter(matchup)
     if all(diagnosis.code in FITTED for diagnosis in found):
         return list(_input_diagnoses(matchup, inputs)) + found
     return found
+
+
+def _row_counter(matchup: Matchup) -> list[Diagnosis]:
+    """Printed numbers that are 1, 2, 3 in the reference and 0, 1, 2 in the port, where nothing else differs."""
+    gaps = [gap.pair for outcome in matchup.outcomes for gap in outcome.problems.values() if isinstance(gap, Gap)]
+    if RAISED in matchup.failing or not all(STDOUT in names_for(p.name) and p.port.data.ndim == 0 for p in gaps):
+        return []
+    seen = {(p.reference.data.tolist(), p.port.data.tolist()) for p in gaps if p.reference.data.ndim == 0}
+    if len(seen) < 2 or seen != {(i + 1, i) for i in range(len(seen))}:
+        return []
+    first, second = matchup.judge.labels
+    message = f"{second} prints a row counter from 0, and {first} from 1: add 1 to it."
+    return [Diagnosis("shifted-index", name, message) for name in matchup.failing]
 
 
 def output_diagnoses(
@@ -36,13 +53,12 @@ def output_diagnoses(
 ) -> list[Diagnosis]:
     references, cases, noise = [], [], {}
     for outcome, args in zip(outcomes, inputs, strict=True):
-        # A gap that is rounding noise says nothing for or against a repair.
-        pairs = [p for p in outcome.pairs if not (is_text(p.reference) or is_text(p.port) or p.name in outcome.noisy)]
+        pairs = [p for p in outcome.pairs if not (is_text(p.reference) or is_text(p.port))]
         references.append({pair.name: pair.reference.data for pair in pairs})
         cases.append(Case({pair.name: pair.port.data for pair in pairs}, _sizes(args)))
         for pair in pairs:
             if pair.name in outcome.allowances:
-                noise[pair.name, pair.reference.data.tobytes()] = outcome.allowances[pair.name].ravel()
+                noise[pair.name, pair.reference.data.tobytes()] = np.ravel(outcome.allowances[pair.name])
 
     def close(name: str, reference: Floats, port: Floats) -> bool:
         slack = noise.get((name, reference.tobytes()), 0.0)
@@ -109,12 +125,13 @@ def _mended(
     """Those of the outputs that agree on all of these cases once the port's inputs are repaired."""
     cases = [index for index in dict.fromkeys(cases) if matchup.outcomes[index].pairs]
     with np.errstate(all="ignore"):
-        calls = [Call(args={**matchup.port.cases[index], **repair(inputs[index])}) for index in cases]
+        calls = [Call(args={**matchup.port.cases[index], **repair(inputs[index])}, probe=True) for index in cases]
     try:
-        for index, answer in zip(cases, list(matchup.port.side.run(calls)), strict=True):
-            noise = functools.partial(matchup.reference.noise, index)
-            problems = matchup.judge(matchup.reference.answers[index], answer, noise).problems
-            names = [name for name in names if name not in problems and RAISED not in problems]
+        for index, call, answer in zip(cases, calls, list(matchup.port.side.run(calls)), strict=True):
+            after = matchup.judge(matchup.reference.answers[index], answer, matchup.evidence(index, call.args, answer))
+            if after.doubts or after.problems.keys() - matchup.outcomes[index].problems.keys():
+                return []
+            names = [name for name in names if name not in after.problems]
     except BayesParityError:
         # The port was never meant for these inputs, so what it does with them is no fault of its own.
         return []

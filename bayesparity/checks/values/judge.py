@@ -1,55 +1,58 @@
 """Judging two answers to the same inputs."""
 
-import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.align.compare import ToleranceOptions, describe_gap, differs, nudged, rounding_noise, same_shape
+from bayesparity.align.compare import ToleranceOptions, differs, same_shape
 from bayesparity.align.outputs import Pair, pair_outputs
-from bayesparity.align.printed import has_printed, printing_error, with_printed_numbers
-from bayesparity.align.trees import Path, is_text, leaf_at, map_leaves
+from bayesparity.align.precision import Floats, Precision, flat, with_places
+from bayesparity.align.printed import printing_error, with_printed_numbers
+from bayesparity.align.trees import is_text
+from bayesparity.checks.values.facts import Cause, Doubt, Excused, Gap, Raised
 from bayesparity.core.check import Matching
-from bayesparity.core.side import Answer, Arguments, Call, Side
-from bayesparity.core.values import Array, Value
+from bayesparity.core.side import Answer
+from bayesparity.core.values import Value
 
 RAISED = "raised"
 """Stands for the quantity in a finding that one side raised."""
+_MARGIN = 16
+"""Another right formula may round this many times worse."""
+_TINY, _SPECK, _ZERO = 1e-6, 1e-12, 1e-9
+"""The most that rounding excuses: of the value, of the largest number around, and beside a true zero."""
+_AS_NEAR, _PERHAPS_AS_NEAR = 4, 30
+"""Multiples of R's own distance from its tightened answer."""
+_SOLVER_DEFAULT, _SOLVER_WORST = 1e-4, 1e-2
+"""Relative errors: what R's solvers ask for by default, and the most that still counts as an answer."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What can be found out about two answers. Each part is asked for only when a gap needs it."""
+
+    reference: Callable[[bool], Precision | None]
+    """It is told whether some gap is small. None where only an older recording is there to ask."""
+    port_rounding: Callable[[], Floats] | None = None
 
 
 @dataclass(frozen=True)
 class Outcome:
     pairs: list[Pair] = field(default_factory=list)
-    problems: dict[str, str] = field(default_factory=dict)
+    problems: dict[str, Gap | Raised] = field(default_factory=dict)
     """What differs, by output."""
-    noisy: tuple[str, ...] = ()
-    """Outputs whose gap is rounding noise."""
+    doubts: list[Doubt] = field(default_factory=list)
+    excused: list[Excused] = field(default_factory=list)
     allowances: dict[str, NDArray[Any]] = field(default_factory=dict)
-    """By output, the gap that noise and printing explain, where it was needed."""
+    """By output, the gap that would be excused."""
+    solver_errors: dict[str, Floats] = field(default_factory=dict)
+    """By output, R's largest absolute and relative distance from its tightened answer."""
 
-
-def noise_of(side: Side, args: Arguments, centre: Value) -> Value:
-    """Shaped like the side's answer: how far each element moves when its inputs move by a few ulps."""
-    inputs = {name: value for name, value in {**side.setup.args, **args}.items() if name in side.describe().used}
-    moved = [answer.value for answer in side.run([Call(args=probe) for probe in nudged(inputs)])] if inputs else []
-    return map_leaves(
-        centre, lambda path, leaf: Array(rounding_noise(leaf, [leaf_at(one, path) for one in moved]), None, leaf.labels)
-    )
-
-
-def _plus(value: Value, noise: Value) -> Value:
-    def add(path: Path, leaf: Array) -> Array:
-        extra = leaf_at(noise, path)
-        if extra is None or is_text(leaf):
-            return leaf
-        with np.errstate(invalid="ignore"):
-            is_key = (leaf.data % 1 == 0) & (extra.data < 1e-13 * np.abs(leaf.data))
-        return dataclasses.replace(leaf, data=np.asarray(leaf.data + np.where(is_key, 0.0, extra.data)))
-
-    return map_leaves(value, add)
+    @property
+    def noisy(self) -> set[str]:
+        return {one.name for one in self.excused}
 
 
 @dataclass(frozen=True)
@@ -57,44 +60,125 @@ class Judge:
     labels: tuple[str, str]
     options: ToleranceOptions
     matching: Matching
+    solver_errors: dict[str, Floats] = field(default_factory=dict)
+    """Over all inputs, since on any one a solver can be exact by luck."""
 
-    def __call__(self, reference: Answer, port: Answer, noise: Callable[[], Value]) -> Outcome:
-        """`noise` gives the reference's, and is asked only when there is a gap."""
+    def __call__(self, reference: Answer, port: Answer, evidence: Evidence) -> Outcome:
         if reference.value is None and port.value is None:
             return Outcome()
         if reference.value is None or port.value is None:
             raiser, other = self.labels if reference.value is None else self.labels[::-1]
-            return Outcome(problems={RAISED: f"{raiser} raised where {other} answers: {reference.error or port.error}"})
+            return Outcome(problems={RAISED: Raised(raiser, other, reference.error or port.error or "")})
         mine, theirs = with_printed_numbers(reference.value), with_printed_numbers(port.value)
-        pairs = self._pairs(mine, theirs)
-        gaps = [i for i, pair in enumerate(pairs) if (wrong := self._wrong(pair)) is None or wrong.any()]
-        if not gaps:
-            return Outcome(pairs)
-        if has_printed(reference.value) or has_printed(port.value):
-            rounding = self._pairs(printing_error(reference.value), printing_error(port.value))
-            slack = {i: rounding[i].reference.data + rounding[i].port.data for i in gaps if same_shape(pairs[i])}
-        else:
-            # Pairing may go by the values in a column, so the noise travels on top of the values.
-            moved = self._pairs(_plus(mine, noise()), theirs)
-            with np.errstate(invalid="ignore"):
-                slack = {
-                    i: np.nan_to_num(moved[i].reference.data - pairs[i].reference.data)
-                    for i in gaps
-                    if not is_text(pairs[i].reference)
-                }
-        problems, noisy = {}, []
-        for i in gaps:
-            wrong = self._wrong(pairs[i], slack.get(i, 0.0))
+        answers = reference.value, port.value
+
+        def located() -> tuple[list[Pair], tuple[Floats, Floats]]:
+            halves = [np.nan_to_num(flat(printing_error(a), v)) for a, v in zip(answers, (mine, theirs), strict=True)]
+            return self._pairs(with_places(mine), with_places(theirs)), (halves[0], halves[1])
+
+        return self.compare(self._pairs(mine, theirs), located, evidence)
+
+    def compare(
+        self, pairs: Sequence[Pair], located: Callable[[], tuple[list[Pair], tuple[Floats, Floats]]], evidence: Evidence
+    ) -> Outcome:
+        """Judge outputs that are already paired.
+
+        Args:
+            pairs: The outputs.
+            located: Gives the same pairs `with_places`, and by place each side's half of a last printed digit.
+            evidence: The probes, by place.
+        """
+        outcome, found = Outcome(list(pairs)), None
+        for index, pair in enumerate(pairs):
+            wrong = differs(pair.reference, pair.port, self.options.tolerance(pair.name)) if same_shape(pair) else None
+            if wrong is not None and wrong.any() and not (is_text(pair.reference) or is_text(pair.port)):
+                marked, halves = found = found or located()
+                at = marked[index].reference.data.imag.astype(int), marked[index].port.data.imag.astype(int)
+                with np.errstate(all="ignore"):
+                    wrong = self._weigh(pair, wrong, at, (halves[0][at[0]], halves[1][at[1]]), evidence, outcome)
             if wrong is None or wrong.any():
-                problems[pairs[i].name] = describe_gap(pairs[i], wrong, self.labels)
-            else:
-                noisy.append(pairs[i].name)
-        return Outcome(pairs, problems, tuple(noisy), {pairs[i].name: np.asarray(slack[i]) for i in slack})
+                outcome.problems[pair.name] = Gap(pair, wrong, self.labels)
+        return outcome
+
+    def _weigh(
+        self, pair: Pair, wrong: Any, at: tuple[Any, Any], halves: tuple[Any, Any], evidence: Evidence, outcome: Outcome
+    ) -> Any:
+        """The elements that still differ once all that can be excused or doubted is noted in `outcome`."""
+        a, b = pair.reference.data, pair.port.data
+        gap, size = np.abs(a - b), np.abs(a)
+        hopeless, wrong = wrong & ~np.isfinite(gap), wrong & np.isfinite(gap)
+        doubts: list[tuple[Cause, Any]] = []
+
+        def excuse(cause: Cause, within: Any, solvers: tuple[str, ...] = ()) -> None:
+            nonlocal wrong
+            if (wrong & within).any():
+                outcome.excused.append(
+                    Excused(pair.name, cause, float(np.max(gap * (wrong & within), where=wrong, initial=0)), solvers)
+                )
+                wrong = wrong & ~within
+
+        # R prints 7 digits and drops trailing zeros, so a shorter number is exact unless its code rounded it.
+        seven_digits = np.minimum(halves[0], 4.995e-7 * 10 ** np.floor(np.log10(size)))
+        # Nothing shows whether the port rounded: 0.5 or 12.0 may well be all there is of its number.
+        coarse = (halves[1] > halves[0]) & ((halves[1] > np.abs(b) / 20) | ((b % 1 == 0) & (halves[1] > 0.01)))
+        allowed = outcome.allowances[pair.name] = seven_digits + halves[1] * ~coarse
+        excuse(Cause.PRINTING, gap <= allowed)
+        small = (gap <= np.maximum(_SOLVER_DEFAULT * size, _ZERO)) | (gap <= halves[0] + halves[1])
+        if not wrong.any() or (precision := evidence.reference(bool((wrong & small).any()))) is None:
+            return wrong | hopeless
+
+        printed = (halves[0] > 0) | (halves[1] > 0)
+        if printed.any():
+            full = np.nan * a if precision.unrounded is None else precision.unrounded[at[0]]
+            was_rounded = (np.abs(full - a) > seven_digits) & (np.abs(full - a) <= 1.002 * halves[0])
+            excuse(Cause.PRINTING, was_rounded & ~coarse & (gap <= halves[0] + halves[1]))
+            # A package can round the cells of its tables out of the probe's sight.
+            is_exact = (np.abs(full - a) <= seven_digits) & ("/" not in pair.name)
+            doubts.append((Cause.PRINTING, gap <= np.where(is_exact, seven_digits, halves[0]) + halves[1]))
+
+        def tiny(noise: Any) -> Any:
+            most = np.maximum(_SPECK * precision.scale, _ZERO * (size <= 4 * noise))
+            return np.where(noise <= most, _MARGIN * noise, np.minimum(_MARGIN * noise, _TINY * size))
+
+        measured = ~((a % 1 == 0) & (b % 1 == 0) & (np.maximum(size, gap) < 2**53))
+        rounding = precision.rounding[at[0]] * ~precision.edge[at[0]]
+        noise = tiny(np.maximum(rounding, precision.sensitivity[at[0]])) * measured
+        outcome.allowances[pair.name] = np.maximum(allowed, noise)
+        excuse(Cause.ROUNDING, gap <= noise)
+        # Only beside an exact 0: a port that loses a tail to cancellation also moves with rounding.
+        if evidence.port_rounding and (specks := wrong & (a == 0) & (gap <= _SPECK * precision.scale)).any():
+            excuse(Cause.ROUNDING, specks & (gap <= _MARGIN * evidence.port_rounding()[at[1]]))
+        doubts.append((Cause.ROUNDING, measured & ~printed & (gap <= 4 * rounding)))
+
+        if precision.solved is not None:
+            solved = np.where(np.isfinite(precision.solved[at[0]]), precision.solved[at[0]], a)
+            error = np.nan_to_num(np.abs(a - solved)) * ~printed
+            worst = _SOLVER_WORST * np.where(np.abs(solved) < error / 10, 0.1, np.abs(solved))
+            sound = np.where(_AS_NEAR * error <= worst, error, 0.0)
+            own = np.array([sound.max(), np.nan_to_num(sound / size, posinf=0).max()])
+            outcome.solver_errors[pair.name] = own
+            pooled = np.maximum(own, self.solver_errors.get(pair.name, own))
+            # An element that the solver leaves alone borrows nothing from its neighbours.
+            reach = np.maximum(sound, np.minimum(pooled[0], pooled[1] * size) * ((error > 0) | (a.size == 1)))
+            excuse(
+                Cause.SOLVER, measured & (sound == error) & (np.abs(b - solved) <= _AS_NEAR * reach), precision.solvers
+            )
+            perhaps = np.maximum(
+                np.maximum(_PERHAPS_AS_NEAR * sound, 2 * error), _SOLVER_DEFAULT * np.maximum(size, 0.01)
+            )
+            doubts.append((Cause.SOLVER, measured & (gap <= perhaps)))
+
+        for cause, within in doubts:
+            if (wrong & within).any():
+                outcome.doubts.append(Doubt(Gap(pair, wrong & within, self.labels), cause))
+                wrong = wrong & ~within
+        return wrong | hopeless
 
     def _pairs(self, reference: Value, port: Value) -> list[Pair]:
         return pair_outputs(reference, port, self.matching, self.labels)
 
-    def _wrong(self, pair: Pair, noise: NDArray[Any] | float = 0.0) -> NDArray[Any] | None:
-        return (
-            differs(pair.reference, pair.port, self.options.tolerance(pair.name), noise) if same_shape(pair) else None
-        )
+
+def largest_excused(outcomes: Sequence[Outcome]) -> list[Excused]:
+    """For each cause, the largest gap that it excused."""
+    ordered = sorted((one for outcome in outcomes for one in outcome.excused), key=lambda one: one.gap)
+    return list({one.cause: one for one in ordered}.values())

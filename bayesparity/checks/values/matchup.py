@@ -1,14 +1,18 @@
 """Two sides compared on every case."""
 
+import dataclasses
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from bayesparity.align.precision import Floats, Precision, Probe, flat
+from bayesparity.align.printed import has_printed, with_printed_numbers
 from bayesparity.align.trees import same
 from bayesparity.checks.values import recorded
-from bayesparity.checks.values.judge import Judge, Outcome, noise_of
+from bayesparity.checks.values.judge import Evidence, Judge, Outcome
 from bayesparity.core.side import Answer, Arguments, Call, Side
-from bayesparity.core.values import Value
 from bayesparity.errors import SuiteError
 
 
@@ -19,21 +23,29 @@ class Answers:
     side: Side
     cases: Sequence[Arguments]
     answers: list[Answer] = field(init=False)
-    _noise: dict[int, Value] = field(default_factory=dict)
+    _precision: dict[int, Precision | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.answers = list(self.side.run([Call(args=case) for case in self.cases]))
         self._refuse_random()
-        recorded.ask_for_all_noise(self.side, self.answers, self.noise)
+        self._probe = Probe(self.side)
+        recorded.ask_for_all_precision(self.side, self.answers, self.precision)
 
-    def noise(self, index: int) -> Value:
-        if index not in self._noise:
-            centre = self.answers[index].value
-            assert centre is not None
-            self._noise[index] = recorded.noise(
-                self.side, index, lambda: noise_of(self.side, self.cases[index], centre)
-            )
-        return self._noise[index]
+    def precision(self, index: int, needed: bool = True) -> Precision | None:
+        if self._precision.get(index) is None:
+            compute = functools.partial(self.precision_on, self.cases[index], self.answers[index])
+            self._precision[index] = recorded.precision(self.side, index, compute, needed)
+        return self._precision[index]
+
+    def precision_on(self, case: Arguments, answer: Answer) -> Precision:
+        assert answer.value is not None
+        return self._probe.precision(case, with_printed_numbers(answer.value), has_printed(answer.value))
+
+    def rounding_on(self, case: Arguments, answer: Answer) -> Floats:
+        assert answer.value is not None
+        centre = with_printed_numbers(answer.value)
+        values = flat(centre, centre)
+        return self._probe.rounding(case, centre, values) if recorded.can_ask_anything(self.side) else 0 * values
 
     def _refuse_random(self) -> None:
         """A gap that is only chance must not be reported as a difference."""
@@ -56,8 +68,20 @@ class Matchup:
 
     @functools.cached_property
     def outcomes(self) -> list[Outcome]:
+        outcomes = self.judged_by(self.judge)
+        errors: dict[str, Floats] = {}
+        for name, error in (item for outcome in outcomes for item in outcome.solver_errors.items()):
+            errors[name] = np.maximum(error, errors.get(name, error))
+        self.judge = dataclasses.replace(self.judge, solver_errors=errors)
+        return self.judged_by(self.judge) if errors else outcomes
+
+    def judged_by(self, judge: Judge) -> list[Outcome]:
         both = zip(self.reference.answers, self.port.answers, strict=True)
-        return [self.judge(a, b, functools.partial(self.reference.noise, i)) for i, (a, b) in enumerate(both)]
+        return [judge(a, b, self.evidence(i, self.port.cases[i], b)) for i, (a, b) in enumerate(both)]
+
+    def evidence(self, index: int, case: Arguments, answer: Answer) -> Evidence:
+        """About the reference's answer at `index`, and the port's to `case`."""
+        return Evidence(functools.partial(self.reference.precision, index), lambda: self.port.rounding_on(case, answer))
 
     @functools.cached_property
     def failing(self) -> dict[str, list[int]]:
@@ -71,9 +95,5 @@ class Matchup:
     def on(self, case: Arguments) -> Outcome:
         """The outcome on a new case."""
         mine, theirs = (next(iter(one.side.run([Call(args=case)]))) for one in (self.reference, self.port))
-
-        def noise() -> Value:
-            assert mine.value is not None
-            return noise_of(self.reference.side, case, mine.value)
-
-        return self.judge(mine, theirs, noise)
+        precision = functools.cache(lambda: self.reference.precision_on(case, mine))
+        return self.judge(mine, theirs, Evidence(lambda _: precision(), lambda: self.port.rounding_on(case, theirs)))

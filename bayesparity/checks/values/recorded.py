@@ -1,15 +1,19 @@
-"""What `values` records: the generated inputs, the side's answer to each, and the rounding noise in each answer."""
+"""What `values` records: the generated inputs, the side's answer to each, and the precision of each answer."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from bayesparity.align.precision import Precision
 from bayesparity.core.side import Answer, Side
-from bayesparity.core.values import Value
 from bayesparity.inputs.generate import Range
-from bayesparity.recording.evidence import Evidence, is_direct, is_recording
+from bayesparity.recording.evidence import Evidence, is_direct, is_recording, is_replayed
+from bayesparity.recording.schema import Struct
 
 _EXAMPLES = Evidence("values.examples")
-_NOISE = Evidence("values.noise")
+_PRECISION = Evidence(
+    "values.precision",
+    (Struct("values.precision", Precision, "rounding edge sensitivity scale solvers solved unrounded"),),
+)
 
 
 def keeper_of_examples(sides: Sequence[Side]) -> Side:
@@ -25,15 +29,18 @@ def examples(
     return _EXAMPLES.of(side, compute, count=count, ranges=ranges)
 
 
-def noise(side: Side, example: int, compute: Callable[[], Value]) -> Value:
-    return _NOISE.of(side, compute, example=example)
+def precision(side: Side, example: int | str, compute: Callable[[], Precision], needed: bool) -> Precision | None:
+    """An older recording lacks it, but can still show a gap so large that it is not `needed`."""
+    if not needed and is_replayed(side) and not _PRECISION.is_in(side):
+        return None
+    return _PRECISION.of(side, compute, example=example)
 
 
-def ask_for_all_noise(side: Side, answers: Sequence[Answer], noise_in: Callable[[int], Value]) -> None:
+def ask_for_all_precision(side: Side, answers: Sequence[Answer], precision_of: Callable[[int], object]) -> None:
     """Another port may have a gap on any example."""
     for example, answer in enumerate(answers if is_recording(side) else ()):
         if answer.value is not None:
-            noise_in(example)
+            precision_of(example)
 
 
 def can_ask_anything(*sides: Side) -> bool:

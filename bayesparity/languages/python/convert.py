@@ -1,6 +1,7 @@
 """Python results as values. Everything is copied, since the code may reuse its buffers."""
 
 import dataclasses
+import datetime
 import enum
 import inspect
 import numbers
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesparity.core.names import plain_date
 from bayesparity.core.values import LAW_PROBABILITIES, Array, Axis, Law, Opaque, Record, Value
 
 _DEEPEST = 32
@@ -32,7 +34,7 @@ def to_value(result: Any, parents: tuple[int, ...] = ()) -> Value:
         return _from_numpy(result, parents)
     if isinstance(result, enum.Enum):
         return Array(np.array(result.name))
-    if isinstance(result, str) or _is_number(result) or _is_missing(result):
+    if isinstance(result, str | datetime.date | datetime.timedelta) or _is_number(result) or _is_missing(result):
         return _from_objects(np.array(result, dtype=object), parents)
     if (special := _from_library(result, parents)) is not None:
         return special
@@ -66,7 +68,18 @@ def _record(items: Iterable[tuple[Any, Any]], parents: tuple[int, ...], rows: tu
 
 
 def _label(name: Any) -> str:
-    return ".".join(map(str, name)) if isinstance(name, tuple) else str(name)
+    return ".".join(map(str, name)) if isinstance(name, tuple) else str(_plain_time(name))
+
+
+def _plain_time(item: Any) -> Any:
+    """As R's are read: a date or time as ISO text in UTC, and a duration in seconds."""
+    if _is_missing(item) or not isinstance(item, datetime.date | datetime.timedelta):
+        return item
+    if isinstance(item, datetime.timedelta):
+        return item.total_seconds()
+    if isinstance(item, datetime.datetime) and item.tzinfo:
+        item = item.astimezone(datetime.UTC).replace(tzinfo=None)
+    return plain_date(item.isoformat())
 
 
 def _as_float(number: Any) -> float:
@@ -98,14 +111,16 @@ def _from_numpy(array: Any, parents: tuple[int, ...]) -> Value:
     if plain.dtype.kind == "c":
         # Eigenvalues of a real matrix often come back complex with no imaginary part.
         return Opaque("complex numbers") if plain.imag.any() else _from_numpy(array.real, parents)
-    objects = plain.astype(str if plain.dtype.kind in "SMm" else object).astype(object)
+    if plain.dtype.kind in "Mm":
+        plain = plain.astype(f"{plain.dtype.kind}8[us]")
+    objects = plain.astype(str if plain.dtype.kind == "S" else object).astype(object)
     if mask is not None:
         objects[mask] = None
     return _from_objects(objects, parents)
 
 
 def _from_objects(objects: Any, parents: tuple[int, ...]) -> Value:
-    items = objects.ravel().tolist()
+    items = list(map(_plain_time, objects.ravel().tolist()))
     absent = [_is_missing(item) for item in items]
     present = [item for item, gone in zip(items, absent, strict=True) if not gone]
     if all(map(_is_number, present)):
@@ -178,22 +193,28 @@ def _from_library(result: Any, parents: tuple[int, ...]) -> Value | None:
 
 
 def _index_labels(index: Any) -> tuple[str, ...] | None:
-    """Unnamed whole numbers only count rows, even after some rows have been dropped."""
-    return None if index.dtype.kind in "iu" and index.name is None else tuple(map(_label, index))
+    """pandas' default index only counts the rows."""
+    counts = type(index).__name__ == "RangeIndex" and index.name is None and (index.start, index.step) == (0, 1)
+    return None if counts else tuple(map(_label, index))
 
 
 def _from_series(series: Any, parents: tuple[int, ...]) -> Value:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiubc":
         value = _from_numpy(series.to_numpy(), parents)
     else:
-        by_label = series.dtype.name == "category" or series.dtype.kind in "Mm"
-        objects = np.array(series.map(str) if by_label else series, dtype=object)
+        by_label = series.dtype.name.startswith(("category", "period"))
+        objects = np.array(series.map(_label) if by_label else series, dtype=object)
         objects[series.isna().to_numpy()] = None
         value = _from_objects(objects, parents)
     labels = _index_labels(series.index)
     if labels and isinstance(value, Array):
         return dataclasses.replace(value, labels=(labels, *(value.labels[1:] or [None] * (value.data.ndim - 1))))
     return dataclasses.replace(value, names=labels) if labels and isinstance(value, Record) else value
+
+
+def _counts(coordinate: Any) -> bool:
+    """ArviZ numbers an axis that was given no labels from 0."""
+    return bool(coordinate.dtype.kind in "iu" and np.array_equal(coordinate, np.arange(len(coordinate))))
 
 
 def _from_xarray(array: Any, parents: tuple[int, ...]) -> Value:
@@ -203,7 +224,7 @@ def _from_xarray(array: Any, parents: tuple[int, ...]) -> Value:
     roles: dict[str, Axis] = {"chain": "chain", "draw": "draw", "sample": "draw"}
     labels = tuple(
         tuple(map(_label, array.indexes[name]))
-        if name in array.indexes and name not in roles and array.indexes[name].dtype.kind not in "iu"
+        if name in array.indexes and name not in roles and not _counts(array.indexes[name])
         else None
         for name in array.dims
     )

@@ -78,7 +78,7 @@ without_class <- function(x) {
   } else if (inherits(x, "Date")) {
     shaped_like(x, format(x, "%Y-%m-%d"))
   } else if (inherits(x, "POSIXt")) {
-    shaped_like(x, format(as.POSIXct(x), "%Y-%m-%dT%H:%M:%S", tz = "UTC"))
+    shaped_like(x, iso_time(x))
   } else if (inherits(x, "difftime")) {
     shaped_like(x, as.double(x, units = "secs"))
   } else if (inherits(x, "integer64")) {
@@ -93,6 +93,12 @@ without_class <- function(x) {
     x
   }
   list(value = value)
+}
+
+iso_time <- function(x) {
+  micro <- round(as.double(as.POSIXct(x)) * 1e6)
+  text <- format(.POSIXct(micro %/% 1e6, "UTC"), "%Y-%m-%dT%H:%M:%S")
+  ifelse(is.finite(micro) & micro %% 1e6 > 0, sprintf("%s.%06.0f", text, micro %% 1e6), text)
 }
 
 shaped_like <- function(x, values) structure(values, dim = dim(x), dimnames = dimnames(x), names = names(x))

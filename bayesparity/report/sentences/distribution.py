@@ -149,5 +149,15 @@ def _(_fact: facts.LockstepNotTried) -> str:
 
 
 @sentence.register
-def _(fact: facts.FixedOutputs) -> str:
-    return fact.text
+def _(fact: facts.NothingRandom) -> str:
+    return "No output is random."
+
+
+@sentence.register
+def _(fact: facts.Misshapen) -> str:
+    return f"Apart from its draws, {sentence(fact.gap)}"
+
+
+@sentence.register
+def _(fact: facts.Repeats) -> str:
+    return f"{fact.name} repeats exactly in {fact.label}: its chains are copies, or its draws go round in a cycle."

@@ -66,7 +66,7 @@ def test_a_prior_counted_in_each_piece_is_shrunk_and_only_its_side_is_blamed(in_
 def test_stable_updates_pass_to_the_precision_of_the_inputs(in_pieces, centre):
     result = in_pieces(r="reference.R:update_moments", python=moments(naive=False), **around(centre), examples=60)
     assert result.verdict == "pass"
-    assert centre < 1e9 or any("rounding noise" in note.text for note in result.notes)
+    assert centre < 1e9 or any("rounding noise" in line for line in result.scope)
 
 
 @pytest.mark.parametrize("centre", [1e6, 1e9])
@@ -193,7 +193,7 @@ def test_a_fault_in_only_the_longest_batches_is_found(in_pieces, longest):
     generate = {"y": {"float": [-1, 1], "length": [0, longest]}}
     result = in_pieces(python=update, args={"count": 0}, generate=generate, reorder=False, examples=40)
     assert result.verdict == "fail"
-    assert f"up to {longest:,} rows" in result.resolution
+    assert f"up to {longest:,} rows" in result.scope[0]
 
 
 def test_an_object_as_the_state_is_refused_with_the_way_round(in_pieces):

@@ -33,11 +33,12 @@ def test_elements_are_compared_with_no_absolute_floor(compare, r_code, python, v
     assert compare(r_code, python).verdict == verdict
 
 
-def test_a_fail_states_a_tolerance_at_which_it_passes(compare):
-    sides = "list(a = 100, b = 1)", "{'a': 100.5, 'b': 1}"
-    assert "rtol = 0.0053" in compare(*sides).findings[0].message
-    assert compare(*sides, rtol={"a": 0.0053}).verdict == "pass"
-    assert compare(*sides, rtol={"b": 0.0053}).verdict == "fail"
+def test_a_tolerance_is_offered_only_if_it_is_small_and_works_on_every_input(compare):
+    sides, keys = ("x", "x * (1 + x**2 / 1e12)"), {"generate": {"x": {"int": [1, 500]}}, "examples": 20}
+    offered = float(compare(*sides, **keys).next_step.removeprefix("It would pass at rtol = ").rstrip("."))
+    assert compare(*sides, **keys, rtol=offered).verdict == "pass"
+    assert compare(*sides, **keys, rtol=offered / 2).verdict == "fail"
+    assert compare("100", "100.5").next_step == ""
 
 
 def test_cancellation_is_rounding_noise(compare):
@@ -45,7 +46,7 @@ def test_cancellation_is_rounding_noise(compare):
         "sum(x - mean(x))", lambda x: math.fsum(x) - len(x) * x.mean() + 1e-16, args={"x": [0.1, 0.7, 0.3]}
     )
     assert result.verdict == "pass"
-    assert any("rounding noise" in note.text for note in result.notes)
+    assert "rounding noise" in result.scope[1]
 
 
 @pytest.mark.parametrize(

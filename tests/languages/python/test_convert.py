@@ -95,7 +95,8 @@ def test_pandas_labels():
     assert (to_value(frame).names, to_value(frame).rows) == (("mean", "group"), ("alpha", "beta"))
     assert to_value(frame).items[0].labels == ()
     assert to_value(frame["mean"]).labels == (("alpha", "beta"),)
-    assert to_value(frame.reset_index().iloc[1:]).rows == ()
+    assert to_value(frame.reset_index()).rows == ()
+    assert to_value(pd.Series([5, 7, 7]).value_counts()).labels == (("7", "5"),)
 
 
 def test_the_posterior_group_is_read_with_its_axes():

@@ -1,0 +1,101 @@
+"""What a comparison element by element can establish."""
+
+import enum
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from bayesparity.align.outputs import Pair
+from bayesparity.core.judgement import Fact
+
+
+class Cause(enum.Enum):
+    ROUNDING = enum.auto()
+    SOLVER = enum.auto()
+    PRINTING = enum.auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Gap(Fact):
+    pair: Pair
+    wrong: NDArray[Any] | None
+    """None where the shapes differ."""
+    labels: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Raised(Fact):
+    raiser: str
+    other: str
+    error: str
+
+
+@dataclass(frozen=True)
+class Excused(Fact):
+    name: str
+    cause: Cause
+    gap: float
+    solvers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Doubt(Fact):
+    """A gap that can be neither excused nor held against the port."""
+
+    gap: Gap
+    cause: Cause
+
+
+@dataclass(frozen=True)
+class Remedy(Fact):
+    cause: Cause
+
+
+@dataclass(frozen=True)
+class BothRaised(Fact):
+    inputs: int
+    of: int
+    error: str
+
+
+@dataclass(frozen=True)
+class Compared(Fact):
+    labels: tuple[str, str]
+    differing: tuple[str, ...]
+    failing_inputs: int
+    generated: int | None
+    with_truth: bool
+
+
+@dataclass(frozen=True)
+class Onlooker(Fact):
+    """A reference that is held to the truth but not judged."""
+
+    label: str
+    missed: tuple[str, ...]
+    first_miss: Fact | None = None
+
+
+@dataclass(frozen=True)
+class Blamed(Fact):
+    difference: Fact
+    wrong: tuple[str, ...]
+    right: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Tolerances(Fact):
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Inputs(Fact):
+    generated: tuple[str, ...]
+    count: int
+    printed: bool
+
+
+@dataclass(frozen=True)
+class WouldPass(Fact):
+    rtol: float

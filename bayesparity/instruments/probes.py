@@ -1,0 +1,56 @@
+"""Instruments that show how much of an answer is owed to rounding, to a solver's tolerance or to printing."""
+
+import ctypes
+from pathlib import Path
+from typing import Any
+
+_NEAREST = 0
+_DIRECTED = (0x400, 0x800, 0x400000, 0x800000)
+"""The two directed modes of x86, then those of ARM."""
+
+
+class DirectedRounding:
+    """Rounds every floating-point operation one way. The inputs stay as they are."""
+
+    def __init__(self, upward: bool) -> None:
+        self.upward, self.name = upward, "rounding up" if upward else "rounding down"
+
+    def install(self, runtime: Any) -> None:
+        # What an R file computes as it loads is rounded too. Python's libraries must be imported as usual.
+        if runtime.setup.target.language == "r":
+            self.start(runtime, None)
+
+    def start(self, runtime: Any, payload: Any) -> None:
+        set_mode, one, speck = ctypes.CDLL(None).fesetround, 1.0, 1e-30
+        for mode in _DIRECTED:
+            if set_mode(mode) == 0 and (one + speck > one if self.upward else one - speck < one):
+                return
+        set_mode(_NEAREST)
+
+    def stop(self, runtime: Any) -> None:
+        ctypes.CDLL(None).fesetround(_NEAREST)
+
+
+class _InR:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def install(self, runtime: Any) -> None:
+        code = Path(__file__).with_name(f"{self.name}.R").read_text(encoding="utf-8")
+        self._seen = runtime.evaluate(code)
+
+    def start(self, runtime: Any, payload: Any) -> None:
+        pass
+
+    def stop(self, runtime: Any) -> tuple[str, ...]:
+        return tuple(runtime.from_r(runtime.evaluate("as.character(ls(seen))", seen=self._seen)).data.tolist())
+
+
+def tight_solvers() -> _InR:
+    """Tightens the tolerances of R's solvers. Its evidence names those that have been called."""
+    return _InR("solvers")
+
+
+def full_digits() -> _InR:
+    """Makes R's code print without rounding."""
+    return _InR("digits")

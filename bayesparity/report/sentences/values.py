@@ -1,0 +1,100 @@
+"""Sentences about comparisons element by element."""
+
+from bayesparity.align.compare import describe_gap
+from bayesparity.checks.values import facts
+from bayesparity.checks.values.facts import Cause
+from bayesparity.checks.values.judge import RAISED
+from bayesparity.core.names import listing, plural
+from bayesparity.report.sentences import sentence
+
+
+@sentence.register
+def _(fact: facts.Gap) -> str:
+    return describe_gap(fact.pair, fact.wrong, fact.labels)
+
+
+@sentence.register
+def _(fact: facts.Raised) -> str:
+    return f"{fact.raiser} raised where {fact.other} answers: {fact.error}"
+
+
+@sentence.register
+def _(fact: facts.Excused) -> str:
+    cause = {
+        Cause.ROUNDING: "rounding noise",
+        Cause.PRINTING: "within the digits printed",
+        Cause.SOLVER: f"about R's own error in {listing(fact.solvers)}",
+    }[fact.cause]
+    return f"Gaps of up to {fact.gap:.2g} (in {fact.name}) were excused as {cause}."
+
+
+@sentence.register
+def _(fact: facts.Doubt) -> str:
+    label = fact.gap.labels[0]
+    why = {
+        Cause.ROUNDING: f"{label}'s own value moves as far when rounding changes, so it is no answer to compare with.",
+        Cause.PRINTING: "Too few digits are printed to tell whether that is rounding.",
+        Cause.SOLVER: f"{label} called a solver, and either side's tolerance could account for that.",
+    }[fact.cause]
+    return f"{sentence(fact.gap)} {why}"
+
+
+@sentence.register
+def _(fact: facts.Remedy) -> str:
+    return {
+        Cause.ROUNDING: "Give the reference a stable formula, or check the port against `truth`.",
+        Cause.PRINTING: "Print more digits, or name the variables in `outputs`.",
+        Cause.SOLVER: "Tighten the solvers on both sides.",
+    }[fact.cause]
+
+
+@sentence.register
+def _(fact: facts.BothRaised) -> str:
+    return f"Nothing was compared on {fact.inputs:,} of {plural(fact.of, 'input')}, where both raised: {fact.error}"
+
+
+@sentence.register
+def _(fact: facts.Compared) -> str:
+    first, second = fact.labels
+    first = "the truth" if first == "Truth" else first
+    inputs = plural(fact.generated or 0, "generated input")
+    if not fact.differing:
+        return f"{second} equals {first}{' and the truth' * fact.with_truth}{f' on {inputs}' * bool(fact.generated)}."
+    names = listing(["whether it raises" if name == RAISED else name for name in fact.differing])
+    if not fact.failing_inputs:
+        return f"{second} and {first} agree with each other but miss the truth in {names}."
+    return (
+        f"{second} differs from {first} in {names}{f', on {fact.failing_inputs:,} of {inputs}' * bool(fact.generated)}."
+    )
+
+
+@sentence.register
+def _(fact: facts.Onlooker) -> str:
+    if fact.first_miss:
+        return f"{fact.label} misses the truth: {sentence(fact.first_miss)}"
+    return f"{fact.label} misses the truth in {listing(fact.missed)}." if fact.missed else f"So does {fact.label}."
+
+
+@sentence.register
+def _(fact: facts.Blamed) -> str:
+    blame = "Both sides miss the truth." if fact.wrong else "Both are within the tolerance of the truth."
+    if len(fact.wrong) == 1:
+        blame = f"{fact.wrong[0]} is wrong: {fact.right[0]} agrees with the truth."
+    return f"{sentence(fact.difference)} {blame}"
+
+
+@sentence.register
+def _(fact: facts.Tolerances) -> str:
+    return f"Element by element, to a tolerance of {listing(fact.texts)}."
+
+
+@sentence.register
+def _(fact: facts.Inputs) -> str:
+    inputs = f"{plural(fact.count, 'input')} with {listing(fact.generated)} generated" if fact.generated else ""
+    printed = " Of the printed text, only numbers and TRUE or FALSE were compared, to the digits printed."
+    return f"On {inputs or 'one set of inputs'}.{printed * fact.printed}"
+
+
+@sentence.register
+def _(fact: facts.WouldPass) -> str:
+    return f"It would pass at rtol = {fact.rtol:g}."

@@ -1,0 +1,128 @@
+"""Ports aimed at each thing that a comparison excuses or infers."""
+
+import datetime as dt
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import integrate, optimize
+
+import bayesparity as bp
+
+PEAK = "optimize(function(p) dbeta(p, 9, 15, log = TRUE), c(0, 1), maximum = TRUE)$maximum"
+NAIVE = "(sum(x^2) - sum(x)^2 / length(x)) / (length(x) - 1)"
+STAMPS = 1.7e9 + np.array([12.5, 21.2, 35.9, 40.3, 60.8, 79.1, 89.1, 99.4])
+NESTED = "list(n = 1, post = list(n = 2))"
+
+
+def given(x):
+    return {"args": {"x": x}}
+
+
+RIGHT = {
+    "a zero with no arguments": ("seq(-0.3, 0.3, by = 0.1)", lambda: np.linspace(-0.3, 0.3, 7), {}),
+    "the sd of equal numbers": ("sd(x)", lambda x: x.std(ddof=1), given([1.9, 1.9, 1.9])),
+    "a speck in the port": ("lbeta(x, 3) - lbeta(x, 3)", lambda x: x / 10 * 3 - 3 * x / 10, given(1)),
+    "a tail that R loses": ("1 - pnorm(x)", lambda x: math.erfc(x / 2**0.5) / 2, given(7)),
+    "optimize": (PEAK, "8 / 22", {}),
+    "uniroot": ("uniroot(function(z) z^3 - 2, c(0, 3))$root", "2 ** (1 / 3)", {}),
+    "optim": ("optim(c(1, 1), function(p) sum((p - 2:3)^2) + p[1]^4 / 32)$par[2]", "3.0", {}),
+    "integrate": ("integrate(sqrt, 0, 1)$value", lambda: integrate.quad(math.sqrt, 0, 1)[0], {}),
+    "two root finders": (
+        "uniroot(function(z) exp(z) - x, c(0, 9))$root",
+        lambda x: optimize.brentq(lambda z: math.exp(z) - x, 0, 9, xtol=1e-6),
+        {"generate": {"x": {"int": [3, 900]}}, "examples": 15},
+    ),
+    "counts by label": ("table(x)", lambda x: pd.Series(x).value_counts(), given([1, 2, 2, 3, 3, 3])),
+    "repeated labels": ("c(a = 1, a = 2, b = 3)", lambda: pd.Series([3, 1, 2], ["b", "a", "a"]), {}),
+    "a time zone": (
+        'as.POSIXct("2024-03-01 10:00:00.25", "UTC")',
+        lambda: pd.Timestamp("2024-03-01 11:00:00.25+01"),
+        {},
+    ),
+    "dates as labels": (
+        'table(as.Date("2024-03-01") + c(0, 1, 1))',
+        lambda: pd.Series([2, 1], pd.to_datetime(["2024-03-02", "2024-03-01"])),
+        {},
+    ),
+    "a duration": ('as.Date("2024-03-03") - as.Date("2024-03-01")', lambda: dt.timedelta(2), {}),
+    "a nested name": ("list(fit = list(a = 1, call = 2))", "{'fit': {'a': 1}}", {"ignore": ["call"]}),
+    "a list's tolerance": (NESTED, "{'n': 1, 'post': {'n': 2.01}}", {"rtol": {"post": 0.1}}),
+}
+WRONG = {
+    "a lost tail": ("pnorm(x, lower.tail = FALSE)", lambda x: 1 - math.erfc(-x / 2**0.5) / 2, given(9.1), "fail"),
+    "a tail for a zero": ("0 * x", lambda x: math.exp(-x), given(43.5), "fail"),
+    "decimal codes": ("length(unique(x)) / 7", "4 / 7", given([0.5, 0.5, 1.5, 1.5]), "fail"),
+    "decimal bins": ("mean(findInterval(x, seq(0, 1, 0.1)))", "5.5", given([0.3, 0.7, 0.15]), "fail"),
+    "a floor": ("floor(x / 10 * 10)", "x - 1", given(7), "fail"),
+    "single precision": ("sum(x)", lambda x: x.astype("f4").sum(), given([0.1, 0.7, 0.3]), "fail"),
+    "an unstable reference": (NAIVE, lambda x: x.var(), given(STAMPS), "inconclusive"),
+    "an unstable zero": (NAIVE, "0.3", given(1.7e9 + np.array([0.1, 0.2, 0.4])), "inconclusive"),
+    "the MLE for the mode": (PEAK, "7 / 20", {}, "fail"),
+    "beside a solver": (f"c({PEAK}, 0.25)", "[8 / 22, 0.250001]", {}, "inconclusive"),
+    "an unfinished solver": ("uniroot(function(z) z^3 - 2, c(0, 3), tol = 1)$root", "2 ** (1 / 3)", {}, "inconclusive"),
+    "swapped counts": ("table(x)", lambda x: pd.Series([1, 2], [2, 1]), given([1, 2, 2]), "fail"),
+    "labels from 0": ("table(x)", lambda x: pd.Series(x - 1).value_counts(), given([1, 1, 2]), "error"),
+    "other repeated labels": ("c(a = 1, a = 2, b = 3)", lambda: pd.Series([1, 2, 3], ["a", "b", "b"]), {}, "error"),
+    "another hour": ('as.Date("2024-03-01")', lambda: dt.datetime(2024, 3, 1, 5), {}, "fail"),
+    "a name that ends alike": ("list(n = 1, mu.n = 2)", "{'mu_n': 3}", {"ignore": ["n"]}, "fail"),
+    "a name that starts alike": ("list(mu = 1, mu.n = 2)", "{'mu': 1, 'mu_n': 2.1}", {"atol": {"mu": 1}}, "fail"),
+    "a nested namesake": (NESTED, "{'n': 1, 'post': {'n': 3}}", {"ignore": ["n"]}, "fail"),
+    "mostly raising": (
+        "stopifnot(x < 2); x",
+        "x if x < 2 else y",
+        {"generate": {"x": {"int": [1, 99]}}, "examples": 20},
+        "inconclusive",
+    ),
+}
+
+
+@pytest.mark.parametrize(("r_code", "port", "keys"), RIGHT.values(), ids=RIGHT)
+def test_right_ports_pass(compare, r_code, port, keys):
+    result = compare(r_code, port, **keys)
+    assert result.verdict == "pass", result.summary
+
+
+@pytest.mark.parametrize(("r_code", "port", "keys", "verdict"), WRONG.values(), ids=WRONG)
+def test_wrong_ports_do_not_pass(compare, r_code, port, keys, verdict):
+    result = compare(r_code, port, **keys)
+    assert result.verdict == verdict, result.summary
+
+
+@pytest.mark.parametrize(
+    ("in_r", "in_python", "verdict"),
+    [
+        ("cat(round(8 / 22, 2))", "print(8 / 22)", "pass"),
+        ("cat(8 / 22, TRUE)", "print(f'{8 / 22:.2f}', True)", "pass"),
+        ("cat(0.3)", "print(0.34)", "fail"),
+        ("cat(sprintf('%.2f', 8 / 22))", "print('0.35')", "fail"),
+        ("cat(6)", "print(5)", "fail"),
+        ("cat(1, TRUE)", "print(1, False)", "fail"),
+        ("cat(10 / 21)", "print(0.5)", "inconclusive"),
+        ("cat('a: 1\\nb: 2\\n3')", "print('b: 1\\na: 2\\n3')", "fail"),
+    ],
+)
+def test_printed_numbers(write, in_r, in_python, verdict):
+    result = bp.check(write("s.R", in_r), write("s.py", in_python), outputs=["stdout"])
+    assert result.verdict == verdict, result.summary
+
+
+def test_a_printed_row_counter_is_named(write):
+    sides = (
+        write("s.R", "for (i in 1:3) cat(i, i / 8, '\\n')"),
+        write("s.py", "for i in range(3): print(i, (i + 1) / 8)"),
+    )
+    assert "row counter" in bp.check(*sides, outputs=["stdout"]).diagnoses[0].message
+
+
+def test_a_probe_s_warnings_are_not_the_user_s(compare):
+    result = compare('if (x != 0.3) warning("moved"); x', "x + 1e-3", **given(0.3))
+    assert (result.verdict, [note for note in result.notes if note.kind == "warning"]) == ("fail", [])
+
+
+@pytest.mark.parametrize(("shape", "verdict"), [(15, "known"), (14.5, "fail")])
+def test_known_covers_no_second_difference(compare, shape, verdict):
+    known = {"quantity": "result", "code": "reciprocal", "reason": "It returns the precision."}
+    result = compare("1 / rgamma(3000, 15, 20)", lambda rng: rng.gamma(shape, 1 / 20, 3000), known=known)
+    assert result.verdict == verdict
