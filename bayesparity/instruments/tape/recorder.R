@@ -1,5 +1,5 @@
 # Wraps R's random functions in their namespaces. Each wrapper calls the original and notes what it returned, so the
-# user's results do not change. It runs beside the helpers of sides/r.
+# user's results do not change. It runs beside the helpers of languages/r.
 # The value of this file is the list of functions that the recorder calls.
 
 # Calls are noted in lists, which the garbage collector scans again and again, so they are kept short.
@@ -128,7 +128,7 @@ bypass <- function(name, draw) {
 }
 
 # Each maker takes the original function and returns its wrapper. The kinds are those of KINDS in decode.py.
-makers <- list(stats = list(), base = list(), MASS = list(), mvtnorm = list(), MCMCpack = list())
+makers <- list(stats = list(), base = list(), MASS = list(), mvtnorm = list(), MCMCpack = list(), withr = list())
 
 makers$stats$rnorm <- function(rnorm) {
   function(n, mean = 0, sd = 1) note(0L, sys.call(), n, mean, sd, rnorm(n, mean, sd))
@@ -224,7 +224,8 @@ note_seed <- function() {
 makers$base$set.seed <- function(original) {
   with_first(original, quote(seed), as.call(list(check_position)), call("on.exit", as.call(list(note_seed))))
 }
-makers$base$RNGkind <- function(original) {
+# withr puts back the state that it found, which is no draw.
+makers$base$RNGkind <- makers$withr$set_seed <- function(original) {
   moved <- function() position <<- generator_position()
   with_first(original, as.call(list(check_position)), call("on.exit", as.call(list(moved))))
 }

@@ -14,7 +14,7 @@ from bayesparity.core.hashing import relative_name
 from bayesparity.core.side import Setup
 from bayesparity.instruments.tape.decode import KINDS, queues
 from bayesparity.instruments.tape.tape import MOST_NUMBERS, Site, Tape, excerpt
-from bayesparity.languages.documents import read_code
+from bayesparity.languages.r.text import read_lines
 
 _CODE = "<text>"
 """The file name that R gives to `Target.code`."""
@@ -73,7 +73,7 @@ class _Source:
     def _read(self, file: str) -> list[str]:
         if file == _CODE:
             return (self._target.code or "").split("\n")
-        return read_code(Path(file), "r").split("\n") if Path(file).is_file() else []
+        return read_lines(Path(file)) if Path(file).is_file() else []
 
     def site(self, packed: float, function: str, form: str = "") -> Site:
         """From a place as recorder.R packs it."""

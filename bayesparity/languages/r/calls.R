@@ -7,10 +7,35 @@ find_function <- function(name, package) {
   if (is.function(found)) found
 }
 
-function_names <- function(package) {
-  if (!is.null(package)) return(getNamespaceExports(package))
-  as.character(names(Filter(is.function, global_values())))
+# Leaves its parameters in `state$parameters` or, if there is no such function, the names of those that there are.
+read_function <- function(name, package) guarded({
+  fun <- find_function(name, package)
+  providers <- intersect(run$providers, names(plan$postponed))
+  if (is.null(fun) && length(providers)) trip(providers)
+  state$parameters <- if (!is.null(fun)) {
+    parameters_of(fun, name)
+  } else if (is.null(package)) {
+    as.character(names(Filter(is.function, global_values())))
+  } else {
+    getNamespaceExports(package)
+  }
+  NULL
+})
+
+# As far as the file's text shows them.
+parameters_seen <- function(name) {
+  definition <- Find(function(statement) statement$defines && name %in% statement$assigns, plan$seen, right = TRUE)
+  as.character(names(assignment_chain(definition$code)$value[[2L]]))
 }
+
+names_read_by <- function(text) guarded({
+  statements <- parse_statements(strsplit(text, "\n", fixed = TRUE)[[1L]], "r_code")
+  found <- names_in(as.call(c(as.name("{"), lapply(statements, `[[`, "code"))))
+  words <- if (any(c(LOOKING_UP, "as.formula") %in% found$calls)) strsplit(as.character(found$strings), "[^[:alnum:]._]+")
+  as.character(c(found$reads, found$calls, unlist(words)))
+})
+
+file_draws <- function() isTRUE(plan$draws)
 
 # Whether each parameter is required, by name. A generic also has those of its default method.
 parameters_of <- function(fun, name) {
@@ -34,48 +59,69 @@ call_of <- function(name, package, given, withheld) {
   as.expression(as.call(c(head, structure(arguments, names = c(given, withheld)))))
 }
 
-# A job is what loader.py has prepared: statements to run, code to evaluate after them, and outputs to read.
+# A job is what loader.py has prepared: whether to run the file afresh, code to evaluate then, and outputs to read.
 # `...` holds the values of the job's `varying` arguments. With no seed, `begin` has been called already.
 answer <- function(job, seed, ...) {
   # A sourced file finds its own path at `sys.frame(1)$ofile`.
   ofile <- state$script
   varying <- list(...)
   names(varying) <- job$varying
-  if (!is.null(seed)) begin(seed)
+  if (!is.null(seed)) begin(seed, job$afresh)
   guarded({
-    arguments <- c(job$fixed, varying)
+    # data.table can change a data frame in place.
+    arguments <- c(if (job$copies) unserialize(serialize(job$fixed, NULL, xdr = FALSE)) else job$fixed, varying)
     state$arguments <- arguments
-    if (is.null(job$code)) read_outputs(job, run_file(job$statements), globalenv()) else run_code(job, arguments)
+    if (is.null(job$code)) read_outputs(job, run_file(), list(globalenv())) else run_code(job, arguments)
   })
 }
 
+begin_job <- function(job, seed) begin(seed, job$afresh)
+
 run_code <- function(job, arguments) {
-  if (length(job$statements)) {
-    forget(job$stale)
-    run_file(job$statements)
-    set_tripwires(job$stale)
-  }
+  if (job$afresh) run_file()
   scope <- list2env(arguments[job$in_scope], parent = globalenv())
   if (!length(job$outputs)) return(eval_compiling(job$code, scope))
   read_outputs(
     job,
     if ((result <- withVisible(eval_compiling(job$code, scope)))$visible && is_heard()) print(result$value),
-    c(if (is.list(result$value)) result$value, as.list(scope), global_values())
+    list(if (is.list(result$value)) result$value, scope, globalenv())
   )
 }
 
-read_outputs <- function(job, action, holder) {
+read_outputs <- function(job, action, holders) {
   printed <- if ("stdout" %in% job$outputs) list(stdout = printed_by(action))
   force(action)
-  c(pick(holder, setdiff(job$outputs, "stdout")), printed)[job$outputs]
+  c(pick(holders, setdiff(job$outputs, "stdout")), printed)[job$outputs]
 }
 
-run_trial <- function(statements, arguments, seed) {
-  ofile <- state$script
-  begin(seed)
-  state$arguments <- arguments
-  guarded(run_file(statements))
+# The items that `outputs` names, from the first list or environment that has each. `fit$draws` goes inside one, and
+# `a_b` also finds `a.b`.
+pick <- function(holders, outputs) {
+  sapply(outputs, simplify = FALSE, function(output) {
+    for (name in strsplit(output, "$", fixed = TRUE)[[1L]]) {
+      known <- unlist(lapply(holders, names))
+      found <- c(known[known == name], known[plain(known) == plain(name)])
+      if (!length(found)) {
+        others <- toString(sort(setdiff(known, ".Random.seed")), 200L)
+        stop("there is no `", output, "` to read among: ", others, call. = FALSE)
+      }
+      holders <- list(Find(function(holder) found[[1L]] %in% names(holder), holders)[[found[[1L]]]])
+    }
+    holders[[1L]]
+  })
 }
+
+read_saved <- function(path, workspace, outputs) guarded({
+  if (workspace) {
+    stored <- new.env()
+    names <- load(path, stored)
+    pick(list(stored), if (length(outputs)) outputs else setdiff(names, ".Random.seed"))
+  } else if (length(outputs)) {
+    pick(list(readRDS(path)), outputs)
+  } else {
+    readRDS(path)
+  }
+})
 
 attach_package <- function(package) guarded({
   library(package, character.only = TRUE)

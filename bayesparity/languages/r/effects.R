@@ -1,5 +1,12 @@
 # Keeping the user's code from opening windows, installing packages and ending the process.
 
+DISPLAY_PACKAGES <- c(
+  "ggplot2", "lattice", "bayesplot", "ggmcmc", "mcmcplots", "gridExtra", "cowplot", "patchwork", "ggpubr", "ggthemes",
+  "ggridges", "GGally", "RColorBrewer", "viridis", "latex2exp", "corrplot", "plotly", "rgl", "knitr", "rmarkdown",
+  "kableExtra", "xtable", "pander", "IRdisplay", "repr", "rstudioapi", "ggdist", "ggrepel", "ggsci", "plot3D",
+  "scatterplot3d", "tikzDevice", "extrafont", "showtext", "DT", "gt", "flextable", "stargazer", "beepr"
+)
+
 # Replaces a function wherever it is looked up, `package::name` included. `wrap` is given the original.
 replace_function <- function(package, name, wrap) {
   namespace <- asNamespace(package)
@@ -68,6 +75,21 @@ intercept_installers <- function() {
   }
 }
 
+# In `lapply(packages, library, character.only = TRUE)`, those after a missing one must still be attached.
+excuse_display_packages <- function() {
+  excused <- function(package) {
+    absent <- isTRUE(package %in% DISPLAY_PACKAGES) && !nzchar(system.file(package = package))
+    if (absent) {
+      state$absent <- union(state$absent, package)
+      note("skipped", paste("Skipped a package in {code}:", package, "is not installed."))
+    }
+    absent
+  }
+  precede("base", "library", bquote(
+    if (character.only && !logical.return && !missing(package) && .(excused)(package)) return(invisible())
+  ))
+}
+
 intercept_quit <- function() {
   for (name in c("quit", "q")) {
     replace_function("base", name, function(original) function(save = "default", status = 0, runLast = TRUE) {
@@ -86,6 +108,6 @@ pose_as_rscript <- function() {
 undo_effects <- function() {
   grDevices::graphics.off()
   end_sinks()
-  state$scratch("clear")
+  ask("reset")
   state$disturbed <- FALSE
 }

@@ -1,5 +1,8 @@
 """Importing this module starts R in this process and loads our R code into `helpers`. Only a host imports it."""
 
+import ctypes
+import os
+import platform
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +17,19 @@ try:
     from rpy2.rinterface_lib import embedded
 
     rinterface._setrenvvars = lambda _: None
-    embedded.set_initoptions(("R", "--no-echo", "--no-save", "--no-restore"))
+    embedded.set_initoptions(("R", "--no-echo", "--no-save", "--no-restore", "--no-init-file"))
+    # The host serves every suite, so each worker reads the user's start-up files for itself.
+    os.putenv("R_ENVIRON_USER", os.devnull)
     # A stack limit of 0 keeps R's own, so that endless recursion is an error and not a crash.
     rinterface.initr(interactive=False, _want_setcallbacks=False, _c_stack_limit=0)
+    os.unsetenv("R_ENVIRON_USER")
+    library = ctypes.CDLL(rpy2.situation.get_rlib_path(os.environ["R_HOME"], platform.system()))
 except Exception as error:
     raise SideError(
         f"rpy2 cannot start the R on PATH ({error}). Run `pip install --force-reinstall 'rpy2-rinterface>=3.6,<3.6.6'`."
     ) from error
 
-__all__ = ["RError", "base", "helpers", "rinterface"]
+__all__ = ["RError", "base", "helpers", "library", "rinterface"]
 
 RError: type[Exception] = embedded.RRuntimeError
 base: Any = rinterface.baseenv

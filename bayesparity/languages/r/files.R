@@ -1,173 +1,192 @@
-# Keeping the user's code from writing to the user's folder, and seeing what it reads there.
-
-# The working directory is a mirror of the user's, into which scratch.py copies a file when it is first mentioned.
-mention <- function(paths, open = "look") {
-  if (!is.character(paths) || is.null(state$scratch)) return()
-  for (path in paths[is_users_path(paths)]) {
-    state$disturbed <- TRUE
-    writes <- grepl("^[wa]", open)
-    if (!state$scratch("mention", path, open)) {
-      if (writes || state$scratch("is_new", path)) note("effect", "{code} uses a file that R really wrote.")
-    } else if (writes) {
-      note("effect", paste0("Wrote `", sub(paste0(getwd(), "/"), "", path, fixed = TRUE), "` to a scratch folder."))
-    }
-  }
-}
+# Passing the paths that R's file functions are given through the scratch folder. files.py does the rest.
 
 is_users_path <- function(paths) {
-  users <- !is.na(paths) & nzchar(paths)
-  for (folder in c(state$not_users, .libPaths())) users <- users & !startsWith(paths, folder)
+  users <- !is.na(paths) & nzchar(paths) & validUTF8(paths)
+  for (folder in c(state$not_users, paste0(.libPaths(), "/"))) users <- users & !startsWith(paths, folder)
   users
 }
 
-mention_question <- function(paths, question) {
-  if (!is.character(paths) || is.null(state$scratch) || !any(is_users_path(paths))) return()
-  place <- whereabouts()
-  tidying <- length(place$line) == 1L && state$scratch("is_tidying", place$file, as.character(place$line))
-  mention(paths, if (tidying) "tidy" else question)
-}
-
-# A command can open any file without our seeing it.
-fill_mirror <- function() {
-  if (is.null(state$scratch)) return()
-  state$disturbed <- TRUE
-  if (!state$scratch("fill")) {
-    note("warning", "The project is too large to copy for a command, which so sees only the files that it names.")
+# `use` is one of those of workers/scratch.py, or a question: "exists" or "folder".
+route <- function(paths, use) {
+  if (!is.character(paths) || is.null(state$root) || state$routing) return(paths)
+  for (i in which(is_users_path(paths))) {
+    path <- .Internal(path.expand(paths[[i]]))
+    writes <- use %in% c("write", "append", "update", "remove", "move")
+    if (!use %in% c("write", "remove", "enter", "look")) check_file(path)
+    if (writes || use %in% c("read", "either")) run$touched[path] <- writes || use == "either" || isTRUE(run$touched[path])
+    if (!use %in% c("read", "look", "exists", "folder")) state$disturbed <- TRUE
+    paths[[i]] <- ask("route", path, if (use == "exists" && is_tidying()) "folder" else use)
+    if (use %in% c("write", "append") && startsWith(ask("absolute", paths[[i]]), state$root)) {
+      note("effect", paste0("Wrote `", without_mirror(sub(paste0(getwd(), "/"), "", path, fixed = TRUE)), "` to a scratch folder."))
+    }
   }
+  paths
 }
 
-# Any word of a command, or anything in quotes, may be a file that it will read, or after `>` write.
-mention_command <- function(command) {
-  if (!is.character(command) || is.null(state$scratch)) return()
+# Whether the code asks for a file only to remove it. Where the file is absent, no run can show that.
+is_tidying <- function() {
+  sources <- Filter(Negate(is.null), lapply(sys.calls(), attr, "srcref"))
+  asking <- if (length(sources)) as.character(sources[[length(sources)]])
+  grepl("^if *[(]file.exists[(](.*)[)][)][ {]*(file.remove|unlink)[(]\\1[)][ }]*$", paste(asking, collapse = " "))
+}
+
+route_connection <- function(description, open) {
+  if (!is.character(description) || length(description) != 1L || !is.character(open)) return(description)
+  if (grepl("^(stdin|clipboard|X11_.*)$|^(https?|ftps?)://", description, useBytes = TRUE)) return(description)
+  use <- switch(substr(open[[1L]], 1L, 1L), w = "write", a = "append", r = "read", "either")
+  if (use != "write" && grepl("+", open[[1L]], fixed = TRUE)) use <- "update"
+  route(sub("^file://", "", description), use)
+}
+
+# Packages pass a file's name through path.expand() or normalizePath() on its way to compiled code.
+route_expanded <- function(paths) {
+  if (!is.character(paths)) return(paths)
+  folders <- .Internal(dir.exists(paths))
+  files <- !folders & !grepl("[*?]", paths, useBytes = TRUE)
+  paths[files] <- route(paths[files], "either")
+  paths
+}
+
+route_command <- function(command) {
+  if (!is.character(command) || is.null(state$root)) return(command)
   note("effect", "{code} runs a command.")
-  fill_mirror()
-  pattern <- "(>+ *)?('[^']*'|\"[^\"]*\"|[^[:space:]'\"<>|;&=()]+)"
-  words <- unlist(regmatches(command, gregexpr(pattern, command)))
-  paths <- gsub("^>* *['\"]?|['\"]$", "", words)
-  mention(paths[startsWith(words, ">")], "tidy")
-  paths <- paths[!startsWith(words, ">") & is_users_path(paths)]
-  mention(paths, "command")
-  for (path in paths) {
-    real <- without_mirror(if (startsWith(path, "/")) path else file.path(getwd(), path))
-    if (grepl("[*?]", path)) state$scratch("listed", real, "", "")
-    if (.Internal(dir.exists(real))) state$scratch("listed", real, "**/*", "")
-  }
+  for (word in unlist(strsplit(command, "[ <>'\"]+"))) check_file(word)
+  state$disturbed <- TRUE
+  vapply(command, function(text) ask("command", text), "", USE.NAMES = FALSE)
 }
 
 without_mirror <- function(paths) gsub(state$root, "", paths, fixed = TRUE)
 
-# Says what was asked of a listing as a glob and a regular expression, which can be asked again without R.
-note_listing <- function(original, path, arguments) {
-  given <- function(name) eval(if (name %in% names(arguments)) arguments[[name]] else formals(original)[[name]])
-  deep <- if (isTRUE(given("recursive"))) "**/"
-  tail <- switch(intersect(c("dirmark", "pattern", "recursive"), names(formals(original)))[[1L]],
-    dirmark = "", pattern = paste0(deep, "*"), recursive = paste0(deep, "*/")
-  )
-  regex <- c(as.character(given("pattern")), "")[[1L]]
-  if (nzchar(regex) && isTRUE(given("ignore.case"))) regex <- paste0("(?i)", regex)
-  state$scratch("listed", path, tail, regex)
-}
+own_path <- function(path) ask("own", .Internal(path.expand(path)))
 
-# A listing of the user's folder, where the code expects its files, together with what it has written.
-list_both <- function(original) {
+# Says what was asked of a listing as a glob and a regular expression, which can be asked again without R.
+route_listing <- function(original) {
   parameter <- names(formals(original))[[1L]]
+  kind <- intersect(c("dirmark", "pattern", "recursive"), names(formals(original)))[[1L]]
   function(...) {
     arguments <- as.list(match.call(original, as.call(c(original, list(...)))))[-1L]
-    paths <- if (is.null(arguments[[parameter]])) "." else arguments[[parameter]]
-    found <- original(...)
-    if (is.null(state$scratch) || !is.character(paths)) return(found)
-    for (path in paths[!is.na(paths)]) {
-      real <- without_mirror(if (startsWith(path, "/")) path else file.path(getwd(), path))
-      if (is_users_path(real)) note_listing(original, real, arguments)
-      if (identical(real, path)) next
-      arguments[[parameter]] <- real
-      theirs <- do.call(original, arguments)
-      # Full names must begin as the code spelled the folder.
-      full <- startsWith(theirs, "/")
-      theirs[full] <- if (startsWith(path, "/")) {
-        paste0(state$root, theirs[full])
-      } else {
-        substring(theirs[full], nchar(real) - nchar(path) + 1L)
-      }
-      places <- ifelse(full, theirs, file.path(path, theirs))
-      found <- sort(union(found, theirs[!vapply(places, function(place) state$scratch("is_removed", place), TRUE)]))
-    }
-    found
+    given <- function(name) if (name %in% names(arguments)) arguments[[name]] else eval(formals(original)[[name]])
+    paths <- given(parameter)
+    if (is.null(state$root) || !is.character(paths) || !any(is_users_path(paths))) return(original(...))
+    for (guarded in run$files) if (any(grepl("[.][[:alpha:]]+$", guarded$names))) trip(guarded$causes)
+    deep <- if (isTRUE(given("recursive"))) "**/"
+    tail <- switch(kind, dirmark = "", pattern = paste0(deep, "*"), recursive = paste0(deep, "*/"))
+    regex <- c(as.character(given("pattern")), "")[[1L]]
+    if (nzchar(regex) && isTRUE(given("ignore.case"))) regex <- paste0("(?i)", regex)
+    full <- kind == "dirmark" || isTRUE(given("full.names"))
+    found <- lapply(.Internal(path.expand(paths[!is.na(paths)])), function(path) {
+      # The folder as the code spelled it, where it now is, and the rest of a glob.
+      parts <- ask("listing", path, tail, regex)
+      arguments[[parameter]] <- paste0(parts[[2L]], parts[[3L]])
+      names <- do.call(original, arguments)
+      if (full) names <- paste0(rep(parts[[1L]], length(names)), substring(names, nchar(parts[[2L]]) + 1L))
+      names[!sub("/.*", "", sub("^/", "", substring(names, full * nchar(parts[[1L]]) + 1L))) %in% parts[-(1:3)]]
+    })
+    found <- as.character(unlist(found))
+    if (kind == "dirmark") found else sort(found)
   }
 }
 
 change_folder <- function(original) function(dir) {
-  if (is.null(state$scratch)) return(original(dir))
+  if (is.null(state$root)) return(original(dir))
   # Often it asks RStudio where the script is, and that is where we are already.
-  dir <- tryCatch(path.expand(dir), error = function(condition) NULL)
-  if (length(dir) != 1L || !dir.exists(dir)) {
+  dir <- tryCatch(route(dir, "enter"), error = function(condition) NULL)
+  if (length(dir) != 1L || !is.character(dir) || !.Internal(dir.exists(dir))) {
     note("effect", "Did not run {code}: there is no such folder here.")
     return(invisible(getwd()))
   }
-  state$disturbed <- TRUE
-  outside <- startsWith(dir, "/") && !any(startsWith(dir, c(state$root, tempdir())))
-  if (outside) dir <- paste0(state$root, normalizePath(dir))
-  mention(dir)
   original(dir)
 }
 
-mention_unlinked <- function(paths, recursive, expand) {
-  if (!is.character(paths) || is.null(state$scratch)) return()
-  paths <- paths[is_users_path(paths)]
-  wild <- isTRUE(expand) & grepl("[*?]", paths)
-  paths <- c(paths[!wild], if (any(wild)) Sys.glob(paths[wild]))
-  mention(paths[isTRUE(recursive) | !.Internal(dir.exists(without_mirror(file.path(getwd(), paths))))], "remove")
+# R's own function, with no second routing of the paths that it passes on.
+as_routed <- function(action) {
+  before <- state$routing
+  on.exit(state$routing <- before)
+  state$routing <- TRUE
+  action
 }
 
-mention_move <- function(from, to) {
-  mention_copy(from, TRUE)
-  mention(from, "remove")
-  mention(to)
+copy_files <- function(original) function(from, to, overwrite = recursive, recursive = FALSE, ...) {
+  if (length(to) == 1L && .Internal(dir.exists(route(to, "look")))) {
+    route(file.path(to, basename(from)), if (overwrite) "make" else "either")
+    to <- route(to, "enter")
+  } else {
+    if (!overwrite) route(to, "exists")
+    to <- route(to, if (overwrite) "write" else "make")
+  }
+  if (recursive) route(list.files(from, full.names = TRUE, recursive = TRUE, all.files = TRUE), "read")
+  from <- route(from, "read")
+  as_routed(original(from, to, overwrite, recursive, ...))
 }
 
-mention_append <- function(to, from) {
-  mention(to, "a")
-  mention(from, "r")
-}
-
-mention_copy <- function(from, recursive) {
-  if (!is.character(from) || is.null(state$scratch)) return()
-  from <- from[is_users_path(from)]
-  mention(from, "r")
-  folders <- from[isTRUE(recursive) & .Internal(dir.exists(from))]
-  if (length(folders)) mention(list.files(folders, full.names = TRUE, recursive = TRUE, all.files = TRUE), "r")
+route_unlinked <- function(paths, expand) {
+  wild <- isTRUE(expand) & grepl("[*?[]", paths)
+  route(if (any(wild)) c(paths[!wild], Sys.glob(paths[wild])) else paths, "remove")
 }
 
 intercept_files <- function() {
-  for (name in c("file", "gzfile", "bzfile", "xzfile", "unz")) {
-    precede("base", name, bquote(.(mention)(description, open)))
+  routers <- mget(ls(environment(route), pattern = "^route"), environment(route))
+  ours <- function(code) do.call(substitute, list(code, routers))
+  for (name in c("file", "gzfile", "bzfile", "xzfile", "unz", "fifo")) {
+    precede("base", name, ours(quote(description <- route_connection(description, open))))
   }
   first_steps <- alist(
-    file.exists = mention_question(c(...), "exists"), file.info = mention_question(c(...), "exists"),
-    file.access = mention_question(names, "exists"), dir.exists = mention_question(paths, "folder"),
-    file.remove = mention(c(...), "remove"), unlink = mention_unlinked(x, recursive, expand),
-    file.create = mention(c(...)), dir.create = mention(path), normalizePath = mention(path),
-    path.expand = mention(path), dyn.load = mention(x, "r"), readRenviron = mention(path, "r"),
-    file.rename = mention_move(from, to), file.append = mention_append(file1, file2),
-    file.symlink = mention(from, "r"), file.link = mention(from, "r"), file.copy = mention_copy(from, recursive),
-    pipe = mention_command(description), system = mention_command(command),
-    system2 = mention_command(c(command, args, stdin))
+    file.access = names <- route(names, "exists"), dir.exists = paths <- route(paths, "folder"),
+    unlink = x <- route_unlinked(x, expand), dir.create = path <- route(path, "make"),
+    path.expand = path <- route_expanded(path), dyn.load = x <- route(x, "read"),
+    readRenviron = path <- route(path, "read"), Sys.chmod = paths <- route(paths, "append"),
+    Sys.setFileTime = path <- route(path, "append"), Sys.readlink = paths <- route(paths, "look"),
+    file.rename = { from <- route(from, "move"); to <- route(to, "make") },
+    file.append = { file1 <- route(file1, "append"); file2 <- route(file2, "read") },
+    file.symlink = { route(from, "read"); to <- route(to, "make") },
+    file.link = { from <- route(from, "update"); to <- route(to, "make") },
+    pipe = description <- route_command(description), system = command <- route_command(command),
+    system2 = {
+      command <- route_command(command)
+      args <- route_command(args)
+      stdin <- route(stdin, "read")
+      stdout <- route(stdout, "write")
+      stderr <- route(stderr, "write")
+    }
   )
-  for (name in names(first_steps)) {
-    step <- first_steps[[name]]
-    step[[1L]] <- get(as.character(step[[1L]]))
-    precede("base", name, step)
+  for (name in names(first_steps)) precede("base", name, ours(first_steps[[name]]))
+  uses <- c(file.exists = "exists", file.remove = "remove", file.create = "write")
+  for (name in names(uses)) {
+    replace_function("base", name, function(original, use = uses[[name]]) {
+      force(use)
+      function(..., showWarnings = TRUE) {
+        paths <- route(c(...), use)
+        if (use == "write") original(paths, showWarnings = showWarnings) else original(paths)
+      }
+    })
   }
-  precede("utils", "unzip", bquote(.(mention)(zipfile)))
-  precede("utils", "untar", bquote(.(mention)(tarfile)))
-  for (name in c("list.files", "dir", "list.dirs", "Sys.glob")) replace_function("base", name, list_both)
+  replace_function("base", "file.info", function(original) function(..., extra_cols = TRUE) {
+    paths <- route(c(...), "exists")
+    found <- original(paths, extra_cols = extra_cols)
+    if (identical(paths, c(...))) found else structure(found, row.names = c(...))
+  })
+  precede("utils", "unzip", ours(quote({ zipfile <- route(zipfile, "read"); exdir <- route(exdir, "make") })))
+  precede("utils", "untar", ours(quote({ tarfile <- route(tarfile, "read"); exdir <- route(exdir, "make") })))
+  precede("utils", "download.file", ours(quote(destfile <- route(destfile, "write"))))
+  for (name in c("list.files", "dir", "list.dirs", "Sys.glob")) replace_function("base", name, route_listing)
   replace_function("base", "setwd", change_folder)
+  replace_function("base", "file.copy", copy_files)
+  # fread() hands its file to compiled code just as it was given.
+  when_loaded("data.table", function(package) precede(package, "fread", ours(quote({
+    if (!missing(file)) file <- route(file, "read")
+    if (!missing(input) && is.character(input) && !any(grepl("[\n\r]", input))) input <- route(input, "read")
+  }))))
 }
 
-# `ask` points to a function that calls a method of a Scratch by name, with texts, and returns a logical.
-use_mirror <- function(root, script, ask) {
+# Calls a method of files.py or clock.py by name, with texts, and returns texts.
+ask <- function(method, ...) .External(".Python", state$callback, method, ...)
+
+use_scratch <- function(root, script, callback) {
+  state$not_users <- c(tempdir(check = TRUE), paste0(c(R.home(), R.home("share"), "/dev", "/proc", "/sys", "/etc"), "/"))
+  state$trip_file <- tempfile()
+  state$process <- Sys.getpid()
+  state$callback <- callback
   state$script <- script
+  state$own_script <- if (!is.null(script)) own_path(script)
   state$root <- root
-  state$not_users <- c(tempdir(check = TRUE), R.home(), R.home("share"), "/dev/", "/proc/", "/sys/", "/etc/")
-  state$scratch <- function(method, ...) .External(".Python", ask, method, ...)
 }

@@ -10,9 +10,12 @@ from bayesparity.workers.live import LiveSide
 from bayesparity.workers.process import host_for
 
 
-def side_for(code: str, args: Arguments | None = None, instruments: tuple[Instrument, ...] = ()) -> Side:
-    """A side that evaluates a question of our own in R."""
-    return LiveSide(Setup("R", Target("r", Path.cwd(), code=code), args or {}, timeout=60, instruments=instruments))
+def side_for(
+    code: str, args: Arguments | None = None, instruments: tuple[Instrument, ...] = (), folder: Path | None = None
+) -> Side:
+    """A side that evaluates a question of our own in R, with the start-up files of a suite's `folder`."""
+    target = Target("r", folder or Path(__file__).parent, code=code)
+    return LiveSide(Setup("R", target, args or {}, timeout=60, instruments=instruments))
 
 
 def r_problem() -> str | None:
@@ -24,22 +27,22 @@ def r_problem() -> str | None:
     return None
 
 
-def package_versions(names: Iterable[str]) -> dict[str, str]:
+def package_versions(names: Iterable[str], folder: Path | None = None) -> dict[str, str]:
     """The version of each of these R packages that is installed. That of "base" is R's own."""
     code = """
         installed <- Filter(function(name) nzchar(system.file(package = name)), as.character(wanted))
         sapply(installed, utils::packageDescription, fields = "Version", simplify = FALSE)
     """
-    with side_for(code, {"wanted": list(names)}) as side:
+    with side_for(code, {"wanted": list(names)}, folder=folder) as side:
         (found,) = side.values([Call()])
     assert isinstance(found, Record)
     return {n: str(item.data[0]) for n, item in zip(found.names, found.items, strict=True) if isinstance(item, Array)}
 
 
-def missing_packages(names: Iterable[str]) -> list[str]:
-    """Those of these R packages that are not installed."""
+def missing_packages(names: Iterable[str], folder: Path | None = None) -> list[str]:
+    """Those of these R packages that are not installed, as seen from a suite's `folder`."""
     wanted = list(names)
-    installed = package_versions(wanted)
+    installed = package_versions(wanted, folder)
     return [name for name in wanted if name not in installed]
 
 

@@ -10,12 +10,13 @@ from bayesparity.core.hashing import relative_name
 from bayesparity.core.side import Setup
 from bayesparity.core.values import Value
 from bayesparity.errors import SideError, SuiteError
-from bayesparity.languages.documents import read_code
 from bayesparity.languages.quoting import quote
 from bayesparity.languages.r.convert import Flattened
 from bayesparity.languages.r.embed import helpers
 from bayesparity.languages.r.installation import how_to_install
+from bayesparity.languages.r.text import read_lines
 from bayesparity.results import Note
+from bayesparity.workers.scratch import Scratch
 
 _NO_FUNCTION = re.compile(r"could not find function")
 _NO_ARGUMENT = re.compile(r'argument "(.*)" is missing, with no default')
@@ -29,13 +30,13 @@ class Outcome:
     error: str | None = None
     fatal: bool = False
     """Whether the error says that this side cannot be checked, rather than that its code refuses these inputs."""
-    needs: str | None = None
-    """The variable that the code stopped at, because a skipped statement would have changed it."""
+    needs: bool = False
+    """Whether the code stopped at something that a cut statement may change, so that the file must be loaded again."""
 
 
 class Reporter:
-    def __init__(self, setup: Setup) -> None:
-        self._label = setup.label
+    def __init__(self, setup: Setup, scratch: Scratch) -> None:
+        self._label, self._scratch = setup.label, scratch
         self.shown = functools.cache(lambda path: relative_name(Path(path), setup.target.folder) if path else "")
 
     def note(self, kind: str, text: str, path: Path | str = "", line: int = 0) -> Note:
@@ -47,20 +48,24 @@ class Reporter:
         drew, has_news = map(bool, flat.counts(2))
         if not has_news:
             return Outcome(flat.read(), drew)
+        self._scratch.check_commands()
         problem, absent, fields = map(tuple, helpers["take_news"]())
         notes = tuple(self._note(*fields[at : at + 4]) for at in range(0, len(fields), 4))
         if not problem:
             return Outcome(flat.read(), drew, notes)
         kind, text, path, line = problem
         if kind == "needs":
-            return Outcome(None, drew, needs=text)
+            return Outcome(None, drew, needs=True)
+        if kind == "parse":
+            file, _, rest = text.partition(":")
+            raise SideError(f"R cannot parse {self.shown(file) if file.startswith('/') else file}:{rest}.")
         place = f" ({self.shown(path)}:{line})" if path else ""
         if kind == "package":
             error = f"the R package {text} is not installed{place}. {how_to_install(text)}"
         elif kind == "quit":
             error = f"the code called {text}{place}."
         else:
-            error = text + place + _advice(text, absent)
+            error = self._scratch.explain(text + place) + _advice(text, absent)
         return Outcome(None, drew, notes, error, fatal=kind != "error" or bool(_NO_FUNCTION.search(text)))
 
     def loaded(self, outcome: Outcome) -> Value:
@@ -78,8 +83,8 @@ class Reporter:
 @functools.cache
 def _lines_of(path: str) -> list[str]:
     try:
-        return read_code(Path(path), "r").split("\n") if path else []
-    except SuiteError:
+        return read_lines(Path(path)) if path else []
+    except (OSError, SuiteError):
         return []
 
 

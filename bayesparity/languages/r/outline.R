@@ -5,7 +5,7 @@ outline_function <- function(statement) {
   fun <- eval(assignment_chain(statement$code)$value, baseenv())
   required <- parameters_of(fun, "")
   steps <- if (callee(body(fun)) == "{") as.list(body(fun))[-1L] else list(body(fun))
-  list(as.character(names(required)), as.character(names(which(required))), as.character(result_names(steps)))
+  list(parameters = names(required), required = names(which(required)), outputs = result_names(steps))
 }
 
 result_names <- function(steps, x = if (length(steps)) steps[[length(steps)]]) {
@@ -35,9 +35,23 @@ is_constant <- function(x) {
   if (is.call(x)) callee(x) %in% operators && all(vapply(as.list(x)[-1L], is_constant, NA)) else is.atomic(x)
 }
 
-assigns_constant <- function(statement) is_constant(assignment_chain(statement$code)$value)
-
-loop_counters <- function(statement, x = statement$code) {
-  inner <- if (is.call(x)) unlist(lapply(as.list(x), loop_counters, statement = NULL))
-  c(if (callee(x) == "for") as.character(x[[2L]]), as.character(inner))
+loop_counters <- function(x) {
+  c(if (callee(x) == "for") as.character(x[[2L]]), if (is.call(x)) unlist(lapply(as.list(x), loop_counters)))
 }
+
+# For each statement, what outline.py needs as texts.
+outline_file <- function(path) guarded({
+  statements <- with_main_inlined(if (is_document(path)) chunk_statements(path) else statements_of(path))
+  params <- if (is_document(path)) as.character(names(knitr::knit_params(read_lines(path), evaluate = FALSE)))
+  c(if (length(params)) list(list(changes = params, constant = params)), lapply(statements, function(statement) {
+    parts <- if (statement$defines) {
+      c(list(defines = statement$assigns, line = statement$place$line), outline_function(statement))
+    } else {
+      constant <- length(statement$assigns) && is_constant(assignment_chain(statement$code)$value)
+      changes <- names_in(statement$code)$assigns
+      changes <- changes[order(match(changes, all.names(statement$code)))]
+      list(changes = changes, constant = if (constant) changes, counters = loop_counters(statement$code))
+    }
+    lapply(parts, as.character)
+  }))
+})

@@ -1,209 +1,293 @@
-# A file as a list of top-level statements, and running a choice of them.
+# Running a file's statements in order, and cutting those that raise or overrun.
+#
+# `plan` is what earlier runs of the file have shown, and `run` is the state of this one. A statement is `postponed` if
+# it is slow, or if it draws while a function loads. It then runs only once it is `needed`.
 
-parse_statements <- function(text, path) {
-  lines <- strsplit(text, "\n", fixed = TRUE)[[1L]]
-  code <- tryCatch(parse(text = lines, srcfile = srcfilecopy(path, lines)), error = conditionMessage)
-  if (is.character(code)) return(code)
-  as.list(do.call(c, lapply(as_statements(code, attr(code, "srcref"), path), split_chunk)))
-}
+plan <- new.env()
+run <- new.env()
+TABLE_PRINTERS <- c("kable", "kbl", "xtable", "pander", "stargazer", "display")
 
-# documents.py puts a chunk whose `eval` option is an expression under one `if`. Each statement gets its own.
-split_chunk <- function(statement) {
-  x <- statement$code
-  if (callee(x) != "if" || !identical(x[[2L]], quote(.chunk_runs))) return(list(statement))
-  steps <- lapply(as.list(x[[3L]])[-1L], function(step) call("if", x[[2L]], step))
-  as_statements(steps, attr(x[[3L]], "srcref")[-1L], statement$place$file)
-}
-
-as_statements <- function(code, references, path) {
-  Map(
-    function(code, reference) list(code = code, place = list(file = path, line = reference[[1L]]), source = reference),
-    as.list(code), references
-  )
-}
-
-# The file in `source("file.R")`, where its statements can stand in for that call.
-file_sourced_by <- function(x) {
-  plain <- callee(x) == "source" && length(x) > 1L && all(names(x) %in% c("", "file", "local")) &&
-    (length(x) == 2L || length(x) == 3L && is.logical(x[[3L]]))
-  if (plain && is.character(x[[2L]])) x[[2L]]
-}
-
-summarise_statements <- function(statements) {
-  lapply(statements, function(statement) {
-    chain <- assignment_chain(statement$code)
-    list(
-      as.character(statement$place$line), as.character(statement$source), chain$names, callee(statement$code),
-      callee(chain$value), as.character(file_sourced_by(statement$code)), entry_point(statement$code)
-    )
-  })
-}
-
-argument_or <- function(name, own) if (name %in% names(state$arguments)) state$arguments[[name]] else own
-
-with_arguments <- function(x, names) {
-  chain <- assignment_chain(x)
-  replace <- function(name, own) call("<-", as.name(name), as.call(list(argument_or, name, own)))
-  if (length(chain$names) == 1L) return(replace(names, chain$value))
-  # In `a <- b <- 1` the names that no argument replaces keep the value.
-  as.call(c(as.name("{"), x, lapply(names, function(name) replace(name, as.name(name)))))
-}
-
-# `x` with `value` in place of each call to one of `names`.
-swap_calls <- function(x, names, value) {
-  if (!any(names %in% all.names(x))) return(x)
-  if (callee(x) %in% names) value else if (is.call(x)) as.call(lapply(x, swap_calls, names, value)) else x
-}
-
-# `if (sys.nframe() == 0)` is how a script asks whether Rscript is running it.
-as_main <- function(x) {
-  if (callee(x) == "if") x[[2L]] <- swap_calls(x[[2L]], "sys.nframe", 0L)
-  x
-}
-
-# These are how a script asks RStudio for its own path.
-without_rstudio <- function(x) {
-  swap_calls(x, c("getActiveDocumentContext", "getSourceEditorContext"), as.call(list(editor_context)))
-}
-
-editor_context <- function() {
-  note("effect", "Gave the script's path in place of RStudio in {code}.")
-  list(path = state$script)
-}
-
-# The function that a statement calls with no arguments, perhaps under a test of whether it runs as a script, or "".
-entry_point <- function(x) {
-  guards <- c("sys.nframe() == 0", "sys.nframe() == 0L", "!interactive()")
-  if (callee(x) == "if" && length(x) == 3L && deparse(x[[2L]], nlines = 1L) %in% guards) x <- x[[3L]]
-  if (callee(x) == "{" && length(x) == 2L) x <- x[[2L]]
-  if (length(x) == 1L) callee(x) else ""
-}
-
-# The statements of a function without parameters, where running them at top level means the same as calling it.
-body_statements <- function(statement) {
-  definition <- assignment_chain(statement$code)$value
-  body <- definition[[3L]]
-  if (length(definition[[2L]]) || callee(body) != "{" || length(body) < 2L) return(list())
-  steps <- as.list(body)[-1L]
-  last <- steps[[length(steps)]]
-  if (callee(last) == "return") steps[length(steps)] <- list(if (length(last) > 1L) last[[2L]])
-  own_frame <- c("return", "on.exit", "<<-", "environment", "parent.frame", "sys.call", "sys.function")
-  if (any(own_frame %in% unlist(lapply(steps, all.names)))) return(list())
-  statements <- as_statements(steps, attr(body, "srcref")[-1L], statement$place$file)
-  # Inside a function, only the last value can be printed.
-  for (i in seq_len(length(steps) - 1L)) statements[[i]]$quiet <- TRUE
-  statements
-}
-
-prepare_statement <- function(statement, replaced, main, role) {
-  if (role == "omitted") statement$code <- quote(invisible())
-  if (length(replaced)) statement$code <- with_arguments(statement$code, replaced)
-  if (main) statement$code <- as_main(statement$code)
-  if (is.call(statement$code)) statement$code <- without_rstudio(statement$code)
-  # Without a source reference here, R compiles a top-level loop with no lines inside it.
-  statement$code <- structure(as.expression(list(statement$code)), srcref = list(statement$source))
-  c(statement, main = main, dispensable = role %in% c("dispensable", "plot"), plot = role == "plot")
-}
-
-run_statement <- function(statement) {
-  result <- withVisible(eval_compiling(statement$code, globalenv()))
-  if (result$visible && statement$main && is.null(statement$quiet) && is_heard()) print(result$value)
-}
-
-# A statement that only displays something does not stop the run for want of a package that only displays things.
-run_if_possible <- function(statement) {
-  withRestarts(
-    withCallingHandlers(run_statement(statement), error = function(condition) {
-      package <- if (inherits(condition, "packageNotFoundError")) {
-        intersect(condition$package, DISPLAY_PACKAGES)
-      } else if (statement$plot || grepl("could not find function", conditionMessage(condition), fixed = TRUE)) {
-        state$absent
-      }
-      if (length(package) && identical(whereabouts(), statement$place)) invokeRestart("go_on", package)
-    }),
-    go_on = function(package) go_without(package, "Skipped {code}: ")
-  )
-}
-
-go_without <- function(package, lead) {
-  state$absent <- union(state$absent, package)
-  note("skipped", paste0(lead, toString(package), " is not installed."))
-}
-
-# In `lapply(packages, library, character.only = TRUE)`, those after a missing one must still be attached.
-excuse_display_packages <- function() {
-  excused <- function(package) {
-    absent <- isTRUE(package %in% DISPLAY_PACKAGES) && !nzchar(system.file(package = package))
-    if (absent) go_without(package, "Skipped a package in {code}: ")
-    absent
+# Returns the names that its statements assign, as far as they can be seen.
+open_file <- function(path, script, outputs, whole, killed) guarded({
+  plan$path <- path
+  plan$script <- script
+  plan$prints <- script && "stdout" %in% outputs
+  plan$outputs <- setdiff(outputs, "stdout")
+  plan$whole <- whole
+  plan$postponed <- sapply(killed, function(key) "slow", simplify = FALSE)
+  plan$statements <- if (is_document(path)) chunk_statements(path) else statements_of(path)
+  plan$seen <- survey(plan$statements)
+  if (plan$script && !all(plain(sub("[$].*", "", outputs)) %in% plain(named_by(plan$seen, "assigns")))) {
+    plan$seen <- survey(plan$statements <- with_main_inlined(plan$statements))
   }
-  precede("base", "library", bquote(
-    if (character.only && !logical.return && !missing(package) && .(excused)(package)) return(invisible())
-  ))
-}
+  if (plan$script) pose_as_rscript()
+  params <- if (is_document(path)) sprintf("params$%s", names(knitr::knit_params(read_lines(path), evaluate = FALSE)))
+  as.character(c(unlist(lapply(plan$seen, `[[`, "assigns")), params))
+})
 
-# Leaves in `state$drawing` the positions of the statements that drew random numbers.
-run_statements <- function(statements) {
-  state$drawing <- integer()
-  for (i in seq_along(statements)) {
-    statement <- statements[[i]]
-    state$place <- statement$place
-    drew <- has_drawn()
-    state$drew <- FALSE
-    before <- state$seeded <- random_state()
-    if (statement$dispensable) run_if_possible(statement) else run_statement(statement)
-    # rm(list = ls(all.names = TRUE)) would have R seed itself from the clock.
-    if (is.null(random_state())) assign(".Random.seed", before, globalenv())
-    if (has_drawn()) state$drawing <- c(state$drawing, i)
-    state$drew <- drew || has_drawn()
-  }
-}
+plain <- function(names) chartr(".", "_", names)
 
-run_file <- function(statements) {
-  tryCatch(run_statements(statements), bayesparity_interrupt = function(condition) {
-    if (!isTRUE(condition$status == 0)) stop(condition)
-    note("info", "The file ends at {code}.")
-  })
+run_file <- function(learning = FALSE) {
+  rm(list = names(run), envir = run)
+  run$learning <- learning
+  run$touched <- logical()
+  tryCatch(
+    withRestarts(if (is_document(plan$path)) knit_document(plan$path) else run_each(plan$statements), end_file = list),
+    bayesparity_quit = function(condition) {
+      if (!isTRUE(condition$status == 0)) stop(condition)
+      note("info", "The file ends at {code}.")
+    }
+  )
   state$place <- NOWHERE
   state$failed_at <- NULL
 }
 
-forget <- function(names) rm(list = intersect(names, names(globalenv())), envir = globalenv())
+run_each <- function(statements, quiet = FALSE) {
+  for (statement in statements) {
+    if (quiet) statement$quiet <- TRUE
+    state$place <- statement$place
+    inner <- sourced_by(statement$runs, globalenv())
+    if (is.null(inner)) run_statement(statement) else run_each(inner, quiet = TRUE)
+  }
+}
 
-# Code can reach a variable in ways that its text does not show. If it touches one that a skipped statement would
-# have changed, the call stops, and is made again once that statement has run.
-set_tripwires <- function(names) {
-  forget(names)
-  lapply(names, function(name) makeActiveBinding(name, function(value) interrupt("needs", name), globalenv()))
+run_statement <- function(statement) {
+  place <- paste(statement$place$file, statement$place$line, statement$source[[2L]])
+  run$places <- c(run$places, place)
+  key <- statement$key <- paste(place, sum(run$places == place))
+  if (identical(key, plan$cleared)) invokeRestart("end_file")
+  statement <- with_arguments(statement)
+  if (!statement$defines && (run$learning || is.null(plan$effects[[key]]))) {
+    plan$effects[[key]] <- effects_of(if (isTRUE(statement$replaced)) call("<-", statement$assigns, 0) else statement$runs)
+  }
+  if (statement$defines) evaluate(statement) else if (plan$script) step_script(statement) else step_load(statement)
+  if (run$learning) run$log[[key]] <- statement
+  if (!run$learning && identical(key, plan$end)) invokeRestart("end_file")
+}
+
+evaluate <- function(statement) {
+  code <- statement$runs
+  main <- plan$script && statement$place$file == state$own_script
+  # `if (sys.nframe() == 0)` is how a script asks whether Rscript is running it.
+  if (main && callee(code) == "if") code[[2L]] <- swap_calls(code[[2L]], "sys.nframe", 0L)
+  if (grepl("^(pkg_)?install([._]|$)", callee(code)) && is.call(code[[1L]])) return(note("effect", "Did not run {code}."))
+  drew <- has_drawn()
+  state$drew <- FALSE
+  before <- state$seeded <- random_state()
+  on.exit({
+    # rm(list = ls(all.names = TRUE)) would have R seed itself from the clock.
+    if (is.null(random_state())) assign(".Random.seed", before, globalenv())
+    run$drew <- has_drawn()
+    state$drew <- drew || run$drew
+  })
+  # Without a source reference here, R compiles a top-level loop with no lines inside it.
+  code <- structure(as.expression(list(code)), srcref = list(statement$source))
+  result <- withVisible(eval_compiling(code, globalenv()))
+  if (result$visible && plan$script && is.null(statement$quiet) && is_heard()) print(result$value)
+}
+
+# NULL if `action` ends well. Otherwise "slow", the keys behind a guard that it read, or its error.
+attempt <- function(action, timed_as = NULL) {
+  if (!is.null(timed_as) && identical(plan$postponed[[timed_as]], "slow")) return(list(slow = TRUE))
+  run$touched <- logical()
+  state$failed_at <- NULL
+  on.exit(stop_clock())
+  failure <- tryCatch(
+    withCallingHandlers(error = on_error, {
+      if (!is.null(timed_as)) start_clock(timed_as)
+      action
+      stop_clock()
+      NULL
+    }),
+    error = identity, bayesparity_guard = identity, interrupt = identity
+  )
+  stop_clock()
+  causes <- take_trip()
+  if (!is.null(timed_as) && state$overran) return(list(slow = TRUE))
+  if (length(causes)) list(causes = causes) else if (!is.null(failure)) list(error = failure)
+}
+
+start_clock <- function(key) {
+  state$timed <- TRUE
+  ask("start_clock", key)
+}
+
+stop_clock <- function() {
+  if (isTRUE(state$timed)) state$overran <- length(ask("stop_clock")) > 0L
+  state$timed <- FALSE
+}
+
+# Loading a package takes as long as it takes.
+off_the_clock <- function(action) {
+  if (!isTRUE(state$timed)) return(action)
+  state$timed <- FALSE
+  ask("pause_clock")
+  on.exit({
+    state$timed <- TRUE
+    ask("resume_clock")
+  })
+  action
+}
+
+# Makes a failure that of the whole run.
+pass_on <- function(failure) {
+  if (length(failure$causes)) trip(failure$causes)
+  place <- state$failed_at
+  if (!is.null(failure$error)) interrupt("failure", "", problem = problem_of(failure$error, place), cause = failure$error)
+}
+
+# A missing package is never passed over, since it might have masked a function.
+lacks_package <- function(failure, statement) {
+  inherits(failure$error, "packageNotFoundError") && !any(failure$error$package %in% DISPLAY_PACKAGES) &&
+    "library" %in% all.names(statement$code)
+}
+
+# One statement of the file above a function.
+step_load <- function(statement) {
+  key <- statement$key
+  effects <- plan$effects[[key]]
+  essential <- plan$whole || length(effects$beyond) || key %in% plan$needed
+  reason <- if (!essential) plan$postponed[[key]]
+  if (!is.null(reason)) return(cut_statement(statement, list(postponed = reason)))
+  before <- names(globalenv())
+  waits <- essential && identical(plan$postponed[[key]], "slow")
+  if (waits) ask("wait_for", statement$place$file, as.character(statement$place$line))
+  failure <- attempt(evaluate(statement), if (!essential) key)
+  if (waits) {
+    ask("stop_clock")
+    note("info", "Ran {code} in full after all, since the code reads what it may change.")
+  }
+  if (isTRUE(statement$tolerant) && !is.null(failure$error)) failure <- tolerate(failure)
+  if (essential || lacks_package(failure, statement)) pass_on(failure)
+  if (isTRUE(failure$slow)) failure <- list(postponed = plan$postponed[[key]] <- "slow")
+  if (!is.null(failure)) return(cut_statement(statement, failure))
+  if (any(plan$wanted %in% setdiff(before, names(globalenv())))) run$cleared <- key
+  if (callee(statement$code) == "set.seed") run$stream <- character()
+  if (run$drew && essential) {
+    if (length(run$stream)) trip(run$stream)
+    plan$draws <- TRUE
+    note("seed", "Ran {code} again in each run, since it draws. To hold simulated data fixed, give it in `args`.")
+  } else if (run$drew) {
+    # One set of draws must not serve every call, so what it made is guarded until the function is seen to read it.
+    plan$effects[[key]]$changes <- c(effects$changes, setdiff(names(globalenv()), before))
+    plan$effects[[key]]$files <- names(run$touched)[run$touched]
+    cut_statement(statement, list(postponed = plan$postponed[[key]] <- "draws"))
+  }
+}
+
+tolerate <- function(failure) {
+  note("warning", paste("Went on, as the chunk allows, after this error:", described(failure$error)))
   NULL
 }
 
-# The items of a list or environment that `outputs` names. `fit$draws` goes inside one, and `a_b` also finds `a.b`.
-pick <- function(holder, outputs) {
-  sapply(outputs, simplify = FALSE, function(output) {
-    for (name in strsplit(output, "$", fixed = TRUE)[[1L]]) {
-      known <- names(holder)
-      found <- c(known[known == name], known[chartr(".", "_", known) == chartr(".", "_", name)])
-      if (!length(found)) {
-        others <- toString(sort(setdiff(known, ".Random.seed")), 200L)
-        stop("there is no `", output, "` to read among: ", others, call. = FALSE)
-      }
-      holder <- holder[[found[[1L]]]]
+# One statement of a script. Only the rehearsal has a budget, so that time can never change what a run draws.
+step_script <- function(statement) {
+  key <- statement$key
+  effects <- plan$effects[[key]]
+  if (run$learning) {
+    before <- output_values()
+    changes <- length(effects$beyond) || any(plain(effects$changes) %in% output_roots())
+    timed <- !changes && !plan$whole && !plan$prints && all(output_roots() %in% plain(names(globalenv())))
+  }
+  failure <- attempt(evaluate(statement), if (run$learning && timed) key)
+  if (isTRUE(statement$tolerant) && !is.null(failure$error)) failure <- tolerate(failure)
+  message <- if (!is.null(failure$error)) described(failure$error)
+  if (run$learning) {
+    after <- output_values()
+    if (changes || !identical(after, before[names(after)]) && length(after)) run$end <- key
+    plan$errors[[key]] <- message
+  } else if (!is.null(failure)) {
+    # An error that the rehearsal did not have is the script's answer to this run's arguments.
+    expected <- identical(message, plan$errors[[key]]) || is.null(message)
+    if (plan$prints) expected <- only_displays(failure, effects)
+    if (!expected || plan$whole || length(effects$beyond) || lacks_package(failure, statement)) pass_on(failure)
+  }
+  if (!is.null(failure)) cut_statement(statement, failure)
+}
+
+# Whether a statement failed for want of a package that would only have drawn something.
+only_displays <- function(failure, effects) {
+  lacking <- any(failure$error$package %in% DISPLAY_PACKAGES) || length(state$absent) && is_undefined(failure$error)
+  (lacking || length(failure$causes)) && !any(effects$calls %in% c(TABLE_PRINTERS, "cat"))
+}
+
+output_roots <- function() plain(sub("[$].*", "", plan$outputs))
+
+output_values <- function() {
+  names <- sort(names(globalenv())[plain(names(globalenv())) %in% output_roots()])
+  sapply(names, peek, simplify = FALSE)
+}
+
+cut_statement <- function(statement, failure) {
+  key <- statement$key
+  effects <- plan$effects[[key]]
+  causes <- if (length(failure$causes)) failure$causes else key
+  why <- if (!is.null(failure$error)) {
+    run$problems[[key]] <- problem_of(failure$error, state$failed_at)
+    if (is_undefined(failure$error)) causes <- c(causes, run$providers)
+    state$absent <- union(state$absent, intersect(failure$error$package, DISPLAY_PACKAGES))
+    lacking <- c(failure$error$package, if (is_undefined(failure$error)) state$absent)
+    if (length(lacking)) paste0(": ", toString(lacking), " is not installed") else paste(", which raised:", run$problems[[key]][[2L]])
+  } else if (length(failure$causes)) {
+    ", which needs a statement that was cut"
+  } else if (identical(failure$postponed, "draws")) {
+    ", whose draws the function does not read"
+  } else {
+    ", which is slow"
+  }
+  state$failed_at <- NULL
+  note("skipped", paste0("Cut {code}", why, "."))
+  if (is.null(failure$error)) {
+    # After a seed, the numbers that a later statement draws depend on this one.
+    if (identical(failure$postponed, "draws")) causes <- c(causes, run$stream)
+    if (!is.null(run$stream) || "set.seed" %in% effects$calls) {
+      run$stream <- union(run$stream, intersect(causes, names(plan$postponed)))
     }
-    holder
+    provides <- length(effects$packages) || any(c("library", "require") %in% c(effects$calls, effects$reads))
+    if (provides && !identical(failure$postponed, "draws")) run$providers <- union(run$providers, causes)
+  }
+  guard(effects$changes, causes)
+  read <- if (!effects$writes) names(run$touched)[!run$touched]
+  written <- names(run$touched)[run$touched]
+  if (length(written)) plan$effects[[key]]$files <- union(effects$files, written)
+  guard_files(c(if (effects$writes || length(effects$packages)) setdiff(effects$files, read), written), causes)
+  run$touched <- logical()
+}
+
+# Runs the file above a function or `r_code`, whose names are `wanted`.
+load_file <- function(arguments, seed, wanted) {
+  ofile <- state$script
+  begin(seed, afresh = TRUE)
+  state$arguments <- arguments
+  plan$wanted <- wanted
+  guarded({
+    run_file(learning = TRUE)
+    # An `rm(list = ls())` that removes what is wanted ends the file.
+    if (!is.null(run$cleared) && !all(intersect(wanted, unlist(lapply(run$log, `[[`, "assigns"))) %in% names(globalenv()))) {
+      plan$cleared <- run$cleared
+      interrupt("needs", "")
+    }
+    NULL
   })
 }
 
-read_saved <- function(path, workspace, outputs) guarded({
-  if (workspace) {
-    stored <- new.env()
-    names <- load(path, stored)
-    pick(stored, if (length(outputs)) outputs else setdiff(names, ".Random.seed"))
-  } else if (length(outputs)) {
-    pick(readRDS(path), outputs)
-  } else {
-    readRDS(path)
-  }
-})
-
-parse_code <- function(text) parse(text = text, srcfile = srcfilecopy("<text>", text), keep.source = TRUE)
+# Runs a script to its end, to learn where later runs can stop. Returns its variables, if they can all be known.
+rehearse <- function(arguments, seed) {
+  ofile <- state$script
+  begin(seed, afresh = TRUE)
+  state$arguments <- arguments
+  guarded(run_file(learning = TRUE))
+  ended_early <- length(state$problem)
+  take_news()
+  met <- lapply(run$log, `[[`, "code")
+  unmet <- Filter(function(statement) !is_among(statement$code, met), plan$seen)
+  assigned <- c(names(globalenv()), named_by(unmet, "assigns"), unlist(lapply(plan$effects, `[[`, "assigns")))
+  # Other draws or arguments may lead to statements that this run did not meet.
+  if (!plan$prints && !plan$whole && !any(plain(named_by(unmet, "assigns")) %in% output_roots())) plan$end <- run$end
+  end <- match(c(plan$end, "")[[1L]], names(run$log), length(run$log))
+  for (statement in run$log[-seq_len(end)]) note("skipped", "Skipped {code}: the outputs are final.", statement$place)
+  run$log <- run$log[seq_len(end)]
+  opaque <- any(lengths(lapply(plan$effects, `[[`, "beyond")))
+  state$problem <- NULL
+  guarded(if (!opaque && !ended_early) setdiff(assigned, ".Random.seed"))
+}

@@ -7,16 +7,19 @@ import time
 from pathlib import Path
 from typing import Any
 
+from bayesparity.core.hashing import relative_name
 from bayesparity.core.side import Answer, Call, Description, Setup
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SideError, SuiteError
+from bayesparity.languages.r.clock import Clock
 from bayesparity.languages.r.convert import from_r, strings, to_r
 from bayesparity.languages.r.embed import base, helpers, rinterface
+from bayesparity.languages.r.files import Files
 from bayesparity.languages.r.loader import Loaded
 from bayesparity.languages.r.news import Reporter
-from bayesparity.languages.r.reads import is_tidying
-from bayesparity.languages.r.scratch import Scratch
+from bayesparity.languages.r.text import read_lines
 from bayesparity.results import Source
+from bayesparity.workers.scratch import Scratch
 from bayesparity.workers.watchdog import Watchdog
 
 WORTH_PRELOADING = ("pandas", "numpy.ma", "bayesparity.instruments.tape.recorder")
@@ -30,21 +33,22 @@ def prepare() -> None:
 
 
 class RRuntime:
-    """An instrument may use `setup`, `evaluate` and `from_r`."""
+    """An instrument may use `setup`, `reporter`, `evaluate` and `from_r`."""
 
     def __init__(self, setup: Setup, scratch: Path, watchdog: Watchdog) -> None:
         self.setup, target = setup, setup.target
-        self._reporter = Reporter(setup)
         if target.path and not target.path.is_file():
-            raise SuiteError(f"There is no file {self._reporter.shown(target.path)} in {target.folder}.")
-        self._enter(scratch)
+            raise SuiteError(f"There is no file {relative_name(target.path, target.folder)} in {target.folder}.")
+        self._scratch = Scratch(scratch, setup, map(Path, [*base[".libPaths"](), *base["R.home"]()]))
+        self.reporter = Reporter(setup, self._scratch)
+        self._enter(watchdog)
         for instrument in setup.instruments:
             instrument.install(self)
         self._loaded: Loaded | Value
         if target.path and target.path.suffix.lower() in SAVED_SUFFIXES:
             self._loaded = self._read_saved(target.path)
         else:
-            self._loaded = Loaded(setup, self._scratch, self._reporter)
+            self._loaded = Loaded(setup, self._scratch, self.reporter, watchdog.killed)
 
     def evaluate(self, code: str, **variables: Any) -> Any:
         """Run our own R code in a new environment that holds `variables` and sees this folder's R code, then base.
@@ -65,16 +69,16 @@ class RRuntime:
             varying["seed"] = to_r(seed)
         job = loaded.job(tuple(varying))
         if instruments:
-            helpers["begin"](seed)
+            helpers["begin_job"](job, seed)
         for instrument in instruments:
             instrument.start(self, call.payloads.get(instrument.name))
         started = time.perf_counter()
         flat = _answer(job, rinterface.NULL if instruments else seed, *varying.values())
         seconds = time.perf_counter() - started
-        outcome = self._reporter.read(flat)
+        outcome = self.reporter.read(flat)
         evidence = {instrument.name: instrument.stop(self) for instrument in reversed(instruments)}
         if outcome.needs:
-            self._loaded = Loaded(self.setup, self._scratch, self._reporter, {*loaded.also, outcome.needs})
+            loaded.load()
             return self.call(call, seed)
         if outcome.fatal:
             raise SideError(f"{self.setup.label} stopped: {outcome.error}")
@@ -83,7 +87,7 @@ class RRuntime:
 
     def describe(self) -> Description:
         target, loaded = self.setup.target, self._loaded
-        where = self._reporter.shown(target.path) or target.module
+        where = self.reporter.shown(target.path) or target.module
         what = "r_code" if target.code is not None else target.function
         source = Source(
             self.setup.label,
@@ -95,23 +99,35 @@ class RRuntime:
         if not isinstance(loaded, Loaded):
             return Description(source)
         spellings = {name: own for name, own in loaded.names.items() if name != own}
-        notes = sorted(dict.fromkeys(loaded.top.notes), key=lambda note: (note.file, note.line or 0))
+        notes = sorted(dict.fromkeys(loaded.notes), key=lambda note: (note.file, note.line or 0))
         return Description(source, frozenset(loaded.names), spellings, tuple(notes))
 
-    def _enter(self, folder: Path) -> None:
-        target = self.setup.target
-        home = target.path.parent if target.path else target.folder
-        scratch = self._scratch = Scratch(folder / "mirror", home, target.folder)
-        os.environ["TMPDIR"] = str(folder.resolve())
+    def _enter(self, watchdog: Watchdog) -> None:
+        """Answer the questions of our R code, and read the user's start-up files."""
+        target, scratch = self.setup.target, self._scratch
+        files, clock = Files(scratch, target), Clock(watchdog, self.reporter.shown)
+        others: dict[str, Any] = {"notebook": lambda name: read_lines(Path(files.own(name)))}
+        if target.path:
+            scratch.reads.read(target.path)
+            if target.path.suffix.lower() == ".ipynb":
+                read_lines(target.path)  # An error cannot be raised through R.
 
         def ask(method: Any, *texts: Any) -> Any:
-            function = is_tidying if method[0] == "is_tidying" else getattr(scratch, method[0])
-            return rinterface.BoolSexpVector([bool(function(*(text[0] for text in texts)))])
+            name = method[0]
+            function = others.get(name) or getattr(clock if hasattr(clock, name) else files, name)
+            found = function(*(text[0] for text in texts))
+            return strings([found] if isinstance(found, str) else found or [])
 
         # This must outlive R's use of it, which `rternalize` does not see to.
         self._callback = rinterface.SexpExtPtr.from_pyobject(ask)
         script = str(scratch.home / target.path.name) if target.path else None
-        helpers["use_mirror"](str(scratch.root), script, self._callback)
+        helpers["use_scratch"](str(scratch.root), to_r(script), self._callback)
+        if target.path and target.path.suffix.lower() in SAVED_SUFFIXES:
+            return
+        if environ := files.start_up_file(".Renviron", os.environ.get("R_ENVIRON_USER")):
+            helpers["read_environ"](environ)
+        if profile := files.start_up_file(".Rprofile", base["Sys.getenv"]("R_PROFILE_USER")[0]):
+            self.reporter.loaded(self.reporter.read(helpers["read_profile"](profile, str(target.folder))))
 
     def _read_saved(self, path: Path) -> Value:
         target = self.setup.target
@@ -119,7 +135,7 @@ class RRuntime:
             raise SuiteError(f"{path.name} holds saved results. Name the ones to compare in `outputs`.")
         self._scratch.reads.read(path)
         flat = helpers["read_saved"](str(path), path.suffix.lower() != ".rds", strings(target.outputs))
-        return self._reporter.loaded(self._reporter.read(flat))
+        return self.reporter.loaded(self.reporter.read(flat))
 
 
 @functools.cache

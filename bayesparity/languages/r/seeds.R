@@ -38,12 +38,14 @@ intercept_seeds <- function() {
     replace_function("base", name, function(original) function(...) {
       run_seed <- state$run_seed
       stream <- random_state()
+      options <- names(.Options)
       on.exit({
+        state$package_options <- union(state$package_options, setdiff(names(.Options), options))
         state$run_seed <- run_seed
         if (!is.null(stream)) assign(".Random.seed", stream, globalenv())
       })
       state$run_seed <- NULL
-      original(...)
+      off_the_clock(original(...))
     })
   }
   when_loaded("parallel", seed_forks)
@@ -54,6 +56,7 @@ intercept_seeds <- function() {
 
 # The processes that mclapply() forks would seed themselves from the clock.
 seed_forks <- function(package) {
+  precede(package, "mcfork", bquote(assign("forked", TRUE, .(state))))
   replace_function(package, "mc.advance.stream", function(original) function() {
     state$streams <- state$streams - 1
     original()

@@ -3,13 +3,14 @@
 NOWHERE <- list(file = "", line = 0L)
 MAX_WARNINGS <- 20L
 state <- list2env(list(notes = list(), place = NOWHERE, drew = FALSE, disturbed = FALSE))
+state$routing <- state$forked <- FALSE
 
 prepare_session <- function() {
   # Without a handler, an error at top level ends a session that is not interactive.
   options(error = expression(NULL), keep.source = TRUE, keep.parse.data = FALSE)
   # These run inside the user's code, so every worker would compile them, and load the compiler to do it.
   whereabouts <<- compiler::cmpfun(whereabouts)
-  mention <<- compiler::cmpfun(mention)
+  route <<- compiler::cmpfun(route)
   # Each worker then makes a temporary folder of its own.
   unlink(tempdir(), recursive = TRUE)
   intercept_seeds()
@@ -35,8 +36,7 @@ whereabouts <- function() {
 }
 
 # `{code}` in the text stands for the line that is running.
-note <- function(kind, text) {
-  place <- whereabouts()
+note <- function(kind, text, place = whereabouts()) {
   state$notes[[paste(substr(text, 1L, 500L), place$file, place$line)]] <- c(kind, text, place$file, place$line)
 }
 
@@ -66,10 +66,12 @@ on_error <- function(condition) state$failed_at <- whereabouts()
 # Stops the user's code with something that is not an error, so that its own try() cannot carry on.
 interrupt <- function(kind, message, ...) {
   state$failed_at <- whereabouts()
-  stop(structure(list(message = message, kind = kind, ...), class = c("bayesparity_interrupt", "condition")))
+  classes <- c(paste0("bayesparity_", c(kind, "interrupt")), "condition")
+  stop(structure(list(message = message, kind = kind, ...), class = classes))
 }
 
-as_problem <- function(condition) {
+problem_of <- function(condition, place) {
+  if (inherits(condition, "bayesparity_failure")) return(condition$problem)
   problem <- if (inherits(condition, "packageNotFoundError")) {
     c("package", condition$package)
   } else if (inherits(condition, "bayesparity_interrupt")) {
@@ -77,8 +79,17 @@ as_problem <- function(condition) {
   } else {
     c("error", described(condition))
   }
-  place <- if (is.null(state$failed_at)) state$place else state$failed_at
-  state$problem <- c(problem, place$file, place$line)
+  if (is.null(place)) place <- state$place
+  c(problem, place$file, place$line)
+}
+
+as_problem <- function(condition) {
+  causes <- take_trip()
+  # A statement that was cut may have been about to attach or define the name.
+  if (is_undefined(condition) || is_undefined(condition$cause)) {
+    causes <- c(causes, intersect(run$providers, names(plan$postponed)))
+  }
+  state$problem <- if (length(causes)) problem_behind(causes) else problem_of(condition, state$failed_at)
   flatten(NULL, flags())
 }
 
@@ -86,7 +97,11 @@ as_problem <- function(condition) {
 guarded <- function(action) {
   state$problem <- state$failed_at <- state$warned <- NULL
   tryCatch(
-    withCallingHandlers(flatten(action, flags()), warning = on_warning, error = on_error),
+    withCallingHandlers(warning = on_warning, error = on_error, {
+      action
+      if ((state$forked || !is.null(state$tripped)) && length(causes <- take_trip())) trip(causes)
+      flatten(action, flags())
+    }),
     error = as_problem, bayesparity_interrupt = as_problem
   )
 }
@@ -105,47 +120,36 @@ take_news <- function() {
   list(as.character(state$problem), as.character(state$absent), as.character(unlist(state$notes, use.names = FALSE)))
 }
 
-# Makes the session as it is now the one that `begin` goes back to. With `whole`, that also detaches packages.
-remember_start <- function(whole) {
-  if (is.null(random_state())) seed_generator(0L)
-  globals <- global_values()
-  locked <- vapply(names(globals), bindingIsLocked, NA, globalenv())
-  state$start <- list(
-    names = names(globalenv()), globals = globals[!locked], search = search(), options = as.list(.Options),
-    whole = whole
-  )
+# Makes the session as it is now the one that each run of the file starts from.
+remember_start <- function() {
+  state$start <- list(globals = global_values(), search = search(), options = as.list(.Options))
   NULL
-}
-
-# Makes `begin` go back to the session as it was before the user's file was first loaded.
-start_over <- function(whole) {
-  if (is.null(state$first_start)) {
-    remember_start(whole)
-    state$first_start <- state$start
-  }
-  state$start <- state$first_start
-  state$disturbed <- TRUE
 }
 
 global_values <- function() {
   mget(Filter(function(name) !bindingIsActive(name, globalenv()), names(globalenv())), globalenv())
 }
 
-# Goes back to `state$start`, so that no answer depends on which calls the worker served before, and seeds the run.
-begin <- function(seed) {
+start_afresh <- function() {
   start <- state$start
+  forget(names(globalenv()))
   list2env(start$globals, globalenv())
-  if (length(globalenv()) > length(start$names)) forget(setdiff(names(globalenv()), start$names))
-  if (!identical(search(), start$search)) {
-    for (name in search()[duplicated(search()) | !search() %in% start$search]) {
-      if (!start$whole && startsWith(name, "package:")) next
-      suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
-    }
+  for (name in search()[duplicated(search()) | !search() %in% start$search]) {
+    suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
   }
   if (!identical(as.list(.Options), start$options)) {
-    options(start$options)
+    # Options that a package set as it loaded must stay, since it will not load again.
+    added <- setdiff(names(.Options), c(names(start$options), state$package_options))
+    options(c(start$options, sapply(added, function(name) NULL, simplify = FALSE)))
     state$start$options <- as.list(.Options)
   }
+  state$set_seed(0L, "default", "default", "default")
+  if (!is.null(start$globals$.Random.seed)) assign(".Random.seed", start$globals$.Random.seed, globalenv())
+}
+
+# Seeds a run. Variables and options stay as the last call left them, unless it starts `afresh`.
+begin <- function(seed, afresh) {
+  if (afresh) start_afresh()
   if (state$disturbed) undo_effects()
   state$place <- NOWHERE
   state$run_seed <- seed

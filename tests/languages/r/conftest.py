@@ -21,6 +21,10 @@ class RSide(LiveSide):
         value = self.value(run, **args)
         return (value.items[0] if hasattr(value, "items") else value).data.tolist()
 
+    def watched(self):
+        """What a recording would watch, besides the start-up files."""
+        return [name for name in self.describe().source.hashes if not name.endswith((".Rprofile", ".Renviron"))]
+
     def notes(self, kind):
         return {note.line: note.text for note in self.describe().notes if note.kind == kind}
 

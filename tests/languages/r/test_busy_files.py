@@ -1,4 +1,4 @@
-"""A function in a busy file must see what it would see after source(), with as little as possible run."""
+"""A function in a busy file must see what it would see after source(), whatever had to be cut."""
 
 import pytest
 
@@ -71,8 +71,8 @@ def test_what_the_function_sees(r, case):
 
 
 def test_skipped_statements_are_listed(r):
-    side = r("S <- 5e7\nk <- 2\nf <- function() k\nfor (i in 1:S) {\n  f()\n}\n", function="f")
-    assert side.notes("skipped") == {1: "Skipped `S <- 5e7`.", 4: "Skipped `for (i in 1:S) { ...`."}
+    side = r("S <- 5e7\nk <- 2\nf <- function() k\nfor (i in 1:S) {\n  try(f())\n}\n", function="f")
+    assert side.notes("skipped") == {4: "Cut `for (i in 1:S) {`, which is slow."}
 
 
 def test_whole_runs_everything(r):
@@ -89,7 +89,7 @@ def test_a_busy_neighbour(r, write):
     side = r("source('lib/util.R')\nf <- function() g()", function="f")
     assert side.numbers() == [2]
     assert {(note.file, note.line) for note in side.describe().notes} == {("lib/util.R", 3)}
-    assert list(side.describe().source.hashes) == ["lib/util.R", "ref.R"]
+    assert side.watched() == ["lib/util.R", "ref.R"]
 
 
 def test_arguments_replace_the_variables_that_the_function_reads(r):
@@ -113,3 +113,48 @@ def test_simulated_data_are_those_of_the_whole_script_in_each_run(r):
 def test_simulated_data_can_be_held_fixed(r):
     answer = r(SIMULATED, function="f", args={"y": [4, 5]}).answer()
     assert (answer.value.data.tolist(), answer.drew) == ([4, 5], False)
+
+
+def test_a_slow_statement_runs_in_full_once_it_is_read(r):
+    side = r("k <- 1\n{ Sys.sleep(1.2); k <- 2 }\nj <- k\nf <- function() try(j)", function="f")
+    assert side.numbers() == [2]
+    assert "in full after all" in side.notes("info")[2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "k <- 1; k <- stop('broken'); f <- function() tryCatch(k, condition = function(e) 1)",
+        "e <- new.env(); same <- e; e$k <- 1; g <- function(to) stop('broken'); g(e); f <- function() same$k",
+        "cat(1, file = 'k.txt'); cat(stop('broken'), file = 'k.txt'); f <- function() scan('k.txt')",
+        "k <- stop('broken'); f <- function() parallel::mclapply(1:2, function(i) k, mc.cores = 2)",
+    ],
+)
+def test_what_a_failed_statement_may_have_changed_gives_its_error(r, text):
+    with pytest.raises(SideError, match="broken"):
+        r(text, function="f").answer()
+
+
+def test_a_demonstration_that_draws_is_not_repeated(r):
+    side = r("n <- 0\nf <- function() n <<- n + 1\ndemo <- rnorm(5)\nplot(demo)", function="f")
+    assert [side.numbers(), side.numbers()] == [[1], [2]]
+
+
+@pytest.mark.parametrize(
+    ("original", "given", "test"),
+    [
+        ("factor(c('b', 'a'), c('b', 'a'))", ["a", "b"], "identical(levels(y), c('b', 'a'))"),
+        ("1:3", [4, 5], "identical(y, 4:5)"),
+        ("ts(1:8 / 2, frequency = 4)", [1, 2], "frequency(y) == 4"),
+        ("c(a = 1, b = 2)", [3, 4], "y[['b']] == 4"),
+        ("data.table::data.table(a = 1)", {"a": [2, 3]}, "inherits(y, 'data.table') && nrow(y) == 2"),
+    ],
+)
+def test_a_replacement_keeps_its_type(r, original, given, test):
+    assert r(f"y <- {original}\nf <- function() {test}", function="f", args={"y": given}).numbers() == [1]
+
+
+def test_compiled_code_reads_back_what_it_wrote_by_absolute_path(r, write):
+    path = write("d.csv", "a\n1\n")
+    text = f"data.table::fwrite(list(a = 2), '{path}'); f <- function() data.table::fread('{path}')$a"
+    assert (r(text, function="f").numbers(), path.read_text()) == ([2], "a\n1\n")

@@ -132,26 +132,32 @@ def test_forked_chains_follow_the_run(r, scheduled):
     assert len({*side.numbers(0), *side.numbers(1)}) == 4
 
 
-def test_no_call_sees_what_an_earlier_one_did(r):
+def test_calls_share_variables_and_options_but_no_files(r):
     text = """
         count <- 0
-        lockBinding("limit", local({ limit <<- 1; globalenv() }))
         f <- function() {
-          seen <- c(count, limit, exists("left"), getOption("digits"), file.exists("log"), exists("speed"), runif(1))
-          count <<- count + 1; left <<- 1; options(digits = 3); cat("x", file = "log"); attach(cars); RNGkind("Super")
+          seen <- c(count, getOption("digits"), file.exists("log"))
+          count <<- count + 1; options(digits = 3); cat("x", file = "log")
           seen
         }
     """
     side = r(text, function="f")
-    assert side.numbers() == side.numbers()
-    assert side.numbers()[:6] == [0, 1, 0, 7, 0, 0]
+    assert [side.numbers(), side.numbers()] == [[0, 7, 0], [1, 3, 0]]
 
 
 def test_lanes_do_not_change_answers(r):
-    text = "e <- new.env(); e$n <- 0; f <- function() (e$n <- e$n + runif(1))"
+    text = "e <- new.env(); e$n <- runif(1); f <- function() (e$n <- e$n + runif(1))"
     calls = [Call(run) for run in range(4)]
     one, two = ([value.data[0] for value in r(text, function="f", lanes=n).values(calls)] for n in (1, 2))
     assert one == two
+
+
+def test_start_up_files_are_the_suite_s(r, write):
+    write(".Renviron", "PRIOR=2\n")
+    write(".Rprofile", "options(prior = as.numeric(Sys.getenv('PRIOR')) + 1)\n")
+    side = r("x <- getOption('prior')", name="code/fit.R", outputs=("x",))
+    assert side.numbers() == [3]
+    assert {".Rprofile", ".Renviron"} <= set(side.describe().source.hashes)
 
 
 def test_expressions(r):

@@ -1,4 +1,5 @@
 import datetime
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -150,8 +151,8 @@ def test_an_argument_that_r_cannot_hold_is_refused(r):
 
 
 def test_saved_results(r, tmp_path):
-    code = 'a <- 1:3; post.mean <- 2; save(a, post.mean, file = d); saveRDS(list(k = a), s); "done"'
-    r(code=code, args={"d": str(tmp_path / "all.RData"), "s": str(tmp_path / "one.rds")}).value()
+    code = 'a <- 1:3; post.mean <- 2; save(a, post.mean, file = "all.RData"); saveRDS(list(k = a), "one.rds")'
+    subprocess.run(["Rscript", "-e", code], cwd=tmp_path, check=True)
     one = r(path=tmp_path / "one.rds")
     assert one.numbers() == [1, 2, 3]
     assert (one.describe().source.mode, list(one.describe().source.hashes)) == ("saved", ["one.rds"])

@@ -44,7 +44,7 @@ def test_an_untidy_script(r, write, tmp_path):
     assert first.items[1].data[0] != second.items[1].data[0]
     assert contents(tmp_path) == before
     assert side.describe().used == {"S"}
-    assert list(side.describe().source.hashes) == ["code/fit.R", "code/lib/prior.R", "code/log.txt", "data/y.csv"]
+    assert side.watched() == ["code/fit.R", "code/lib/prior.R", "code/log.txt", "data/y.csv"]
     assert side.notes("replaced") == {8: "Replaced `S <- 1000` with the argument `S`."}
     assert (set(side.notes("skipped")), set(side.notes("seed"))) == ({15, 16}, {9})
     assert set(side.notes("effect")) == {2, 3, 4, 10, 11, 13}
@@ -64,7 +64,7 @@ def test_files_are_found_by_listing_and_after_moving(r, write, tmp_path):
     side = r(text, outputs=("total",))
     assert side.numbers() == side.numbers() == [137]
     assert not (tmp_path / "data/c.txt").exists()
-    assert set(side.describe().source.hashes) == {
+    assert set(side.watched()) == {
         "ref.R",
         "top.txt",
         "data/a.txt",
@@ -80,7 +80,7 @@ def test_a_file_missing_beside_the_script_is_found_beside_the_suite(r, write, tm
     write("z.txt", "4")
     side = r(f"y <- scan('y.txt') + scan('{tmp_path}/z.txt')", name="code/fit.R", outputs=("y",))
     assert side.numbers() == [7]
-    assert set(side.describe().source.hashes) == {"code/fit.R", "code/y.txt", "y.txt", "z.txt"}
+    assert set(side.watched()) == {"code/fit.R", "code/y.txt", "y.txt", "z.txt"}
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 
 import bayesparity as bp
-from bayesparity.errors import SuiteError
-from bayesparity.languages.documents import read_code
 from bayesparity.suite.starter import write_starter
 
 
@@ -75,9 +73,9 @@ def test_params_of_a_document(check):
     assert lines(result, "R", "Replaced") == [5]
 
 
-def test_unreadable_params_are_named(write):
-    with pytest.raises(SuiteError, match=r"ref.Rmd:2: cannot read the header's `params`"):
-        read_code(write("ref.Rmd", "---\nparams:\n  y: [1\n---\n```{r}\nx <- 1\n```\n"), "r")
+def test_unreadable_params_are_named(check):
+    result = check("---\nparams:\n  y: [1\n---\n```{r}\nx <- 1\n```\n", "x = 1", "ref.Rmd")
+    assert (result.verdict, "Parser error" in result.summary) == ("error", True)
 
 
 @pytest.mark.parametrize("closing", ["closeAllConnections()", "sink(); sink()", "while (sink.number()) sink()"])
@@ -121,7 +119,8 @@ def test_r_plots_for_want_of_a_package(check):
         """
     result = check(r, "x = 0.25")
     assert result.verdict == "pass"
-    assert lines(result, "R", "ggmcmc is not installed") == [2, 3, 4, 5]
+    assert lines(result, "R", "ggmcmc is not installed") == [2, 3]
+    assert lines(result, "R", "needs a statement that was cut") == [4, 5]
     assert check("library(ggmcmc)\nx <- 0\np <- ggs_density(1)\nx <- length(p)", "x = 0").verdict == "error"
 
 
@@ -241,7 +240,9 @@ def test_chunk_options_decide_what_runs(check, write):
     assert lines(result, "R", "set.seed(1)") == [24]
 
 
-@pytest.mark.parametrize("option", ["child='other.Rmd'", "eval=-1", "eval=c(1, 3)", "ref.label='absent'"])
-def test_chunk_options_that_cannot_be_followed_are_refused(write, option):
-    with pytest.raises(SuiteError, match=r"ref.Rmd:1: .*cannot"):
-        read_code(write("ref.Rmd", f"```{{r, {option}}}\nx <- 1\n```\n"), "r")
+@pytest.mark.parametrize(("option", "x"), [("child='other.Rmd'", 7), ("eval=-1", 3), ("error=TRUE", 6)])
+def test_knitr_follows_its_own_options(check, write, option, x):
+    write("other.Rmd", "```{r}\nx <- 7\n```\n")
+    body = "" if "child" in option else "x <- x * 2\nx <- x * 3\n" + "x <- log('a')\n" * ("error" in option)
+    result = check(f"`r x <- 1`\n\n```{{r, {option}}}\n{body}```\n", f"x = {x}", "ref.Rmd")
+    assert result.verdict == "pass", result.summary
