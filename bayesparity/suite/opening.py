@@ -79,6 +79,7 @@ def _obstacle(spec: Spec, setup: Setup, cluster: Any) -> SideError | Lacking | N
 
     if problem := where_r_runs(r_problem):
         return SideError(problem)
-    if (wanted := spec.common.requires) and (missing := where_r_runs(lambda: missing_packages(wanted))):
+    folder = setup.target.folder if cluster is None else None
+    if (wanted := spec.common.requires) and (missing := where_r_runs(lambda: missing_packages(wanted, folder))):
         return Lacking(f"It needs the R package {listing(missing)}. {how_to_install(missing[0])}")
     return None
