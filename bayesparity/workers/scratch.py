@@ -129,7 +129,7 @@ class Scratch:
         is_original = not mirrored or own in self._appended or mirror.is_as_found(own)
         if use in ("read", "update", "move") and is_original:
             self.reads.read(own)
-            if use == "read" and own.is_relative_to(self._suite):
+            if use == "read" and own.is_relative_to(self._suite) and ".." not in path.parts:
                 self.reads.read(mirror.own(path))  # A link of the user's may later point elsewhere.
         elif use == "either" and is_original:
             self.reads.read(own, tentative=True)
