@@ -9,7 +9,6 @@ from pathlib import Path
 
 from bayesparity.core.side import Language
 from bayesparity.errors import SuiteError
-from bayesparity.languages.params import params_code
 
 DOCUMENT_SUFFIXES = (".ipynb", ".rmd", ".qmd")
 
@@ -45,8 +44,6 @@ def read_chunks(path: Path, language: Language) -> list[Chunk]:
     chunks = list(_cells(path, text, language) if suffix == ".ipynb" else _fenced(path, text, language))
     if not chunks:
         raise SuiteError(f"{path.name} has no {language.title()} code to run.")
-    if language == "r" and suffix != ".ipynb":
-        return [*(Chunk(*line) for line in params_code(text, path.name)), *chunks]
     return chunks
 
 
