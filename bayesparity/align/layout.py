@@ -237,7 +237,7 @@ class _Inference:
         shared, is_sorted = draw in leaf.positional, draw in leaf.ordered
         typed = "draw" in array.axes and not self.survey.counters
         stated = self._role(name) or (len(shape) > 1 and self._setting(self.matching.draw_axis, name) is not None)
-        inferred = not (typed or stated), chains_inferred
+        inferred = not (typed or stated), chains_inferred or ("chain" in array.axes and not (typed or stated))
         return LeafLayout(leaf.path, name, shape, draw, chain, burn_in, shared and not is_sorted, is_sorted, *inferred)
 
     def _draw_axis(self, leaf: LeafSurvey) -> int | None:

@@ -26,6 +26,12 @@ def runs_disagree(runs: Sequence[Floats]) -> bool:
         return False
     with np.errstate(all="ignore"):
         centre = np.median([np.median(run) for run in runs])
+        distances = [np.abs(run - centre) for run in runs]
+        typical = np.median([np.median(run) for run in distances])
+    return _shares_disagree(runs, centre) or _shares_disagree(distances, typical)
+
+
+def _shares_disagree(runs: Sequence[Floats], centre: np.floating) -> bool:
     spread = np.var([np.mean(run <= centre) for run in runs], ddof=1)
     # The check of mixing is dear, and only needed where the runs are further apart than independent draws would be.
     if spread * runs[0].size <= _EXCESS / 4:

@@ -4,6 +4,8 @@ Each run is centred on itself. If no place matters, the profiles of two runs are
 within a run depend on each other, so the spread between runs is again the only error that is needed.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import special
 
@@ -17,6 +19,8 @@ _SCATTERED_SHARE = 5e-3
 """The shares of the variance that one stretch, or all places together, must explain to matter."""
 _SCATTERED_ERRORS = 7.0
 _SERIAL_ERRORS = 5.0
+_FAR = 0.4
+"""The mean rank, from the middle, of a chain that is still on its way in."""
 
 
 def scores(runs: Floats) -> Floats:
@@ -78,9 +82,18 @@ def memory(scored: Floats) -> float:
     return (1 + correlation) / max(1 - correlation, 1e-6) if is_clear else 0.0
 
 
-def is_exchangeable(runs: Floats) -> bool:
-    """Of values shaped (runs, lanes, places), leaving out as much of the start as a chain needs to forget it."""
-    scored, length = scores(runs), runs.shape[2]
-    time = memory(scored)
-    start = min(max(length // 10, int(10 * time)), length // 2) if time else min(5, 1 + length // 500)
+def is_exchangeable(runs: Floats, partners: Sequence[Floats] = ()) -> bool:
+    """Leaving out as much of the start as a chain needs to forget it.
+
+    Args:
+        runs: Values shaped (runs, lanes, places).
+        partners: Other quantities of that shape. How the values depend on them must not change with place either.
+    """
+    scored, (_, lanes, length) = scores(runs), runs.shape
+    ranks = scored[:, :lanes]
+    scored = np.concatenate([scored, *(ranks * scores(other)[:, :lanes] for other in partners)], axis=1)
+    start = min(5, 1 + length // 500)
+    if time := memory(scored):
+        arrived = int((np.abs(ranks.mean(axis=0)) < _FAR).all(axis=0).argmax())
+        start = min(arrived + int(20 * time), length // 2)
     return not place_matters(scored[..., start:])

@@ -71,7 +71,12 @@ def test_each_kind_gives_the_verdict_of_live_r(project, bug, verdict):
 def test_a_recording_from_the_first_release_serves_without_r_under_any_seed(tmp_path):
     """If this fails, a stored tag, field or key has changed, or a pass needs new evidence and is inconclusive."""
     done, checks = check(shutil.copytree(PROJECT, tmp_path / "project"), "--seed", "2", without_r=True)
-    assert done.returncode == 0 and set(checks) == set(CHECKS), done.stdout
+    # Format 1 holds no test of R's inferred axis of draws.
+    lacking = dict.fromkeys(["distribution", "automatic"], "inconclusive")
+    assert {name: one["verdict"] for name, one in checks.items()} == dict.fromkeys(CHECKS, "pass") | lacking, (
+        done.stdout
+    )
+    assert all("lacks `distribution.uneven`" in checks[name]["summary"] for name in lacking)
     assert "come from a recording" in " ".join(done.stdout.split())
 
 

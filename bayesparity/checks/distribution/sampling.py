@@ -19,6 +19,7 @@ _KEPT_NUMBERS = 25_000_000
 _GRID_DRAWS = 120_000
 _MOST_DIGITS = 9
 _TESTED_DRAWS = 100_000
+_TESTED_PAIRS = 30
 
 
 class Sampler:
@@ -82,17 +83,25 @@ class Sampler:
         array = self.arrays[quantity]
         if self.single:
             return array.draws_inferred and array.shares_randomness
-        runs = self.draws_of(quantity, self.kept[: max(self.looks[0], _TESTED_DRAWS // (array.chains * array.draws))])
-        # Runs of different lengths are lined up by the share of the run that has passed.
-        length = min(run.shape[1] for run in runs)
-        draws = np.stack([run[:, np.arange(length) * run.shape[1] // length] for run in runs])
+        count = max(self.looks[0], _TESTED_DRAWS // (array.chains * array.draws))
+        draws = self._lined_up(quantity, count)
         # Sorted draws hold nothing that their pool does not.
-        if array.draws_inferred and not array.is_sorted and not is_exchangeable(draws):
-            return True
+        if array.draws_inferred and not array.is_sorted:
+            others = range(quantity + 1, len(self.arrays))
+            alike = [q for q in others if (self.arrays[q].chains, self.arrays[q].draws) == (array.chains, array.draws)]
+            partners = [self._lined_up(q, count) for q in alike[: max(1, _TESTED_PAIRS // len(self.arrays))]]
+            if not is_exchangeable(draws, [one for one in partners if one.shape == draws.shape]):
+                return True
         if not array.chains_inferred:
             return False
-        late = scores(draws[..., length // 2 :].reshape(len(runs), 1, -1))
-        return place_matters(late.reshape(len(runs), 2, array.chains, -1).mean(axis=3))
+        late = scores(draws[..., draws.shape[2] // 2 :].reshape(len(draws), 1, -1))
+        return place_matters(late.reshape(len(draws), 2, array.chains, -1).mean(axis=3))
+
+    def _lined_up(self, quantity: int, count: int) -> Floats:
+        """As (runs, chains, draws). Runs of different lengths are lined up by the share of the run that has passed."""
+        runs = self.draws_of(quantity, self.kept[:count])
+        length = min(run.shape[1] for run in runs)
+        return np.stack([run[:, np.arange(length) * run.shape[1] // length] for run in runs])
 
     def draws_of(self, quantity: int, runs: list[Run]) -> list[Floats]:
         for block, reader in enumerate(self._readers):

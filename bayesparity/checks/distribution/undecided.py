@@ -46,7 +46,7 @@ def shared_within_runs(evidence: Evidence) -> Unsettled | None:
         return None
     for sampler, (mine, theirs) in zip(evidence.samplers, (evidence.marginals, evidence.marginals[::-1]), strict=True):
         for name, array, one, other in zip(evidence.names, sampler.arrays, mine, theirs, strict=True):
-            if array.draws_inferred and one.runs_disagree and one.errors[0] > _SHARED * other.errors[0]:
+            if array.draws_inferred and one.runs_disagree and (one.errors > _SHARED * other.errors).any():
                 return Unsettled(Obstacle.SHARED_WITHIN_RUNS, (name,), (sampler.label,))
     return None
 

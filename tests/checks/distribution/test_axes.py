@@ -38,6 +38,21 @@ PORTS = {
         lambda rng: rng.normal([-0.15, 0.15], 1, (2000, 2)),
         "inconclusive",
     ),
+    "a scale drawn for each value": (
+        "rnorm(2000, 0, exp(rnorm(1, 0, 0.2)))",
+        lambda rng: rng.normal(0, np.exp(rng.normal(0, 0.2, 2000))),
+        "inconclusive",
+    ),
+    "dependence that changes with place": (
+        JOINT.replace("a + ", "rep(c(1, -1), each = 2000) * a + "),
+        lambda rng: joint(rng, [], np.repeat([-1, 1], 2000)),
+        "inconclusive",
+    ),
+    "groups called chains": (
+        LONG.replace('g = rep(c("a", "b")', "chain = rep(1:2"),
+        lambda rng: pd.DataFrame({"chain": np.repeat([1, 2], 2000), "p": rng.normal(np.repeat([1, 0], 2000))}),
+        "inconclusive",
+    ),
     "groups in another order": (LONG, lambda rng: long(rng, ["b", "a"] * 1500, [1, 0] * 1500), "pass"),
     "groups exchanged": (LONG, lambda rng: long(rng, ["b", "a"] * 2000, [0, 1] * 2000), "fail"),
     "groups of other sizes": (LONG, lambda rng: long(rng, list("abbb") * 1000, [0, 1, 1, 1] * 1000), "fail"),
