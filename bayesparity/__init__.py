@@ -18,8 +18,8 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "api": "Result assert_parity check check_suite",
     "errors": "BayesParityError InputError ParityError SuiteError",
-    "results": """CheckResult Diagnosis Estimate Excerpt Figure Finding NotRun Note Plot RunResult Section Series
-        Source Table""",
+    "results": """CheckResult Diagnosis Edit Estimate Excerpt Figure Finding Listing Location Mark NotRun Note Plot
+        RunResult Section Series Source Table""",
     "models.conjugate": """BetaBinomial BetaNegativeBinomial Conjugate DirichletMultinomial GammaExponential
         GammaPoisson LinearRegression NormalInverseGamma NormalInverseWishart NormalKnownMean NormalKnownVariance
         NormalSample load_posterior posterior_from_json prob_greater""",

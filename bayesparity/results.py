@@ -1,5 +1,6 @@
 """Frozen results that keep their evidence. Every report is written from these alone."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -148,6 +149,76 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """New text for one expression or statement of the port.
+
+    Attributes:
+        file, line, column: Where the old text begins. The column counts UTF-8 bytes from 0.
+        old, new: The text as it stands, and what takes its place.
+    """
+
+    file: str
+    line: int
+    column: int
+    old: str
+    new: str
+
+    @property
+    def changed_line(self) -> int:
+        """The first line on which the two texts differ."""
+        return self.line + os.path.commonprefix([self.old, self.new]).count("\n")  # noqa: RUF071 (these are not paths)
+
+
+@dataclass(frozen=True)
+class Location:
+    """Where the port departs from R, confirmed by a change there that removes the difference.
+
+    Attributes:
+        file, lines: One to three lines of the port, the likeliest first.
+        reference_lines, reference_file: The matching statement in R, where one was found.
+        edits: A patch with which every output agrees, where one was found.
+    """
+
+    file: str
+    lines: tuple[int, ...]
+    reference_lines: tuple[int, ...] = ()
+    reference_file: str = ""
+    edits: tuple[Edit, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mark:
+    """How one statement stands against the other side.
+
+    Attributes:
+        line: Its first line.
+        standing: Whether the other side computes its values too, it is the first to differ, or it follows from that one.
+        value: The first few numbers that it gave.
+    """
+
+    line: int
+    standing: Literal["matched", "first", "downstream", "unmatched"]
+    value: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The traced part of a source file.
+
+    Attributes:
+        side: "reference" or "port".
+        file, first_line, lines: The file, the number of the first line shown, and the text of each.
+        marks: For the statements whose values could be compared.
+    """
+
+    side: str
+    file: str
+    first_line: int
+    lines: tuple[str, ...]
+    marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True)
 class Estimate:
     """A number that `diff` follows between runs. Its Monte Carlo error is 0 where it is deterministic.
 
@@ -205,6 +276,8 @@ class CheckResult:
         seconds: How long it took.
         side_seconds: The part of `seconds` spent inside the sides' own code, summed over both.
         scope: What bounds a pass: its inputs, what was left out, excused or never run, and what any other method saw.
+        departure: Where a failing port first differs from R or, failing that, how far the two are known to agree.
+        location, listings: That place, if it is confirmed, and the two sources with their statements marked.
     """
 
     kind: str
@@ -234,6 +307,9 @@ class CheckResult:
     seconds: float = 0.0
     side_seconds: float = 0.0
     scope: tuple[str, ...] = ()
+    departure: str = ""
+    location: Location | None = None
+    listings: tuple[Listing, ...] = ()
 
     @property
     def exit_code(self) -> int:

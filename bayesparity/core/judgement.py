@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from bayesparity.results import Diagnosis, Estimate, Excerpt, Figure, Note, Table, Verdict
+from bayesparity.results import Diagnosis, Estimate, Excerpt, Figure, Listing, Location, Note, Table, Verdict
 
 
 class Fact:
@@ -39,6 +39,9 @@ class Judgement:
     excerpts: tuple[Excerpt, ...] = ()
     estimates: tuple[Estimate, ...] = ()
     counts: Mapping[str, int] = field(default_factory=dict)
+    departure: Fact | None = None
+    location: Location | None = None
+    listings: tuple[Listing, ...] = ()
 
 
 @dataclass(frozen=True)

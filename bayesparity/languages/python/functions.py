@@ -26,8 +26,6 @@ from bayesparity.results import Note
 class _AfterLoading(Loaded):
     """Code that runs once the file or module, if there is one, has loaded. Its calls share their state."""
 
-    _is_varied = False
-
     def load_namespace(self, arguments: Collection[str]) -> None:
         """`arguments` are those that can only be meant for the file's variables."""
         self._arguments, self._is_main = arguments, False
@@ -123,8 +121,8 @@ class _AfterLoading(Loaded):
         """Where a call needs the file's variables made from its own draws or its own arguments."""
         if not (top := self.top):
             return
-        self._is_varied = self._is_varied or not {*self._replaced, *self._unset}.isdisjoint(self.varied)
-        if self._is_varied or self._drawn & top.needed.keys():
+        self.reloads = self.reloads or not {*self._replaced, *self._unset}.isdisjoint(self.varied)
+        if self.reloads or self._drawn & top.needed.keys():
             self.around.scratch.start_over()
             with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):
                 top.run(self._start(top, values), self.program.statements, forgives=True)

@@ -20,6 +20,7 @@ from bayesparity.languages.python.files import intercept_files
 from bayesparity.languages.python.functions import Expression, Function
 from bayesparity.languages.python.jit import intercept_numba, warm_numba
 from bayesparity.languages.python.loaded import Loaded
+from bayesparity.languages.python.rewriting import Rewrite, Rewriter
 from bayesparity.languages.python.script import Script
 from bayesparity.languages.python.stand_ins import intercept
 from bayesparity.languages.python.surroundings import Surroundings
@@ -71,11 +72,13 @@ def _load_target(around: Surroundings) -> Loaded:
 
 
 class PythonRuntime:
-    """An instrument may use `files` and `randomness`, and replace `rng` in its `start`."""
+    """An instrument may use `files` and `randomness`, and in its `start` replace `rng` or call `rewrite`."""
 
     def __init__(self, setup: Setup, scratch: Path, watchdog: Watchdog) -> None:
         self.setup = setup
         self.rng: Any = None
+        self._rewriter: Rewriter | None = None
+        self._is_changed = False
         around = self._around = Surroundings(setup, scratch, watchdog)
         self.files, self.randomness = around.files, around.randomness
         for instrument in setup.instruments:
@@ -97,7 +100,7 @@ class PythonRuntime:
         while True:
             answer, error = self._attempt(call, seed)
             try:
-                if not loaded.must_run_again(error):
+                if self._is_changed or not loaded.must_run_again(error):
                     break
             except Exception as cause:
                 answer, error = dataclasses.replace(answer, value=None), cause
@@ -106,6 +109,12 @@ class PythonRuntime:
             raise error
         around.scratch.check_commands()
         return dataclasses.replace(answer, error=around.explain(error)) if error else answer
+
+    def rewrite(self, rewrite: Rewrite, is_changed: bool) -> None:
+        """Run the next call with other statements. What changed code reads or warns of is not the user's concern."""
+        self._rewriter = self._rewriter or Rewriter(self._loaded)
+        self._rewriter.apply(rewrite)
+        self._is_changed = is_changed
 
     def _attempt(self, call: Call, seed: int) -> tuple[Answer, BaseException | None]:
         around, loaded, instruments = self._around, self._loaded, self.setup.instruments
@@ -136,7 +145,7 @@ class PythonRuntime:
         seconds = time.perf_counter() - started
         evidence = {instrument.name: instrument.stop(self) for instrument in reversed(instruments)}
         patches.close_figures()
-        notes = (*around.notes, *loaded.cut_notes(), *unfilled_notes(value))
+        notes = () if self._rewriter else (*around.notes, *loaded.cut_notes(), *unfilled_notes(value))
         return Answer(value, None, self.randomness.drew(), notes, evidence, seconds), problem
 
     def describe(self) -> Description:

@@ -79,7 +79,8 @@ class TopLevel:
         self.namespace = vars(self.module)
         twin = around.scratch.home / path.name
         self._fresh = {**self.namespace, "__file__": str(twin), "__package__": package or None}
-        self._code = {statement: _compiled(statement, program) for statement in program.statements}
+        self._own_code = {one: _compiled(one, program, one in program.displayed) for one in program.statements}
+        self._code = dict(self._own_code)
         self._compiled = CompiledFunctions(program.statements)
         self.skipped: dict[ast.stmt, Cut] = {}
         """The statements that are not run again, unless they turn out to be needed."""
@@ -96,6 +97,14 @@ class TopLevel:
         self._files_used: dict[str, Use] = {}
         self._path, self._modules = list(sys.path), set(around.files.modules())
         around.on_file = self._on_file
+
+    def exchange(self, statements: list[ast.stmt]) -> None:
+        """From now on run these, one for each of the file's own."""
+        program = self._program
+        for own, new in zip(program.statements, statements, strict=True):
+            self._code[own] = self._own_code[own] if new is own else _compiled(new, program, own in program.displayed)
+        self._compiled = CompiledFunctions(program.statements)
+        self.keeps_neighbours = False
 
     def start(self, supplied: Mapping[str, Any]) -> None:
         """Empty the namespace, and forget the user's other modules, whose top levels are part of each run."""
@@ -285,10 +294,10 @@ class TopLevel:
 _UNKNOWN = object()
 
 
-def _compiled(statement: ast.stmt, program: Program) -> Any:
+def _compiled(statement: ast.stmt, program: Program, is_displayed: bool) -> Any:
     features = {a.name for s in program.statements if getattr(s, "module", "") == "__future__" for a in s.names}  # type: ignore[attr-defined]
     flags = sum(getattr(__future__, feature).compiler_flag for feature in features)
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if program.needs_ipython else 0
-    if isinstance(statement, ast.Expr) and statement in program.displayed:
+    if isinstance(statement, ast.Expr) and is_displayed:
         return compile(ast.Expression(statement.value), program.filename, "eval", flags, dont_inherit=True)
     return compile(ast.Module([statement], []), program.filename, "exec", flags, dont_inherit=True)

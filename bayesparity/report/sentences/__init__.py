@@ -49,4 +49,7 @@ def worded(judgement: Judgement) -> CheckResult:
         excerpts=judgement.excerpts,
         estimates=judgement.estimates,
         counts=judgement.counts,
+        departure=sentence(judgement.departure) if judgement.departure else "",
+        location=judgement.location,
+        listings=judgement.listings,
     )

@@ -1,0 +1,122 @@
+"""The places in Python code where a value is made, and which of them can feed which."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from bayesparity.languages.python import scopes
+from bayesparity.languages.python.uses import last_name
+
+Span = tuple[int, int, int, int]
+"""A node's first line and column, and its last."""
+Variable = tuple[int, str]
+"""The line of the function that it is local to, or 0, and its name. Attributes and results go by name alone."""
+
+
+def span(node: ast.AST) -> Span:
+    return node.lineno, node.col_offset, node.end_lineno, node.end_col_offset  # type: ignore[attr-defined]
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    file: str
+    node: ast.expr
+    statement: ast.stmt
+    name: str
+    reads: frozenset[Variable]
+    sets: frozenset[Variable]
+    is_value: bool
+    """As against a condition, or what a loop runs over."""
+
+    @property
+    def line(self) -> int:
+        return self.node.lineno
+
+
+def is_compiled(node: ast.AST) -> bool:
+    return any("jit" in ast.unparse(decorator) for decorator in getattr(node, "decorator_list", ()))
+
+
+def sites_in(file: str, statements: list[ast.stmt]) -> list[Site]:
+    functions = [node for outer in statements for node in ast.walk(outer) if isinstance(node, ast.FunctionDef)]
+    return list(_Finder(file, functions).within(statements, None, frozenset()))
+
+
+class _Finder:
+    def __init__(self, file: str, functions: list[ast.FunctionDef]) -> None:
+        self._file = file
+        self._parameters = {f.name: {(f.lineno, name) for name in scopes.parameters(f.args)} for f in functions}
+
+    def _variables(self, nodes: Iterable[ast.AST], function: ast.FunctionDef | None) -> set[Variable]:
+        local = scopes.local_names(function) if function else frozenset()
+        found: set[Variable] = set()
+        for node in (inner for outer in nodes for inner in ast.walk(outer)):
+            if isinstance(node, ast.Name) and node.id != "self":
+                found.add((function.lineno if function and node.id in local else 0, node.id))
+            elif isinstance(node, ast.Attribute):
+                found.add((0, node.attr))
+        return found
+
+    def within(
+        self, statements: Iterable[ast.stmt], function: ast.FunctionDef | None, control: frozenset[Variable]
+    ) -> Iterator[Site]:
+        for statement in statements:
+            decides = frozenset({(statement.lineno, "if")} if hasattr(statement, "body") else ())
+            for node, targets, is_value in _parts(statement):
+                sets = self._variables(map(_holder, targets), function) | decides
+                if isinstance(statement, ast.Return) or isinstance(getattr(statement, "value", 0), ast.Yield):
+                    sets = {(0, function.name if function else "")}
+                elif isinstance(statement, ast.FunctionDef):
+                    sets = self._parameters[statement.name]
+                called = {last_name(inner.func) for inner in ast.walk(node) if isinstance(inner, ast.Call)}
+                sets = sets.union(*(self._parameters.get(name, ()) for name in called))
+                indexes = [target.slice for target in targets if isinstance(target, ast.Subscript)]
+                reads = self._variables([node, *indexes], function) | control
+                name = ast.unparse(targets[0]) if targets else ast.unparse(node)
+                yield Site(self._file, node, statement, name, frozenset(reads), frozenset(sets), is_value)
+            if isinstance(statement, ast.FunctionDef):
+                yield from self.within(statement.body, statement, frozenset())
+            else:
+                blocks = [getattr(statement, field, ()) for field in ("body", "orelse", "finalbody")]
+                blocks += [handler.body for handler in getattr(statement, "handlers", ())]
+                yield from self.within((one for block in blocks for one in block), function, control | decides)
+
+
+def _holder(target: ast.expr) -> ast.expr:
+    return _holder(target.value) if isinstance(target, ast.Subscript) else target
+
+
+def _parts(statement: ast.stmt) -> Iterator[tuple[ast.expr, list[ast.expr], bool]]:
+    """Each expression of a statement, with what it is assigned to, and whether it is a value."""
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            yield from ((v, [t], True) for t, v in zip(targets, values, strict=True) if not isinstance(v, ast.Starred))
+        case ast.Assign(targets, value):
+            yield from _items(value, targets)
+        case ast.AugAssign(target, _, value) | ast.AnnAssign(target, _, ast.expr() as value):
+            yield value, [target], True
+        case ast.Return(ast.expr() as value) | ast.Expr(ast.Yield(ast.expr() as value)):
+            yield from _items(value, [])
+        case ast.Expr(ast.Call(ast.Attribute(holder, "append" | "extend"), [value])) if type(value) is not ast.Starred:
+            yield value, [holder], True
+        case ast.Expr(ast.Call(function, arguments) as value):
+            yield value, [getattr(function, "value", function), *arguments[:1]], False
+        case ast.For(target, value):
+            yield value, [target], False
+        case ast.If(test) | ast.While(test):
+            yield test, [], False
+        case ast.FunctionDef(args=arguments):
+            yield from ((value, [ast.Name(name)], True) for name, value in scopes.defaults(arguments).items())
+
+
+def _items(value: ast.expr, targets: list[ast.expr]) -> Iterator[tuple[ast.expr, list[ast.expr], bool]]:
+    """The results in a dict or tuple are values of their own."""
+    match value:
+        case ast.Dict(keys, values) if keys and all(isinstance(key, ast.Constant) for key in keys):
+            named = zip((ast.Name(str(getattr(key, "value", ""))) for key in keys), values, strict=True)
+        case ast.Call(ast.Name("dict"), [], keywords) if keywords and all(keyword.arg for keyword in keywords):
+            named = zip((ast.Name(str(one.arg)) for one in keywords), (one.value for one in keywords), strict=True)
+        case _:
+            yield value, targets, True
+            return
+    yield from ((item, [key, *targets], True) for key, item in named)
