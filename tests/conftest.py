@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import pytest
 
 import bayesparity as bp
 
+# Locating takes seconds for each fail, so only its own tests ask for it.
+os.environ["BAYESPARITY_LOCATE"] = "0"
 SAMPLES = Path(__file__).parents[1] / "examples" / "sample-ports"
 
 

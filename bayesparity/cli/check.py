@@ -1,12 +1,15 @@
-"""The commands that run checks: `report`, `check` and `record`."""
+"""The commands that run checks: `report`, `check`, `fix` and `record`."""
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bayesparity.errors import SuiteError
+
+if TYPE_CHECKING:
+    from bayesparity.suite.file import Suite
 
 
 class Mode(StrEnum):
@@ -23,6 +26,14 @@ Jobs = Annotated[
 ]
 RMode = Annotated[Mode, typer.Option(help="auto runs R where it is usable, and otherwise uses a recording.")]
 Cluster = Annotated[str | None, typer.Option("--dask", metavar="ADDRESS", help="Run the sides on this Dask cluster.")]
+First = Annotated[str, typer.Argument(metavar="SUITE.toml | ref.R:fn", show_default=False)]
+Second = Annotated[str | None, typer.Argument(metavar="[port.py:fn]", show_default=False)]
+Data = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Offer each column by its name, and the whole table as `data`.")
+]
+Arg = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument for both sides.")]
+Kind = Annotated[str | None, typer.Option(help="Left out, it follows from how the sides behave.")]
+Key = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any key of a suite file's check.")]
 
 
 def report(
@@ -42,16 +53,12 @@ def report(
 
 
 def check(
-    first: Annotated[str, typer.Argument(metavar="SUITE.toml | ref.R:fn", show_default=False)],
-    second: Annotated[str | None, typer.Argument(metavar="[port.py:fn]", show_default=False)] = None,
-    data: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Offer each column by its name, and the whole table as `data`.")
-    ] = None,
-    arg: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument for both sides.")] = None,
-    kind: Annotated[str | None, typer.Option(help="Left out, it follows from how the sides behave.")] = None,
-    key: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any key of a suite file's check.")
-    ] = None,
+    first: First,
+    second: Second = None,
+    data: Data = None,
+    arg: Arg = None,
+    kind: Kind = None,
+    key: Key = None,
     out: Out = Path("reports"),
     seed: Seed = 1,
     select: Select = None,
@@ -62,6 +69,34 @@ def check(
     """Check a port against its original, from a suite file or from the two sides alone."""
     _start_hosts(r_mode, cluster)
     from bayesparity.cli.running import run_and_report
+
+    suite, words = _suite(first, second, data, arg, kind, key)
+    raise typer.Exit(run_and_report(suite, ["check", *words], out, seed, select, jobs, r_mode.value, cluster))
+
+
+def fix(
+    first: First,
+    second: Second = None,
+    data: Data = None,
+    arg: Arg = None,
+    kind: Kind = None,
+    key: Key = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Write the patch to the port's files.")] = False,
+    seed: Seed = 1,
+    select: Select = None,
+    r_mode: RMode = Mode.AUTO,
+) -> None:
+    """Print a small patch that makes the failing checks pass, for `patch -p1`. Exits with 0 if all then do."""
+    _start_hosts(r_mode)
+    from bayesparity.cli.running import fix_suite
+
+    raise typer.Exit(fix_suite(_suite(first, second, data, arg, kind, key)[0], seed, select, r_mode.value, apply))
+
+
+def _suite(
+    first: str, second: str | None, data: Path | None, arg: list[str] | None, kind: str | None, key: list[str] | None
+) -> tuple["Suite", list[str]]:
+    """With the words that name it."""
     from bayesparity.suite.adhoc import suite_of_one
     from bayesparity.suite.file import read_suite
 
@@ -80,8 +115,7 @@ def check(
         raise SuiteError(f"{words[0]} is for a check without a suite file. With one, put it in the file.")
     else:
         suite = read_suite(Path(first))
-    command = ["check", first, *([second] if second else []), *words]
-    raise typer.Exit(run_and_report(suite, command, out, seed, select, jobs, r_mode.value, cluster))
+    return suite, [first, *([second] if second else []), *words]
 
 
 def record(

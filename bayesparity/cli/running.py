@@ -2,6 +2,7 @@
 
 import contextlib
 import shlex
+import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -11,13 +12,16 @@ from typing import Any, cast
 from rich.console import Console
 from rich.text import Text
 
+from bayesparity.core.files import write_atomically
 from bayesparity.errors import SuiteError
 from bayesparity.recording import has_recording, prune_recordings, recording_folder
 from bayesparity.report import check_folder, saving, terminal, write_reports
 from bayesparity.results import EXIT_CODES, CheckResult
 from bayesparity.suite.execute import Settings, replay_command
 from bayesparity.suite.file import Suite
+from bayesparity.suite.fixing import fixes_for
 from bayesparity.suite.opening import RMode
+from bayesparity.suite.patches import unified_diff
 from bayesparity.suite.run import Run
 from bayesparity.workers.cluster import release_all, thread_count
 
@@ -56,6 +60,28 @@ def run_and_report(
     result = run.result()
     terminal.print_summary(result, write_reports(result, out))
     return result.exit_code if finished else _INTERRUPTED
+
+
+def fix_suite(suite: Suite, seed: int, select: str | None, r_mode: str, apply: bool) -> int:
+    """The diff alone goes to standard output."""
+    recordings = recording_folder(suite.path) if suite.path else None
+    settings = Settings(seed, suite.statistical_checks, cast(RMode, r_mode), recordings)
+    with contextlib.redirect_stdout(sys.stderr):
+        with _progress() as progress:
+            fixes = fixes_for(suite.select(select), settings, progress)
+        for check in fixes.mended:
+            terminal.write((f"Mended {check.name}. ", "bold"), (check.departure, ""))
+        for check in fixes.left:
+            why = " ".join(filter(None, (check.summary, check.departure)))
+            terminal.write((f"No patch for {check.name} ({check.verdict}). ", "bold"), (why, ""))
+        if not (fixes.mended or fixes.left):
+            terminal.write(("No check fails, so there is nothing to mend.", ""))
+    sys.stdout.buffer.write(unified_diff(fixes.contents))
+    for path, content in fixes.contents.items() if apply else ():
+        mode = path.stat().st_mode
+        write_atomically(path, content)
+        path.chmod(mode)
+    return min((check.exit_code for check in fixes.left), default=0)
 
 
 def record_suite(suite: Suite, seed: int, select: str | None, jobs: int) -> int:

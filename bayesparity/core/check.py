@@ -69,6 +69,8 @@ class Context:
     progress: Callable[[str], None] = lambda _: None
     known_code: str | None = None
     """The diagnosis that is declared to remove the whole difference in the `known` quantities."""
+    locate: float = 0.0
+    """The seconds that a fail may spend on finding its line."""
 
 
 def together(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:

@@ -118,6 +118,8 @@ class Setup:
     """Those of `args` that the user did not name, such as the columns of `--data`. They replace no statement."""
     writable: tuple[Path, ...] = ()
     """Folders in which the code really writes."""
+    patched: Mapping[Path, bytes] = field(default_factory=dict)
+    """What the code finds in some of the user's files, in place of their contents."""
 
     def seed_of(self, run: int) -> int:
         """A seed that R accepts, unrelated between sides and never the same for two runs of one side."""

@@ -44,7 +44,9 @@ def explain(result: CheckResult) -> Iterator[Line]:
         yield from (Line(call, indent=6, verbatim=True) for call in finding.calls)
     if more:
         yield Line(f"... and {more:,} more differences.")
-    for excerpt in result.excerpts[:2]:
+    if result.departure:
+        yield Line(result.departure, label="Where")
+    for excerpt in result.excerpts[:2] or _located(result):
         yield from _marked_line(excerpt)
     diagnoses, more = wording.first_few(wording.distinct_diagnoses(result), FINDINGS_SHOWN)
     for diagnosis in diagnoses:
@@ -65,6 +67,12 @@ def explain(result: CheckResult) -> Iterator[Line]:
         yield Line(f"Skipped {wording.plural(len(skipped), 'top-level statement')}, which the report lists.")
     if result.replay and result.exit_code:
         yield Line(result.replay, label="Replay", verbatim=True)
+
+
+def _located(result: CheckResult) -> Iterator[Excerpt]:
+    for one in result.listings:
+        for mark in (mark for mark in one.marks if mark.standing == "first"):
+            yield Excerpt(one.side, one.file, one.first_line, one.lines, mark.line)
 
 
 def _marked_line(excerpt: Excerpt) -> Iterator[Line]:

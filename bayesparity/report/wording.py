@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from bayesparity.results import CheckResult, Diagnosis, Finding, Note, RunResult, Source, Verdict
+from bayesparity.results import CheckResult, Diagnosis, Finding, Mark, Note, RunResult, Source, Verdict
 
 T = TypeVar("T")
 
@@ -218,6 +218,18 @@ def distinct_diagnoses(check: CheckResult) -> list[Diagnosis]:
         named = any(_names(first.message, name) for name in names)
         distinct.append(replace(first, quantity="" if named else some_of(names)) if others else first)
     return distinct
+
+
+STANDINGS = {
+    "matched": "The same values on both sides",
+    "first": "The first to differ",
+    "downstream": "Differs, and follows from it",
+    "unmatched": "No such values on the other side",
+}
+
+
+def mark_text(mark: Mark) -> str:
+    return STANDINGS[mark.standing] + f": {', '.join(f'{number:.7g}' for number in mark.value)}" * bool(mark.value)
 
 
 def bounds(check: CheckResult) -> str:

@@ -6,7 +6,7 @@ import itertools
 import shlex
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,10 @@ class Settings:
     selectable: bool = True
     optional_packages: bool = False
     """Whether a check that lacks a package is left out even though live R was asked for."""
+    locate: float | None = None
+    """In place of each check's own."""
+    patched: Mapping[Path, bytes] = field(default_factory=dict)
+    """Contents for some of the port's files."""
 
 
 def replay_command(words: Sequence[str], seed: int, r_mode: str) -> str:
@@ -90,14 +94,13 @@ def labelled(result: CheckResult, entry: Entry, settings: Settings) -> CheckResu
 def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str], None]) -> CheckResult:
     known = spec.common.known
     rate = SUITE_FALSE_FAIL_RATE / settings.statistical_checks
-    context = Context(
-        spec.seed,
-        rate,
-        spec.common.matching,
-        known.quantities if known else (),
-        progress,
-        known.code if known else None,
-    )
+    locate = spec.common.locate if settings.locate is None else settings.locate
+    locate *= not known and settings.r_mode != "record"
+    quantities, code = (known.quantities, known.code) if known else ((), None)
+    context = Context(spec.seed, rate, spec.common.matching, quantities, progress, code, locate)
+    if settings.patched and PORT in spec.setups:
+        port = dataclasses.replace(spec.setups[PORT], patched=settings.patched)
+        spec = dataclasses.replace(spec, setups={**spec.setups, PORT: port})
     recording = CheckRecording(settings.recordings, entry.name, lambda: options_of(entry, settings.statistical_checks))
     keep_freed_memory()
     # NaN and infinities are data to a check, not something to warn about.

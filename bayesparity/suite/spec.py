@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import importlib
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +61,7 @@ class Common(BaseModel):
     timeout: float = Field(600.0, gt=0, le=1e6)
 
     writable: tuple[str, ...] = ()
+    locate: float = Field(default_factory=lambda: os.environ.get("BAYESPARITY_LOCATE", 7), ge=0, validate_default=True)  # type: ignore[assignment]
     rename: dict[str, str] = Field(default_factory=dict)
     ignore: tuple[str, ...] = ()
     roles: dict[str, Literal["draws", "fixed", "statistic"]] = Field(default_factory=dict)

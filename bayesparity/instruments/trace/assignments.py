@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bayesparity.core.hashing import relative_name
-from bayesparity.languages.r.text import read_lines
 from bayesparity.instruments.trace.trace import Series, Trace
+from bayesparity.languages.r.text import read_lines
 
 
 @dataclass

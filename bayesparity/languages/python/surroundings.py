@@ -49,6 +49,8 @@ class Surroundings:
         )
         sys.argv = [target.path.name if target.path else ""]
         sys.dont_write_bytecode = True
+        for path, content in setup.patched.items():
+            Path(self.scratch.route(str(path), "write")).write_bytes(content)
         self.scratch.remember(for_good=True)
         warnings.showwarning = self._on_warning
         route_through(self.scratch, self._route)
