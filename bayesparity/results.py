@@ -192,7 +192,7 @@ class Mark:
 
     Attributes:
         line: Its first line.
-        standing: Whether the other side computes its values too, it is the first to differ, or it follows from that one.
+        standing: Whether the other side has its values too, it is the first to differ, or it follows from that one.
         value: The first few numbers that it gave.
     """
 

@@ -53,6 +53,6 @@ def unified_diff(contents: Mapping[Path, bytes]) -> bytes:
         name = os.fsencode(os.path.relpath(path))
         old_lines, new_lines = (io.BytesIO(content).readlines() for content in (path.read_bytes(), new))
         # The tab tells `patch` where a name with spaces ends.
-        names = [prefix + name + b"\t" * (b" " in name) for prefix in (b"a/", b"b/")]
-        lines += difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, *names)
+        before, after = (prefix + name + b"\t" * (b" " in name) for prefix in (b"a/", b"b/"))
+        lines += difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, before, after)
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)

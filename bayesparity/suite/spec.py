@@ -61,7 +61,7 @@ class Common(BaseModel):
     timeout: float = Field(600.0, gt=0, le=1e6)
 
     writable: tuple[str, ...] = ()
-    locate: float = Field(default_factory=lambda: os.environ.get("BAYESPARITY_LOCATE", 7), ge=0, validate_default=True)  # type: ignore[assignment]
+    locate: float = Field(default_factory=lambda: os.environ.get("BAYESPARITY_LOCATE", 7), ge=0, validate_default=True)
     rename: dict[str, str] = Field(default_factory=dict)
     ignore: tuple[str, ...] = ()
     roles: dict[str, Literal["draws", "fixed", "statistic"]] = Field(default_factory=dict)

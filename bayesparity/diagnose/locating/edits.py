@@ -25,8 +25,9 @@ _OTHER_OPERATORS = {
     "|": "&", "^": "**", "and": "or", "or": "and", "<": "<= >", "<=": "< >=", ">": ">= <", ">=": "> <=",
     "==": "!= >= <=", "!=": "== >",
 }  # fmt: skip
-_CONFUSED = """mean median sum nanmean average, sum nansum prod cumsum, std var nanstd, var nanvar, min max, nanmin nanmax,
-minimum maximum, argmin argmax, idxmin idxmax, log log10 log2 log1p exp, exp expm1, cdf sf pdf, pdf logpdf, pmf logpmf cdf,
+_CONFUSED = """mean median sum nanmean average, sum nansum prod cumsum, std var nanstd, var nanvar, min max,
+nanmin nanmax, minimum maximum, argmin argmax, idxmin idxmax, log log10 log2 log1p exp, exp expm1, cdf sf pdf,
+pdf logpdf, pmf logpmf cdf,
 logcdf logsf, cdf logcdf, ppf isf, floor ceil round rint trunc, int round, outer dot inner multiply, cumsum cumprod,
 zeros ones, zeros_like ones_like, any all, sort argsort, triu tril, loc iloc, tile repeat, hstack vstack column_stack,
 quantile percentile, nanquantile quantile, cov corrcoef, cov corr, count size sum nunique, first last, head tail,
@@ -75,7 +76,7 @@ class Source:
     """A file's text by the positions that `ast` gives, whose columns count bytes."""
 
     def __init__(self, text: str) -> None:
-        self._bytes = text.encode()
+        self.whole, self._bytes = text, text.encode()
         self._starts = [0, 0, *(found.end() for found in re.finditer(b"\n", self._bytes))]
 
     def limits(self, place: Span) -> tuple[int, int]:
@@ -114,6 +115,7 @@ class _Editor:
         self._variables = {name: form for name, form in scope.items() if form.kind in "fib"}
         code = re.sub(r"#.*", "", r_text)
         self._numbers = list(dict.fromkeys(_NUMBER.findall(code)))[:25]
+        self._own_numbers = set(map(float, _NUMBER.findall(source.whole)))
         texts = re.findall(r"""["']([\w .-]{1,30})["']|\$(\w+)""", code)
         self._texts = list(dict.fromkeys(quoted or field for quoted, field in texts))[:20]
 
@@ -196,7 +198,7 @@ class _Editor:
             case ast.Constant(int(value) | float(value)):
                 near = (value + 1, value - 1, -value) if isinstance(value, int) else (1 - value, 2 * value, value / 2)
                 yield from ((1 + 2 * (rank == 2), node, f"{one:.12g}") for rank, one in enumerate(near))
-                yield from ((2.5 + rank / 8, node, number) for rank, number in enumerate(self._numbers))
+                yield from ((5 if float(one) in self._own_numbers else 1.5, node, one) for one in self._numbers)
                 yield 4, node, f"{value:.1f}" if isinstance(value, int) else str(value)
             case ast.Slice(lower, upper, step):
                 low, high, by = (text(part) if part else "" for part in (lower, upper, step))
@@ -285,7 +287,8 @@ class _Editor:
             yield 3, node, f"~{atom}" if form.shape else f"not {atom}"
         elif not is_list:
             for new in (f"{atom} + 1", f"{atom} - 1"):
-                yield (1 if form.kind == "i" else 4.5) + extra, node, new
+                is_indexed = isinstance(parent, ast.Subscript) and parent.value is node
+                yield (1 if form.kind == "i" else 4.5) + extra + 2 * is_indexed, node, new
             root = f"{self._math}.sqrt({text})" if self._math else f"{atom} ** 0.5"
             for new in (root, f"{atom}**2", f"1 / {atom}"):
                 yield 2.5 + extra + (form.kind == "i"), node, new

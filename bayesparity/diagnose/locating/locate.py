@@ -1,4 +1,4 @@
-"""The line at which a port departs from R. A line is named only when a change there is seen to remove the difference."""
+"""The line at which a port departs from R. It is named only when a change there is seen to remove the difference."""
 
 import contextlib
 import dataclasses
@@ -147,7 +147,10 @@ def _substitutions(search: Search, pairing: Pairing) -> Iterator[tuple[int, Seri
 
 def _suspects(pairing: Pairing, site: int) -> list[tuple[str, int]]:
     """The lines between the values that R has too and one that it lacks, unless they are too many to be a location."""
-    between = pairing.upstream(site, lambda other: pairing.standings[other] is Standing.EQUAL)
+    when = pairing.time_unmatched(site)
+    between = pairing.upstream(
+        site, lambda one: pairing.standings[one] is Standing.EQUAL or pairing.port.began[one] > when
+    )
     sites = [pairing.port.sites[one] for one in between if one == site or one not in pairing.vouched_for]
     places = [(one.file, line) for one in sites for line in range(one.line, (one.node.end_lineno or 0) + 1)]
     places = list(dict.fromkeys(places))

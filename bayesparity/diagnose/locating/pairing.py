@@ -4,7 +4,7 @@ Values are paired by their numbers, wherever these turn up, since a port renames
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from enum import Enum
 from functools import cached_property
 
@@ -27,7 +27,8 @@ def _pool(series: Iterable[Series]) -> Floats:
 
 
 class Pairing:
-    def __init__(self, reference: Trace, port: Observation) -> None:
+    def __init__(self, reference: Trace, port: Observation, wrong: Collection[int] = ()) -> None:
+        """`wrong` has the signatures of the port's outputs that R lacks."""
         self.reference, self.port = reference, port
         self.pool, self._own_pool = _pool(reference.series), _pool(port.trace.series)
         self.only_in_r = self.pool[~are_among(self.pool, self._own_pool)]
@@ -35,6 +36,7 @@ class Pairing:
         self.ran = sorted(port.began, key=port.began.__getitem__)
         self.first_unmatched: dict[int, int] = {}
         """By site, the execution."""
+        self.wrong_outputs = [site for site in self.ran if _gives(port.trace.series[site], wrong)]
         self.standings = {site: self._standing(site) for site in self.ran}
 
     def _standing(self, site: int) -> Standing:
@@ -42,6 +44,9 @@ class Pairing:
         telling = is_telling(series.numbers)
         if (lacking := telling & ~are_among(series.numbers, self.pool)).any():
             self.first_unmatched[site] = int(np.searchsorted(series.ends, lacking.argmax(), "right"))
+            return Standing.UNMATCHED
+        if site in self.wrong_outputs:
+            self.first_unmatched[site] = 0
             return Standing.UNMATCHED
         values = series.values()[:50]
         # An index counts from 1 in R.
@@ -75,8 +80,12 @@ class Pairing:
 
     def sources(self, site: int) -> list[int]:
         """The sites that ran and that set what this one reads."""
-        reads = self.port.sites[site].reads
-        return [other for other in self.ran if other != site and not reads.isdisjoint(self.port.sites[other].sets)]
+        return self._sources[site]
+
+    @cached_property
+    def _sources(self) -> dict[int, list[int]]:
+        sites = self.port.sites
+        return {a: [b for b in self.ran if a != b and not sites[a].reads.isdisjoint(sites[b].sets)] for a in self.ran}
 
     def upstream(self, site: int, stops: Callable[[int], bool] = lambda _: False) -> list[int]:
         """This site and all that can feed it, nearest first, short of those at which it `stops`."""
@@ -94,28 +103,47 @@ class Pairing:
     @cached_property
     def vouched_for(self) -> set[int]:
         """The sites that fed a value which R has too, and so are most likely the port's own intermediates."""
-        fed = (
-            other
-            for site in filter(self.is_matched, self.ran)
-            for other in self.upstream(site, lambda other, site=site: self._may_follow(other, site))  # type: ignore[misc]
-        )
-        return set(fed)
+        vouched: set[int] = set()
+        for site in filter(self.is_matched, self.ran):
+            end, found = self.port.trace.series[site].times[-1], [site]
+            for one in found:
+                fed = [other for other in self.sources(one) if self._doubted_from(other) < end]
+                vouched.update(other for other in fed if not self.is_matched(other))
+                # A count or a choice can come out right from numbers that are wrong.
+                found += [other for other in fed if other not in found and other in self.first_unmatched]
+        return vouched
 
-    def _may_follow(self, other: int, site: int) -> bool:
-        began = self.time_unmatched(other) if other in self.first_unmatched else self.port.began[other]
-        return self.is_matched(other) or began > self.port.trace.series[site].times[-1]
+    def _doubted_from(self, site: int) -> int:
+        return self.time_unmatched(site) if site in self.first_unmatched else self.port.began[site]
+
+    @cached_property
+    def reaching_a_fault(self) -> set[int]:
+        """The sites that can feed a wrong output other than through a value which R has too."""
+        is_equal = {site for site in self.ran if self.standings[site] is Standing.EQUAL}
+        found = {other for site in self.wrong_outputs for other in self.upstream(site, is_equal.__contains__)}
+        return found or set(self.ran) - is_equal
 
     @cached_property
     def doubts(self) -> dict[int, float]:
-        """How unlikely each site is to hold the first fault, in bits."""
-        unmatched = sorted(self.first_unmatched.keys() - self.vouched_for, key=self.time_unmatched)
-        doubts = {site: 1.5 * math.log2(rank + 1) for rank, site in enumerate(unmatched)}
-        for site in unmatched:
-            for other in self.upstream(site, lambda other: self.standings[other] is not Standing.UNKNOWN)[1:]:
-                doubts.setdefault(other, doubts[site] + 1 + 2 * (other in self.vouched_for))
-        usual = {Standing.EQUAL: 8, Standing.SAME_NUMBERS: 5, Standing.UNKNOWN: 5, Standing.UNMATCHED: 4}
-        # With every number in place, the fault is one of order or of choice.
-        return {site: doubts.get(site, usual[self.standings[site]] - 3 * (not unmatched)) for site in self.ran}
+        """How unlikely each site is to hold the first fault, in bits. Each likely site makes later ones less so."""
+        doubts: dict[int, float] = {}
+        earlier = 1.0
+        for site in sorted(self.first_unmatched, key=self.time_unmatched):
+            own = 1.5 * (site in self.vouched_for) + 4 * (site not in self.reaching_a_fault)
+            doubts[site], earlier = own + 1.5 * math.log2(earlier), earlier + 2**-own
+        for site in list(doubts):
+            for depth, other in enumerate(
+                self.upstream(site, lambda one: one in self.first_unmatched or self.standings[one] is Standing.EQUAL)
+            ):
+                own = 0.5 + math.log2(depth + 1) / 2 + 1.5 * (other in self.vouched_for)
+                doubts[other] = min(doubts.get(other, math.inf), doubts[site] + own)
+        return {site: doubts.get(site, 7 + (site not in self.reaching_a_fault)) for site in self.ran}
+
+
+def _gives(series: Series, signatures: Collection[int]) -> bool:
+    return bool(series.numbers.size) and any(
+        signature(one) in signatures for one in (series.numbers, series.values()[-1])
+    )
 
 
 def _signatures(series: Series) -> list[int]:

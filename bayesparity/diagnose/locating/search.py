@@ -1,21 +1,24 @@
 """Running the port with one small edit after another, until it agrees with R."""
 
 import dataclasses
+import math
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from bayesparity.align.trees import leaves
 from bayesparity.core.check import together
 from bayesparity.core.side import Answer, Call, Side
+from bayesparity.core.values import Value
 from bayesparity.diagnose.locating.edits import SCREENED_ONLY, Candidate, candidates
 from bayesparity.diagnose.locating.pairing import Pairing
 from bayesparity.errors import BayesParityError
 from bayesparity.instruments.trace.experiments import Experiment, Experimenter, Observation, Rewrite, Screening
-from bayesparity.instruments.trace.trace import Trace
+from bayesparity.instruments.trace.trace import Trace, signature
 
 _BATCH_SECONDS = 0.15
-_MOST_SCREENED_SITES = 12
+_MOST_SCREENED_SITES = 20
 _MOST_HITS_A_SITE = 12
 _MOST_BUGS = 3
 
@@ -33,8 +36,9 @@ class Case:
 class Failure:
     port: Side
     case: Case
+    reference: Value
     trace: Trace
-    """R's, on the same input or tape."""
+    """R's answer and trace, on the same input or tape."""
     other_cases: Callable[[], Sequence[Case]]
     """An edit counts only if it holds on these too."""
 
@@ -44,7 +48,7 @@ class Search:
         self.failure, self._deadline = failure, time.monotonic() + seconds
         instruments = (*failure.port.setup.instruments, Experimenter())
         self._lanes = [failure.port.variant(instruments=instruments, writable=()) for _ in range(2)]
-        first, _ = together(*(lambda lane=lane: self._answers(lane, [Experiment()] * 2)[-1] for lane in self._lanes))  # type: ignore[misc]
+        first, _ = together(*(lambda lane=lane: self._answers(lane, [Experiment()] * 2)[-1] for lane in self._lanes))
         self.differing = self._differing(first)
         self._seconds = first.seconds if first else seconds
         self._patience = 0.2 + 8 * self._seconds
@@ -70,7 +74,7 @@ class Search:
         return answers
 
     def _on_both_lanes(self, experiments: Sequence[Experiment]) -> list[Answer | None]:
-        even, odd = together(*(lambda at=at: self._answers(self._lanes[at], experiments[at::2]) for at in (0, 1)))  # type: ignore[misc]
+        even, odd = together(*(lambda at=at: self._answers(self._lanes[at], experiments[at::2]) for at in (0, 1)))
         return [(odd if at % 2 else even)[at // 2] for at in range(len(experiments))]
 
     def _differing(self, answer: Answer | None, case: Case | None = None) -> set[str] | None:
@@ -86,7 +90,10 @@ class Search:
 
     def traced(self, rewrites: tuple[Rewrite, ...] = ()) -> Pairing:
         (answer,) = self._answers(self._lanes[0], [Experiment(rewrites, 1 + 10 * self._patience, traces=True)])
-        return Pairing(self.failure.trace, answer.evidence[Experimenter.name] if answer else Observation())
+        if answer is None:
+            return Pairing(self.failure.trace, Observation())
+        wrong = _signatures(answer.value) - _signatures(self.failure.reference)
+        return Pairing(self.failure.trace, answer.evidence[Experimenter.name], wrong)
 
     @cached_property
     def _other_cases(self) -> Sequence[Case]:
@@ -115,7 +122,9 @@ class Search:
             if site not in by_site and self.time_left > 0
         }
         rest = [one for found in by_site.values() for one in found if one.cost < SCREENED_ONLY and one not in hits]
-        rest.sort(key=lambda one: one.cost + pairing.doubts[one.site])
+        # A site with many cheap edits must not crowd out the others.
+        ranks = {one: rank for found in by_site.values() for rank, one in enumerate(found)}
+        rest.sort(key=lambda one: (one.cost + math.log2(1 + ranks[one])) / 2 + pairing.doubts[one.site] / 1.5)
 
         steps = 0
         for queue in (hits, rest):
@@ -199,6 +208,11 @@ class Search:
             if differing == set() and one.site not in rivals and self.holds_elsewhere((*applied, one.rewrite)):
                 rivals[one.site] = one
         return list(rivals.values())
+
+
+def _signatures(value: Value | None) -> set[int]:
+    arrays = [leaf.data for _, _, leaf in leaves(value)] if value else []
+    return {signature(array.ravel()) for array in arrays if array.dtype.kind == "f"}
 
 
 def _is_progress(before: Pairing, after: Pairing, mends_an_output: bool) -> bool:

@@ -106,7 +106,8 @@ def _parts(statement: ast.stmt) -> Iterator[tuple[ast.expr, list[ast.expr], bool
         case ast.If(test) | ast.While(test):
             yield test, [], False
         case ast.FunctionDef(args=arguments):
-            yield from ((value, [ast.Name(name)], True) for name, value in scopes.defaults(arguments).items())
+            for name, default in scopes.defaults(arguments).items():
+                yield default, [ast.Name(name)], True
 
 
 def _items(value: ast.expr, targets: list[ast.expr]) -> Iterator[tuple[ast.expr, list[ast.expr], bool]]:
@@ -116,6 +117,9 @@ def _items(value: ast.expr, targets: list[ast.expr]) -> Iterator[tuple[ast.expr,
             named = zip((ast.Name(str(getattr(key, "value", ""))) for key in keys), values, strict=True)
         case ast.Call(ast.Name("dict"), [], keywords) if keywords and all(keyword.arg for keyword in keywords):
             named = zip((ast.Name(str(one.arg)) for one in keywords), (one.value for one in keywords), strict=True)
+        case ast.Tuple(items) if not targets and not any(isinstance(item, ast.Starred) for item in items):
+            yield from ((item, targets, True) for item in items)
+            return
         case _:
             yield value, targets, True
             return

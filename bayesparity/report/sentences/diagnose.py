@@ -1,5 +1,7 @@
 """The facts of `diagnose` in words."""
 
+import os
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +25,14 @@ def _(_fact: facts.GiveSameData) -> str:
 
 def _at(place: tuple[str, int]) -> str:
     return f"{place[0]}:{place[1]}"
+
+
+def _around_the_change(old: str, new: str) -> list[str]:
+    words = old.split(), new.split()
+    start = max(0, len(os.path.commonprefix(words)) - 2)  # noqa: RUF071 (these are not paths)
+    end = max(0, len(os.path.commonprefix([one[start:][::-1] for one in words])) - 2)  # noqa: RUF071
+    start, end = (start, end) if len(old) > 50 else (0, 0)
+    return [" ".join(["..."] * bool(start) + one[start : len(one) - end] + ["..."] * bool(end)) for one in words]
 
 
 def _relation(port: NDArray[np.float64], reference: NDArray[np.float64]) -> str:
@@ -53,7 +63,7 @@ def _(fact: facts.Departs) -> str:
     relation = _relation(fact.port, fact.reference) if fact.reference_place else ""
     change = "R's value there"
     if edit := fact.edit:
-        old, new = (" ".join(text.split()) for text in (edit.old, edit.new))
+        old, new = _around_the_change(edit.old, edit.new)
         change = f"`{new}` for `{old}`" + f" at {edit.file}:{edit.changed_line}" * (
             fact.place != (edit.file, edit.changed_line)
         )
