@@ -3,12 +3,19 @@
 from bayesparity.checks.lockstep.bridges import as_uniforms
 from bayesparity.checks.lockstep.tapes import tapes_wanted
 from bayesparity.checks.lockstep.taping import TapedSides
-from bayesparity.recording.evidence import is_recording
+from bayesparity.core.side import Call
+from bayesparity.diagnose.locating.reference import MOST_NUMBERS_RECORDED, trace_of
+from bayesparity.instruments.trace.trace import Trace
+from bayesparity.recording.evidence import Evidence, is_direct, is_recording
+from bayesparity.recording.schema import TRACE
+
+_TRACE = Evidence("lockstep.trace", TRACE)
 
 
 def ask_for_every_tape(taped: TapedSides) -> None:
     """How many are wanted depends on whether the port draws R's variates or makes them from uniforms."""
     if is_recording(taped.recorder) and (first := taped.record(0)).value is not None:
+        trace(taped, 0)
         tape = first.evidence["tape"]
         forms = filter(None, (tape, as_uniforms(tape), as_uniforms(tape, discrete=False)))
         for run in range(1, max((tapes_wanted(form, first.value, taped.options) for form in forms), default=1)):
@@ -19,3 +26,17 @@ def ask_for_second_run(taped: TapedSides) -> None:
     """It tells draws from outputs that keep their order, should another port depart from R in some."""
     if is_recording(taped.recorder) and taped.record(0).evidence["tape"].queues:
         taped.second_run()
+
+
+def trace(taped: TapedSides, run: int) -> Trace:
+    """Of R's assignments while it made that tape. A recording has only the beginning of the first."""
+    side = taped.recorder
+    if is_direct(side):
+        return trace_of(side, Call(run))
+    if run or not (is_recording(side) or _TRACE.is_in(side)):
+        return Trace((), {})
+    return _TRACE.of(side, lambda: trace_of(side, Call(), MOST_NUMBERS_RECORDED))
+
+
+def has_more_tapes(taped: TapedSides) -> bool:
+    return is_direct(taped.recorder)

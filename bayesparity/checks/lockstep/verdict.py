@@ -8,6 +8,7 @@ import numpy as np
 from bayesparity.checks.lockstep import evidence, facts, obstacles, recorded, rounding
 from bayesparity.checks.lockstep.explain import explain
 from bayesparity.checks.lockstep.facts import Cause, Limit, Obstacle
+from bayesparity.checks.lockstep.locating import with_location
 from bayesparity.checks.lockstep.mixing import not_mixing
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import Search, search
@@ -60,7 +61,7 @@ def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
             )
         elif run and not result and found.best.order != order and is_summary(first.source.reference):
             result = inconclusive(Obstacle(Cause.ORDER_BY_CHANCE, taped.labels), found.best)
-        yield result or found.best
+        yield with_location(result, found, taped, run) if result else found.best
         if run == 0:
             order, wanted = found.best.order, tapes_wanted(found.best.tape, first.source.reference, taped.options)
         run += 1
