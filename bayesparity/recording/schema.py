@@ -14,6 +14,7 @@ from bayesparity.core.side import Answer, Description
 from bayesparity.core.values import Array, Law, Opaque, Record
 from bayesparity.errors import BayesParityError, InputError, RecordingError, SideError, SuiteError
 from bayesparity.instruments.tape.tape import Queue, Site, Tape
+from bayesparity.instruments.trace.trace import Series, Trace
 from bayesparity.results import Excerpt, Note, Source
 
 
@@ -107,4 +108,8 @@ COMMON: Schema = (
     Struct("tape", Tape, "sites queues bypasses unseen restarts restart_count overflowed"),
     Struct("tape.site", Site, "function form excerpt"),
     Struct("tape.queue", Queue, "call_sites call_sizes call_draws standard shapes location scale width start pool"),
+)
+TRACE: Schema = (
+    Struct("trace", Trace, "series sources"),
+    Struct("trace.series", Series, "file line name numbers ends times"),
 )

@@ -22,8 +22,8 @@ def with_location(judgement: Judgement, found: Search, taped: TapedSides, run: i
     attempts = []
     for trial in trials:
 
-        def other_tapes(trial: Trial = trial) -> list[Case]:
-            return list(_other_tapes(trial, taped, run))
+        def other_tapes(trial: Trial = trial) -> tuple[list[Case], list[Case]]:
+            return list(_other_tapes(trial, taped, run)), []
 
         failure = Failure(taped.player, _case(trial), trial.source.reference, trace, other_tapes)
         attempts.append(located(judgement, failure, taped.context.locate / len(trials)))

@@ -13,6 +13,7 @@ from bayesparity.align.trees import is_text
 from bayesparity.checks.values import display, facts, recorded
 from bayesparity.checks.values.explain import explain
 from bayesparity.checks.values.judge import RAISED, Judge, largest_excused
+from bayesparity.checks.values.locating import with_location
 from bayesparity.checks.values.matchup import Answers, Matchup
 from bayesparity.core.check import Context, Matching, Sides, together
 from bayesparity.core.judgement import Difference, Fact, Judgement
@@ -99,7 +100,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     )
     diagnoses = tuple(explain(failing)) if failing else ()
     printed = any(answer.value and has_printed(answer.value) for answer in first.port.answers)
-    return Judgement(
+    judgement = Judgement(
         "values",
         verdict,
         tuple(reasons),
@@ -117,6 +118,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         estimates=tuple(display.estimates(first)),
         counts=({"examples": compared} if options.generate else {}) | {"elements": elements},
     )
+    return with_location(judgement, failing, context.locate) if failing and verdict == "fail" else judgement
 
 
 def _cases(side: Side, options: Options, context: Context) -> list[dict[str, Any]]:

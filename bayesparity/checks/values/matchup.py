@@ -30,6 +30,7 @@ class Answers:
         self._refuse_random()
         self._probe = Probe(self.side)
         recorded.ask_for_all_precision(self.side, self.answers, self.precision)
+        recorded.ask_for_a_trace(self.side, self.cases)
 
     def precision(self, index: int, needed: bool = True) -> Precision | None:
         if self._precision.get(index) is None:

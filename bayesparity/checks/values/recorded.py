@@ -4,12 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from bayesparity.align.precision import Precision
-from bayesparity.core.side import Answer, Side
+from bayesparity.core.side import Answer, Arguments, Call, Side
+from bayesparity.diagnose.locating.reference import MOST_NUMBERS_RECORDED, trace_of
 from bayesparity.inputs.generate import Range
+from bayesparity.instruments.trace.trace import Trace
 from bayesparity.recording.evidence import Evidence, is_direct, is_recording, is_replayed
-from bayesparity.recording.schema import Struct
+from bayesparity.recording.schema import TRACE, Struct
 
 _EXAMPLES = Evidence("values.examples")
+_TRACE = Evidence("values.trace", TRACE)
 _PRECISION = Evidence(
     "values.precision",
     (Struct("values.precision", Precision, "rounding edge sensitivity scale solvers solved unrounded"),),
@@ -46,3 +49,18 @@ def ask_for_all_precision(side: Side, answers: Sequence[Answer], precision_of: C
 def can_ask_anything(*sides: Side) -> bool:
     """Whether the sides can be given inputs that depend on the port, as shrinking does."""
     return all(map(is_direct, sides))
+
+
+def traced_example(side: Side, examples: Sequence[Arguments], wanted: Sequence[int]) -> tuple[int, Trace]:
+    """The first of the `wanted` examples that can be traced, with its trace. A recording has only the last example's."""
+    if is_direct(side):
+        return wanted[0], trace_of(side, Call(args=examples[wanted[0]]))
+    last = len(examples) - 1
+    if last not in wanted or not (is_recording(side) or _TRACE.is_in(side)):
+        return wanted[0], Trace((), {})
+    return last, _TRACE.of(side, lambda: trace_of(side, Call(args=examples[last]), MOST_NUMBERS_RECORDED))
+
+
+def ask_for_a_trace(side: Side, examples: Sequence[Arguments]) -> None:
+    if is_recording(side):
+        traced_example(side, examples, [len(examples) - 1])

@@ -1,5 +1,7 @@
 """Tracing R."""
 
+import dataclasses
+
 from bayesparity.core.side import Call, Side
 from bayesparity.errors import SideError
 from bayesparity.instruments.trace.assignments import Assignments
@@ -18,7 +20,7 @@ def trace_of(reference: Side, call: Call, most_numbers: int = MOST_NUMBERS) -> T
     if can_trace(reference):
         with reference.variant(instruments=(*reference.setup.instruments, Assignments(most_numbers))) as traced:
             try:
-                (answer,) = traced.run([call])
+                (answer,) = traced.run([dataclasses.replace(call, probe=True)])
                 trace: Trace = answer.evidence[Assignments.name]
             except (SideError, KeyError):
                 return Trace((), {})

@@ -39,8 +39,8 @@ class Failure:
     reference: Value
     trace: Trace
     """R's answer and trace, on the same input or tape."""
-    other_cases: Callable[[], Sequence[Case]]
-    """An edit counts only if it holds on these too."""
+    other_cases: Callable[[], tuple[Sequence[Case], Sequence[Case]]]
+    """An edit must hold on these too: those on which the port may be wrong as it is, and those on which it is right."""
 
 
 class Search:
@@ -64,7 +64,10 @@ class Search:
     def _answers(self, lane: Side, experiments: Sequence[Experiment], case: Case | None = None) -> list[Answer | None]:
         """None for an experiment that crashed the worker."""
         call = (case or self.failure.case).call
-        calls = [dataclasses.replace(call, payloads={**call.payloads, Experimenter.name: one}) for one in experiments]
+        calls = [
+            dataclasses.replace(call, probe=True, payloads={**call.payloads, Experimenter.name: one})
+            for one in experiments
+        ]
         answers: list[Answer | None] = []
         while len(answers) < len(calls):
             try:
@@ -96,13 +99,20 @@ class Search:
         return Pairing(self.failure.trace, answer.evidence[Experimenter.name], wrong)
 
     @cached_property
-    def _other_cases(self) -> Sequence[Case]:
+    def _other_cases(self) -> tuple[Sequence[Case], Sequence[Case]]:
         return self.failure.other_cases()
 
-    def holds_elsewhere(self, rewrites: tuple[Rewrite, ...]) -> bool:
+    def _holding(self, rewrites: tuple[Rewrite, ...], cases: Sequence[Case]) -> Iterator[bool]:
         experiment = Experiment(rewrites, 1 + 10 * self._patience)
-        answers = ((self._answers(self._lanes[0], [experiment], case)[0], case) for case in self._other_cases)
-        return all(self._differing(answer, case) == set() for answer, case in answers)
+        return (self._differing(self._answers(self._lanes[0], [experiment], case)[0], case) == set() for case in cases)
+
+    def holds_elsewhere(self, rewrites: tuple[Rewrite, ...]) -> bool:
+        return all(self._holding(rewrites, [case for cases in self._other_cases for case in cases]))
+
+    def _helps_elsewhere(self, rewrites: tuple[Rewrite, ...]) -> bool:
+        """Another fault may show only on other inputs."""
+        wrong, right = self._other_cases
+        return all(self._holding(rewrites, right)) and 2 * sum(self._holding(rewrites, wrong)) > max(len(wrong), 2)
 
     def mend(self, pairing: Pairing, before: tuple[Candidate, ...] = ()) -> list[tuple[Candidate, ...]]:
         """Lists of edits that each make the port agree with R, the likeliest first."""
@@ -135,6 +145,8 @@ class Search:
                         edits,
                         *((*before, rival) for rival in self._rivals(candidate, pairing, [*hits, *rest], applied)),
                     ]
+                if differing == set() and not (before or self.partial) and self._helps_elsewhere((candidate.rewrite,)):
+                    self.partial = edits
                 is_closer = differing is not None and wrong is not None and differing < wrong
                 if differing and (is_closer or queue is hits) and len(edits) < _MOST_BUGS and steps < 2:
                     after = self.traced((*applied, candidate.rewrite))

@@ -145,7 +145,7 @@ class PythonRuntime:
         seconds = time.perf_counter() - started
         evidence = {instrument.name: instrument.stop(self) for instrument in reversed(instruments)}
         patches.close_figures()
-        notes = () if self._rewriter else (*around.notes, *loaded.cut_notes(), *unfilled_notes(value))
+        notes = (*around.notes, *loaded.cut_notes(), *unfilled_notes(value))
         return Answer(value, None, self.randomness.drew(), notes, evidence, seconds), problem
 
     def describe(self) -> Description:
