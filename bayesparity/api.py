@@ -118,7 +118,7 @@ def _finish(
 ) -> RunResult:
     if out is not None:
         check_folder(Path(out))
-    run = Run(suite, suite.select(select), settings)
+    run = Run(suite, suite.select(select), dataclasses.replace(settings, out=None if out is None else Path(out)))
     outcomes = run.outcomes(max(jobs, 1))
     if out is None:
         list(outcomes)

@@ -51,6 +51,7 @@ def run_and_report(
             recordings=recordings,
             cluster=cluster,
             command=command,
+            out=out,
             selectable=bool(suite.path),
             optional_packages=words[0] == "report",
         )

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict
@@ -71,6 +72,8 @@ class Context:
     """The diagnosis that is declared to remove the whole difference in the `known` quantities."""
     locate: float = 0.0
     """The seconds that a fail may spend on finding its line."""
+    out: Path | None = None
+    """The report's folder, in which a failing input that is too large to print is saved."""
 
 
 def together(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:

@@ -50,6 +50,11 @@ class Ignored(Fact):
 
 
 @dataclass(frozen=True)
+class OnlyUpTo(Fact):
+    outputs: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class LeftOut(Fact):
     """The top-level statements of one side that were cut or skipped, by file and line."""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self, TypeVar
 
+from bayesparity.core.symmetry import UpTo
 from bayesparity.core.values import Value
 from bayesparity.errors import SideError
 from bayesparity.results import Note, Source
@@ -118,6 +119,8 @@ class Setup:
     """Those of `args` that the user did not name, such as the columns of `--data`. They replace no statement."""
     writable: tuple[Path, ...] = ()
     """Folders in which the code really writes."""
+    up_to: UpTo = field(default_factory=dict)
+    """Outputs, by this side's names, that each answer has in one fixed form."""
     patched: Mapping[Path, bytes] = field(default_factory=dict)
     """What the code finds in some of the user's files, in place of their contents."""
 

@@ -1,7 +1,7 @@
 """The comparison of outputs that are judged element by element."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class ElementComparison:
             if name not in reference:
                 continue
             try:
-                repaired = repair(case)
+                repaired = repair(replace(case, references=reference))
             except KeyError:
                 return False
             kept = ~np.ma.getmaskarray(repaired)

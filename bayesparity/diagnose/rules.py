@@ -3,12 +3,13 @@
 import functools
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesparity.diagnose.arrangements import Arrangement, arrangements
 from bayesparity.results import Diagnosis
 
 Floats = NDArray[np.float64]
@@ -27,6 +28,8 @@ class Case:
     outputs: Mapping[str, Floats]
     sizes: Mapping[str, int]
     """What n could be in a divisor of n or n − 1: the length or value of each argument that has one."""
+    references: Mapping[str, Floats] = field(default_factory=dict)
+    """The reference's outputs, where they are compared element by element."""
 
 
 Repair = Callable[[Case], Floats]
@@ -64,6 +67,7 @@ def diagnose(comparison: Comparison, differing: Sequence[str]) -> list[Diagnosis
         for name in differing[:_MOST_QUANTITIES]:
             found[name] = [diagnosis for rule in _RULES for diagnosis in rule(comparison, name)]
             found[name] += _misplaced(comparison, name, differing)
+            found[name] = found[name] or list(_rearranged(comparison, name))
         if comparison.exact and not all(found.values()):
             found = _without_coincidences(comparison, found)
         fitted = {name: list(_constants(comparison, name)) for name in found if not found[name]}
@@ -94,6 +98,8 @@ UNDO: Mapping[str, Callable[[Floats], Floats]] = {
     "complement": lambda x: 1 - x,
     "logarithm": np.exp,
     "exponential": np.log,
+    "percent": lambda x: x / 100,
+    "reciprocal-root": lambda x: np.where(x < 0, np.nan, x**-2.0),
 }
 """By code, what turns the port's output into the reference's."""
 
@@ -104,6 +110,15 @@ _WORDING = {
     "complement": "is the complement of {reference}'s, as one tail is of the other: use 1 - {name}",
     "logarithm": "is the logarithm of {reference}'s: use exp({name})",
     "exponential": "is the exponential of {reference}'s: use log({name})",
+    "percent": "is 100 times {reference}'s, as a percentage is of a proportion: use {name} / 100",
+    "reciprocal-root": "is 1 / sqrt of {reference}'s, as an sd is of a precision: use {name} ** -2",
+}
+_OTHER_WAY: Mapping[str, tuple[Callable[[Floats], Floats], str]] = {
+    "percent": (lambda x: 100 * x, "is a hundredth of {reference}'s, which is a percentage: use 100 * {name}"),
+    "reciprocal-root": (
+        lambda x: x**-0.5,
+        "is {reference}'s to the power -2, as a precision is of an sd: use {name} ** -0.5",
+    ),
 }
 
 
@@ -130,6 +145,19 @@ def _transformed(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
             continue
         if comparison.agrees(name, _applied(undo, name)):
             yield _said(comparison, code, name, _WORDING[code].format(reference=comparison.labels[0], name=name))
+    for code, (undo, wording) in _OTHER_WAY.items():
+        if comparison.agrees(name, _applied(undo, name)):
+            yield _said(comparison, code, name, wording.format(reference=comparison.labels[0], name=name))
+
+
+def _rearranged(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
+    def applied(arrangement: Arrangement) -> Repair:
+        return lambda case: arrangement(case.references.get(name, case.outputs[name]), case.outputs[name])
+
+    for code, arrangement, wording in arrangements() if comparison.exact else ():
+        if comparison.agrees(name, applied(arrangement)):
+            yield _said(comparison, code, name, wording.format(reference=comparison.labels[0], name=name))
+            return
 
 
 def _ddof(comparison: Comparison, name: str) -> Iterator[Diagnosis]:

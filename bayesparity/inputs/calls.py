@@ -1,23 +1,26 @@
 """A side's call on given inputs, as code to paste into R or Python."""
 
+import hashlib
 import json
 import keyword
 import math
 import os
 import re
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from bayesparity.core.files import write_atomically
 from bayesparity.core.side import Arguments, Side, Target
 
 _MOST_ELEMENTS = 2000
 _R_RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE", "NULL", "NA"}
 
 
-def call_text(side: Side, args: Arguments) -> str:
-    """The call with the side's fixed arguments and `args`. Data too long to print is referred to by its name."""
+def call_text(side: Side, args: Arguments, out: Path | None = None) -> str:
+    """The call with the side's fixed arguments and `args`. It loads data too long to print, which is saved in `out`."""
     target, description = side.setup.target, side.describe()
     in_r = target.language == "r"
     literal = r_literal if in_r else python_literal
@@ -26,10 +29,21 @@ def call_text(side: Side, args: Arguments) -> str:
         if given in description.used:
             name = description.spellings.get(given, given)
             name = _r_name(name) if in_r else name
-            bindings.append((name, literal(value) if _size(value) <= _MOST_ELEMENTS else name))
+            is_short = _size(value) <= _MOST_ELEMENTS
+            bindings.append((name, literal(value) if is_short else _saved(literal(value), in_r, out)))
     if not (bindings or target.function or target.code or target.callable):
         return ""
     return _r_call(target, bindings) if in_r else _python_call(target, bindings)
+
+
+def _saved(literal: str, in_r: bool, out: Path | None) -> str:
+    """Named by its content, so that it replaces no other file."""
+    folder = out / "inputs" if out else Path(tempfile.mkdtemp(prefix="bayesparity-input-"))
+    path = folder / f"{hashlib.sha256(literal.encode()).hexdigest()[:16]}.{'R' if in_r else 'py'}"
+    write_atomically(
+        path, f"{literal}\n" if in_r else f"import numpy as np\nimport pandas as pd\n\nvalue = {literal}\n"
+    )
+    return f"dget({r_literal(_shown(path))})" if in_r else f"__import__('runpy').run_path({_shown(path)!r})['value']"
 
 
 def _r_call(target: Target, bindings: list[tuple[str, str]]) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 
 from bayesparity.core.check import SUITE_FALSE_FAIL_RATE, Context, Sides, together
 from bayesparity.core.hashing import hash_files
-from bayesparity.core.judgement import Fact, Ignored, Judgement, LeftOut
+from bayesparity.core.judgement import Fact, Ignored, Judgement, LeftOut, OnlyUpTo
 from bayesparity.core.names import listing
 from bayesparity.core.side import Description, Side
 from bayesparity.errors import BayesParityError, SideError, SuiteError
@@ -50,6 +50,8 @@ class Settings:
     selectable: bool = True
     optional_packages: bool = False
     """Whether a check that lacks a package is left out even though live R was asked for."""
+    out: Path | None = None
+    """The report's folder."""
     locate: float | None = None
     """In place of each check's own."""
     patched: Mapping[Path, bytes] = field(default_factory=dict)
@@ -97,7 +99,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     locate = spec.common.locate if settings.locate is None else settings.locate
     locate *= not known and settings.r_mode != "record"
     quantities, code = (known.quantities, known.code) if known else ((), None)
-    context = Context(spec.seed, rate, spec.common.matching, quantities, progress, code, locate)
+    context = Context(spec.seed, rate, spec.common.matching, quantities, progress, code, locate, settings.out)
     if settings.patched and PORT in spec.setups:
         port = dataclasses.replace(spec.setups[PORT], patched=settings.patched)
         spec = dataclasses.replace(spec, setups={**spec.setups, PORT: port})
@@ -149,6 +151,8 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
 def _left_out(spec: Spec, notes: Sequence[Note]) -> Iterator[Fact]:
     if spec.common.ignore:
         yield Ignored(spec.common.ignore)
+    if spec.common.up_to:
+        yield OnlyUpTo(spec.common.up_to)
     skipped = sorted({(note.side, note.file, note.line or 0) for note in notes if note.kind == "skipped"})
     for side, places in itertools.groupby(skipped, lambda place: place[0]):
         yield LeftOut(side, tuple(f"{file}:{line}" for _, file, line in places))

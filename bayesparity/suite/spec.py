@@ -64,6 +64,7 @@ class Common(BaseModel):
     locate: float = Field(default_factory=lambda: os.environ.get("BAYESPARITY_LOCATE", 7), ge=0, validate_default=True)
     rename: dict[str, str] = Field(default_factory=dict)
     ignore: tuple[str, ...] = ()
+    up_to: dict[str, Literal["sign", "permutation"]] = Field(default_factory=dict)
     roles: dict[str, Literal["draws", "fixed", "statistic"]] = Field(default_factory=dict)
     draw_axis: int | dict[str, int] | None = None
     chain_axis: int | dict[str, int] | None = None
@@ -134,6 +135,9 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
         setups[REFERENCE] = setup(labels[0], reference, common.r_args)
     if port := _target(common, entry.folder, "python"):
         setups[PORT] = setup(labels[1], port, common.python_args)
+    for key, one in setups.items():
+        up_to = {common.rename.get(name, name) if key == PORT else name: how for name, how in common.up_to.items()}
+        setups[key] = dataclasses.replace(one, up_to=up_to)
     if not setups:
         raise SuiteError("The check names no code. Give `r`, `python` or both.")
     if common.outputs and not any(one.target.outputs for one in setups.values()):

@@ -5,6 +5,7 @@ owner goes away, however abruptly, the host kills its workers and removes their 
 """
 
 import contextlib
+import dataclasses
 import importlib
 import os
 import shutil
@@ -20,6 +21,7 @@ from types import ModuleType
 from typing import Any
 
 from bayesparity.core.side import Call
+from bayesparity.core.symmetry import canonical
 from bayesparity.errors import BayesParityError
 from bayesparity.workers.memory import keep_freed_memory
 from bayesparity.workers.watchdog import Watchdog
@@ -122,7 +124,10 @@ def _work(runtime: ModuleType, owner: Connection, scratch: Path, settled: Callab
             if batch is None:
                 owner.send((side.describe(), [name for name in runtime.WORTH_PRELOADING if name in sys.modules]))
             for call, seed in batch or ():
-                owner.send(side.call(call, seed))
+                answer = side.call(call, seed)
+                if setup.up_to and answer.value is not None:
+                    answer = dataclasses.replace(answer, value=canonical(answer.value, setup.up_to, setup.label))
+                owner.send(answer)
                 settled()
             batch = owner.recv()
     except BayesParityError as error:

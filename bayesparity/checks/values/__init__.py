@@ -1,6 +1,7 @@
 """`values`: the same numbers, element by element, on given and on generated inputs."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
@@ -11,7 +12,7 @@ from bayesparity.align.compare import ToleranceOptions
 from bayesparity.align.printed import has_printed
 from bayesparity.align.trees import is_text
 from bayesparity.checks.values import display, facts, recorded
-from bayesparity.checks.values.explain import explain
+from bayesparity.checks.values.explain import explain, under_another_baseline
 from bayesparity.checks.values.judge import RAISED, Judge, largest_excused
 from bayesparity.checks.values.locating import with_location
 from bayesparity.checks.values.matchup import Answers, Matchup
@@ -22,6 +23,7 @@ from bayesparity.core.side import Arguments, Side
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.calls import call_text, python_literal
 from bayesparity.inputs.generate import arguments_strategy, examples, parse_ranges, shrink
+from bayesparity.inputs.traits import telling_traits
 from bayesparity.results import Verdict
 
 MOST_EXAMPLES = 100_000
@@ -54,6 +56,8 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     cases = _cases(recorded.keeper_of_examples([*given, truth] if truth else given), options, context)
     context.progress(plural(len(cases), "example"))
     matchups = _matchups(given, truth, cases, options, context.matching)
+    if other_baseline := under_another_baseline(matchups[0]):
+        return other_baseline
     _require_evidence(matchups[0])
     decisive = matchups[-1:] if options.judge == "port" else matchups
     findings = _findings(decisive, matchups, options, context)
@@ -88,6 +92,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     )
     onlooker = matchups[1] if len(matchups) - len(decisive) == 2 else None
     reasons = [summary, *unsettled] if findings else unsettled or [summary]
+    reasons += _special(lead) if findings and options.generate else []
     if onlooker and (onlooker.failing or verdict == "pass"):
         reasons.append(facts.Onlooker(onlooker.judge.labels[1], tuple(onlooker.failing)))
     misses = (
@@ -175,18 +180,24 @@ def _findings(
         for name, indices in matchup.failing.items():
             if name in findings:
                 continue
-            _, index = min((len(_key(matchup.port.cases[index])), index) for index in indices)
+            ways = {index: _way(matchup.outcomes[index].problems[name]) for index in indices}
+            ((usual, _),) = Counter(ways.values()).most_common(1)
+            _, index = min((len(_key(matchup.port.cases[index])), index) for index in indices if ways[index] == usual)
             case = matchup.port.cases[index]
             fact: Fact = matchup.outcomes[index].problems[name]
             if options.generate and len(findings) < _MOST_SHRUNK:
                 context.progress(f"shrinking the input on which {name} differs")
-                case, fact = _shrunk(matchup, name, options, context) or (case, fact)
-            calls = tuple(filter(None, (call_text(one.side, case) for one in (matchup.reference, matchup.port))))
+                case, fact = _shrunk(matchup, name, usual, options, context) or (case, fact)
+            calls = tuple(
+                filter(None, (call_text(one.side, case, context.out) for one in (matchup.reference, matchup.port)))
+            )
             findings[name] = Difference(name, _blamed(everything, name, fact), calls)
     return list(findings.values())
 
 
-def _shrunk(matchup: Matchup, name: str, options: Options, context: Context) -> tuple[Arguments, Fact] | None:
+def _shrunk(
+    matchup: Matchup, name: str, way: object, options: Options, context: Context
+) -> tuple[Arguments, Fact] | None:
     if not recorded.can_ask_anything(matchup.reference.side, matchup.port.side):
         return None
     seen = {_key(case): one.problems.get(name) for case, one in zip(matchup.port.cases, matchup.outcomes, strict=True)}
@@ -198,11 +209,27 @@ def _shrunk(matchup: Matchup, name: str, options: Options, context: Context) -> 
                 seen[_key(case)] = matchup.on(case).problems.get(name)
             except (SideError, SuiteError):
                 seen[_key(case)] = None
-        return seen.get(_key(case)) is not None
+        return (problem := seen.get(_key(case))) is not None and _way(problem) == way
 
     strategy = arguments_strategy(options.generate, matchup.reference.side.setup.args)
     case = shrink(strategy, fails, options.examples, context.seed)
     return None if case is None or (fact := seen[_key(case)]) is None else (case, fact)
+
+
+def _way(problem: facts.Gap | facts.Raised) -> object:
+    """How a port fails, which shrinking must keep: a degenerate input often fails for a reason of its own."""
+    if isinstance(problem, facts.Raised):
+        return problem.raiser
+    if problem.wrong is None or is_text(problem.pair.reference) or is_text(problem.pair.port):
+        return problem.wrong is None
+    wrong = [side.data[problem.wrong] for side in (problem.pair.reference, problem.pair.port)]
+    return tuple((bool(np.isfinite(numbers).all()), bool(numbers.any())) for numbers in wrong)
+
+
+def _special(matchup: Matchup) -> list[Fact]:
+    inputs = list(zip(matchup.port.cases, matchup.outcomes, strict=True))
+    failing, passing = ([case for case, one in inputs if bool(one.problems) == fails] for fails in (True, False))
+    return [facts.Special(*one, len(passing)) for one in telling_traits(failing, passing)]
 
 
 def _key(case: Arguments) -> str:

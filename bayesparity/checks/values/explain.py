@@ -8,17 +8,21 @@ from typing import Any
 import numpy as np
 
 from bayesparity.align.compare import ToleranceOptions, differs
+from bayesparity.align.outputs import RESULT
+from bayesparity.align.precision import flat
 from bayesparity.align.printed import STDOUT
 from bayesparity.align.trees import is_text
-from bayesparity.checks.values.facts import Gap
+from bayesparity.checks.values.facts import Gap, OtherCoefficients
 from bayesparity.checks.values.judge import RAISED, Outcome
 from bayesparity.checks.values.matchup import Matchup
+from bayesparity.core.judgement import Difference, Judgement
 from bayesparity.core.names import names_for
 from bayesparity.core.side import Arguments, Call
 from bayesparity.core.values import Array
+from bayesparity.diagnose.arrangements import BASELINE, under_baseline
 from bayesparity.diagnose.elements import ElementComparison
 from bayesparity.diagnose.rules import FITTED, Case, Floats, diagnose
-from bayesparity.errors import BayesParityError
+from bayesparity.errors import BayesParityError, SuiteError
 from bayesparity.results import Diagnosis
 
 _MOST_ARGUMENTS = 8
@@ -33,6 +37,22 @@ def explain(matchup: Matchup) -> list[Diagnosis]:
     if all(diagnosis.code in FITTED for diagnosis in found):
         return list(_input_diagnoses(matchup, inputs)) + found
     return found
+
+
+def under_another_baseline(matchup: Matchup) -> Judgement | None:
+    """A fail for coefficients whose names cannot be paired for that reason, which no `rename` would mend."""
+    try:
+        _ = matchup.outcomes
+    except SuiteError:
+        both = zip(matchup.reference.answers, matchup.port.answers, strict=True)
+        numbers = [(flat(a.value, a.value), flat(b.value, b.value)) for a, b in both if a.value and b.value]
+        if not numbers or any(under_baseline(reference, port) is not reference for reference, port in numbers):
+            raise
+        labels = matchup.judge.labels
+        fact = OtherCoefficients(labels)
+        diagnosis = Diagnosis("baseline", RESULT, f"{labels[1]}'s {RESULT} {BASELINE.format(reference=labels[0])}.")
+        return Judgement("values", "fail", (fact,), findings=(Difference(RESULT, fact),), diagnoses=(diagnosis,))
+    return None
 
 
 def _row_counter(matchup: Matchup) -> list[Diagnosis]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bayesparity.align.outputs import Pair
 from bayesparity.core.judgement import Fact
+from bayesparity.inputs.traits import Trait
 
 
 class Cause(enum.Enum):
@@ -99,3 +100,18 @@ class Inputs(Fact):
 @dataclass(frozen=True)
 class WouldPass(Fact):
     rtol: float
+
+
+@dataclass(frozen=True)
+class Special(Fact):
+    """What every failing input has."""
+
+    argument: str
+    trait: Trait
+    passing_with_it: int
+    passing: int
+
+
+@dataclass(frozen=True)
+class OtherCoefficients(Fact):
+    labels: tuple[str, str]

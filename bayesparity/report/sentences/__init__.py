@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Iterable
 from functools import singledispatch
 
-from bayesparity.core.judgement import Fact, Ignored, Judgement, LeftOut
+from bayesparity.core.judgement import Fact, Ignored, Judgement, LeftOut, OnlyUpTo
 from bayesparity.core.names import listing
 from bayesparity.results import CheckResult, Finding, Note
 
@@ -22,6 +22,12 @@ def sentence(fact: Fact) -> str:
 @sentence.register
 def _(fact: Ignored) -> str:
     return f"Left out by `ignore`: {listing(fact.names, 50)}."
+
+
+@sentence.register
+def _(fact: OnlyUpTo) -> str:
+    ways = {"sign": "each column's sign", "permutation": "the order of its labels"}
+    return f"Compared only as `up_to` says: {listing([f'{name} up to {ways[how]}' for name, how in fact.outputs.items()])}."
 
 
 @sentence.register

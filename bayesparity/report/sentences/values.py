@@ -5,6 +5,7 @@ from bayesparity.checks.values import facts
 from bayesparity.checks.values.facts import Cause
 from bayesparity.checks.values.judge import RAISED
 from bayesparity.core.names import listing, plural
+from bayesparity.inputs.traits import Trait
 from bayesparity.report.sentences import sentence
 
 
@@ -98,3 +99,26 @@ def _(fact: facts.Inputs) -> str:
 @sentence.register
 def _(fact: facts.WouldPass) -> str:
     return f"It would pass at rtol = {fact.rtol:g}."
+
+
+_TRAITS = {
+    Trait.LENGTH_0: "is empty",
+    Trait.LENGTH_1: "has length 1",
+    Trait.MISSING: "has a missing value",
+    Trait.TIES: "has ties",
+    Trait.ZERO: "is or has a zero",
+    Trait.NEGATIVE: "is or has a negative number",
+}
+
+
+@sentence.register
+def _(fact: facts.Special) -> str:
+    return (
+        f"In every failing input {fact.argument} {_TRAITS[fact.trait]}, as it does in {fact.passing_with_it:,} of the "
+        f"{fact.passing:,} that pass."
+    )
+
+
+@sentence.register
+def _(fact: facts.OtherCoefficients) -> str:
+    return f"{fact.labels[1]} returns other coefficients than {fact.labels[0]}, under other names."
