@@ -11,7 +11,7 @@ _FEWEST_ROWS = 8
 
 
 def variations(args: Arguments) -> list[dict[str, Any]]:
-    """With every measurement moved, and with the last observations left out. Codes, counts and ties stay as they are."""
+    """With every measurement moved, and with the last observations left out. Codes, counts and ties are kept."""
     moved = {name: new for name, value in args.items() if (new := _moved(value)) is not None}
     lengths = Counter(len(value) for value in args.values() if getattr(value, "ndim", 0) and len(value) >= _FEWEST_ROWS)
     rows = max(lengths, default=0)

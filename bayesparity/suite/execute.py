@@ -14,7 +14,7 @@ import numpy as np
 
 from bayesparity.core.check import SUITE_FALSE_FAIL_RATE, Context, Sides, together
 from bayesparity.core.hashing import hash_files
-from bayesparity.core.judgement import Fact, Ignored, Judgement, LeftOut, OnlyUpTo
+from bayesparity.core.judgement import Fact, Ignored, LeftOut, OnlyUpTo
 from bayesparity.core.names import listing
 from bayesparity.core.side import Description, Side
 from bayesparity.errors import BayesParityError, SideError, SuiteError
@@ -119,8 +119,8 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
             descriptions = descriptions or _describe(opened)
             if kind_of(entry) not in _LEARNS_ARGUMENTS:
                 _refuse_unused(entry, spec, descriptions)
-            judged = spec.kind.check(Sides(opened.get(REFERENCE), opened.get(PORT), helpers), spec.options, context)
-            result: CheckResult = worded(judged) if isinstance(judged, Judgement) else judged
+            judgement = spec.kind.check(Sides(opened.get(REFERENCE), opened.get(PORT), helpers), spec.options, context)
+            result = worded(judgement)
             descriptions = _describe(opened)
             _refuse_unused(entry, spec, descriptions)
         except BayesParityError as error:

@@ -53,7 +53,10 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     recorded.ask_for_tapes(sides, exact_options, context)
     if result.verdict == "fail":
         is_unexplained = all(one.code in FITTED for one in result.diagnoses)
-        return _located(result, _in_full(sides, exact_options, context)) if is_unexplained else result
+        if not (is_unexplained or context.locate):
+            return result
+        exact = _in_full(sides, exact_options, context)
+        return _at_line(_explained(result, exact) if is_unexplained else result, exact)
     exact = replay().judgement
     if exact.verdict == "pass" and result.verdict == "inconclusive" and not objects:
         # One tape is enough to stand beside a pass, but not to give one.
@@ -61,7 +64,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         if exact.verdict == "pass":
             return _beside(exact, result)
     elif exact.verdict == "fail" and GiveSameData() not in result.next_step:
-        return _beside(exact, result)
+        return _beside(_at_line(exact, _in_full(sides, exact_options, context)) if context.locate else exact, result)
     return _beside(result, exact)
 
 
@@ -89,10 +92,17 @@ def _beside(result: Judgement, other: Judgement) -> Judgement:
     return replace(result, scope=(*result.scope, SeenBy(other.kind, other.reasons)))
 
 
-def _located(result: Judgement, exact: Judgement) -> Judgement:
+def _explained(result: Judgement, exact: Judgement) -> Judgement:
     """A failure with the line that causes it, where mending that line makes the sides equal draw for draw."""
     causes = tuple(one for one in exact.diagnoses if one.code not in FITTED)
     if exact.verdict != "fail" or not causes:
         return result
     notes = (SeenBy(exact.kind, (exact.findings[0].fact,)), *result.notes)
     return replace(result, diagnoses=causes, excerpts=exact.excerpts, notes=notes)
+
+
+def _at_line(result: Judgement, exact: Judgement) -> Judgement:
+    excerpts = () if exact.location else result.excerpts
+    return replace(
+        result, departure=exact.departure, location=exact.location, listings=exact.listings, excerpts=excerpts
+    )

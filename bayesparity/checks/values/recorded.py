@@ -52,7 +52,7 @@ def can_ask_anything(*sides: Side) -> bool:
 
 
 def traced_example(side: Side, examples: Sequence[Arguments], wanted: Sequence[int]) -> tuple[int, Trace]:
-    """The first of the `wanted` examples that can be traced, with its trace. A recording has only the last example's."""
+    """The first of the `wanted` examples that can be traced, with its trace. A recording has only the last's."""
     if is_direct(side):
         return wanted[0], trace_of(side, Call(args=examples[wanted[0]]))
     last = len(examples) - 1

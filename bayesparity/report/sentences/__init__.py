@@ -27,7 +27,8 @@ def _(fact: Ignored) -> str:
 @sentence.register
 def _(fact: OnlyUpTo) -> str:
     ways = {"sign": "each column's sign", "permutation": "the order of its labels"}
-    return f"Compared only as `up_to` says: {listing([f'{name} up to {ways[how]}' for name, how in fact.outputs.items()])}."
+    outputs = [f"{name} up to {ways[how]}" for name, how in fact.outputs.items()]
+    return f"Compared only as `up_to` says: {listing(outputs)}."
 
 
 @sentence.register
