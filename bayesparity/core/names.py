@@ -120,9 +120,10 @@ def _plain(name: str) -> str:
     return name.replace(".", "_").removesuffix("_")
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name, [other for other in known if not other.startswith("__")], 1)
-    return f" Did you mean `{close[0]}`?" if close else ""
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    by_spelling = {one.casefold(): one for one in known if not one.startswith("__")}
+    near = difflib.get_close_matches(word.casefold(), by_spelling, 1)
+    return f" Did you mean `{by_spelling[near[0]]}`?" if near else ""
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from bayesparity.core.names import did_you_mean
 from bayesparity.errors import SuiteError
-from bayesparity.suite.validation import did_you_mean
 
 _FILE_KEYS = ("file", "column", "columns")
 

@@ -13,12 +13,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from bayesparity.core.check import KindOptions, Matching
+from bayesparity.core.names import did_you_mean
 from bayesparity.core.side import Language, Setup, Target
 from bayesparity.errors import SuiteError
 from bayesparity.suite.arguments import resolve_arguments
 from bayesparity.suite.file import Entry
 from bayesparity.suite.targets import Written, is_script, parse_target
-from bayesparity.suite.validation import did_you_mean, validated
+from bayesparity.suite.validation import validated
 
 KINDS = ("values", "lockstep", "distribution", "published", "sequential", "calibration")
 _IMPLIED_KINDS = {"table": "published", "table_draws": "published", "simulate": "calibration", "generate": "values"}

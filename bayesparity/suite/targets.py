@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from bayesparity.core.names import did_you_mean
 from bayesparity.core.side import Language, Target, runs_code
 from bayesparity.errors import SuiteError
-from bayesparity.suite.validation import did_you_mean
 from bayesparity.tables.saved import is_saved_draws
 
 Written = str | Path | Callable[..., Any]

@@ -1,11 +1,11 @@
 """Validation errors as sentences that name the key and the fix."""
 
-import difflib
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from bayesparity.core.names import did_you_mean
 from bayesparity.errors import SuiteError
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -46,9 +46,3 @@ def _is_key(part: object, keys: Any) -> bool:
     if isinstance(keys, Mapping):
         return part in keys or any(_is_key(part, value) for value in keys.values())
     return isinstance(keys, list) and any(_is_key(part, item) for item in keys[:20] if isinstance(item, Mapping))
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    by_spelling = {one.casefold(): one for one in known}
-    near = difflib.get_close_matches(word.casefold(), by_spelling, 1)
-    return f" Did you mean `{by_spelling[near[0]]}`?" if near else ""

@@ -45,7 +45,7 @@ def under_another_baseline(matchup: Matchup) -> Judgement | None:
         _ = matchup.outcomes
     except SuiteError:
         both = zip(matchup.reference.answers, matchup.port.answers, strict=True)
-        numbers = [(flat(a.value, a.value), flat(b.value, b.value)) for a, b in both if a.value and b.value]
+        numbers = [(flat(a.value, a.value)[1:], flat(b.value, b.value)[1:]) for a, b in both if a.value and b.value]
         if not numbers or any(under_baseline(reference, port) is not reference for reference, port in numbers):
             raise
         labels = matchup.judge.labels

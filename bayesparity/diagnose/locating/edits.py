@@ -26,7 +26,8 @@ _OTHER_OPERATORS = {
     "==": "!= >= <=", "!=": "== >",
 }  # fmt: skip
 _CONFUSED = """mean median sum nanmean average, sum nansum prod cumsum, std var nanstd, var nanvar, min max,
-nanmin nanmax, minimum maximum, argmin argmax, idxmin idxmax, log log10 log2 log1p exp, exp expm1, cdf sf pdf,
+nanmin nanmax, minimum maximum, max maximum, min minimum,
+argmin argmax, idxmin idxmax, log log10 log2 log1p exp, exp expm1, cdf sf pdf,
 pdf logpdf, pmf logpmf cdf,
 logcdf logsf, cdf logcdf, ppf isf, floor ceil round rint trunc, int round, outer dot inner multiply, cumsum cumprod,
 zeros ones, zeros_like ones_like, any all, sort argsort, triu tril, loc iloc, tile repeat, hstack vstack column_stack,

@@ -126,7 +126,7 @@ def _departure(
 
 
 def _short_name(site: Site) -> str:
-    return site.name if len(site.name) <= 40 else f"{site.name[:37]}..."
+    return site.name if len(site.name) <= 30 and " " not in site.name.replace(", ", "") else "The value"
 
 
 def _substitutions(search: Search, pairing: Pairing) -> Iterator[tuple[int, Series]]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from bayesparity.instruments.tape.tape import Ints, Site, Tape
 
 SiteKey = tuple[str, int, int, str]
-"""A call in the port: its file, line, instruction and form."""
+"""A call in the port: its file, line, place among that line's calls, and form."""
 Filler = Literal["low", "high"] | int
 Repair = tuple[int | tuple[int, int], Callable[[Any], Any]]
 """Which parameter of a site's requests to change, or pair, counted along its shapes, location and scale, and how."""

@@ -46,7 +46,10 @@ class Reader:
     def __init__(self, playback: "Playback", frame: FrameType, function: str, form: str) -> None:
         plan = playback.settings.plan
         self.code = frame.f_code
-        self.key: SiteKey = (frame.f_code.co_filename, frame.f_lineno, frame.f_lasti, form)
+        line = frame.f_code.co_filename, frame.f_lineno
+        # Counted along its line, a call keeps its key when the code around it is traced or edited.
+        calls = playback.calls_on.setdefault((*line, form), {})
+        self.key: SiteKey = (*line, calls.setdefault((frame.f_code.co_name, frame.f_lasti), len(calls)), form)
         self.site = playback.site(frame, function, form)
         self.index = len(playback.readers)
         self.from_uniform = form in plan.from_uniform
@@ -89,9 +92,9 @@ class Playback:
         cued = any(lane.cues is not None for lanes in settings.plan.lanes.values() for lane in lanes)
         self._draws = {family: queue.draws() for family, queue in settings.tape.queues.items()} if cued else {}
         self._latest_draw = 0
+        self.calls_on: dict[tuple[str, int, str], dict[tuple[str, int], int]] = {}
 
     def reader(self, function: str, form: str) -> Reader:
-        # Looking at a frame or its code calls the worker's audit hook, so the usual case does each only once.
         frame = sys._getframe(_OWN_FRAMES)
         code = frame.f_code
         if _passed_over.get(code.co_filename, True):

@@ -1,6 +1,5 @@
 """The instrument that notes every assignment in R's code."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,13 @@ from bayesparity.instruments.trace.trace import Series, Trace
 from bayesparity.languages.r.text import read_lines
 
 
-@dataclass
 class Assignments:
     """Each answer's evidence is a Trace."""
 
-    most_numbers: int
     name = "trace"
+
+    def __init__(self, most_numbers: int) -> None:
+        self.most_numbers = most_numbers
 
     def install(self, runtime: Any) -> None:
         self._functions = runtime.evaluate(Path(__file__).with_suffix(".R").read_text(encoding="utf-8"))

@@ -65,6 +65,7 @@ flatten <- function(value, header = NULL) {
 
 # The plain value behind an object, with what its class says about its axes or rows.
 without_class <- function(x) {
+  if (inherits(x, "condition")) return(list(value = paste(conditionMessage(x), collapse = "\n")))
   if (inherits(x, "draws")) return(from_posterior(x))
   if (inherits(x, "rvar")) return(from_posterior(posterior::draws_rvars(x = x)))
   if (inherits(x, "mcmc.list")) return(from_chains(x))

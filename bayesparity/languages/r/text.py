@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from bayesparity.languages.documents import read_chunks
+from bayesparity.languages.documents import join_chunks, read_chunks
 
 
 def read_lines(path: Path) -> list[str]:
     """For a notebook, its R code, with the lines counted through the code cells."""
     if path.suffix.lower() != ".ipynb":
         return path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
-    lines: list[str] = []
-    for chunk in read_chunks(path, "r"):
-        lines += [""] * (chunk.line - 1 - len(lines))
-        lines += chunk.text.removesuffix("\n").split("\n")
-    return lines
+    return join_chunks(read_chunks(path, "r")).split("\n")

@@ -1,0 +1,69 @@
+"""Causes that rearrange or rescale an output, `up_to`, and what is said of a failing input."""
+
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+M = "matrix(c(2.3, 0.4, -0.7, 0.4, 1.9, 0.2, -0.7, 0.2, 3.1), 3)"
+MATRIX = np.array([[2.3, 0.4, -0.7], [0.4, 1.9, 0.2], [-0.7, 0.2, 3.1]])
+V, VECTOR = "c(0.31, 0.12, 0.57, 0.23)", np.array([0.31, 0.12, 0.57, 0.23])
+
+
+@pytest.mark.parametrize(
+    ("r", "port", "code"),
+    [
+        (V, VECTOR[[1, 0, 2, 3]], "permuted"),
+        (V, -VECTOR, "sign"),
+        (M, MATRIX * [1, -1, 1], "sign"),
+        (M, np.linalg.inv(MATRIX), "inverse"),
+        (V, 100 * VECTOR, "percent"),
+        (V, VECTOR**-0.5, "reciprocal-root"),
+        (V, VECTOR**-2, "reciprocal-root"),
+        (V, VECTOR[[3] * 4], "repeated"),
+        ("c(5.1, 1.3, 2.4)", [6.4, -1.3, 1.1], "baseline"),
+        ("c(a = 5.1, gB = 1.3, gC = 2.4)", {"a": 6.4, "gA": -1.3, "gC": 1.1}, "baseline"),
+        (V, [0.12, 0.31, 0.58, 0.23], None),
+    ],
+)
+def test_the_cause_is_named(compare, r, port, code):
+    result = compare(r, lambda: port, kind="values")
+    assert (result.verdict, [one.code for one in result.diagnoses]) == ("fail", [code] if code else [])
+
+
+@pytest.mark.parametrize(("factors", "verdict"), [([1, -1, 1], "pass"), ([[1], [-1], [1]], "fail")])
+def test_up_to_sign_frees_columns_alone(compare, factors, verdict):
+    result = compare(f"list(v = {M})", lambda: {"v": MATRIX * factors}, up_to={"v": "sign"})
+    assert (result.verdict, "each column's sign" in result.scope[-1]) == (verdict, True)
+
+
+@pytest.mark.parametrize(("weights", "verdict"), [([0.7, 0.3], "pass"), ([0.3, 0.7], "fail")])
+def test_up_to_permutation_is_one_for_all_outputs_in_each_draw(compare, weights, verdict):
+    def port(rng):
+        mu, w = rng.normal([5, 0], 1, (2000, 2)), rng.normal(weights, 0.05, (2000, 2))
+        mu[::3], w[::3] = mu[::3, ::-1], w[::3, ::-1]
+        return {"mu": mu, "w": w}
+
+    r = "list(mu = cbind(rnorm(2000), rnorm(2000, 5)), w = cbind(rnorm(2000, 0.3, 0.05), rnorm(2000, 0.7, 0.05)))"
+    assert compare(r, port, kind="distribution", up_to={"mu": "permutation", "w": "permutation"}).verdict == verdict
+
+
+def test_what_is_special_about_the_failing_inputs_is_said(compare):
+    generate = {"y": {"int": [1, 30], "length": [3, 8]}}
+    result = compare("max(rank(y) * y)", "max((y.argsort().argsort() + 1) * y)", generate=generate)
+    assert "In every failing input y has ties" in result.summary
+
+
+def test_a_large_failing_input_is_saved_and_the_calls_load_it(compare, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    y = np.arange(3000) / 7
+    in_r, in_python = compare("sum(y)", "y.sum() + 1", args={"y": y}, out="out").findings[0].calls
+    printed = subprocess.run(["Rscript", "-e", in_r], capture_output=True, text=True, check=True).stdout
+    assert float(re.split(r"\s", printed)[1]) == pytest.approx(y.sum(), rel=1e-6)
+    exec(in_python, scope := {})
+    assert np.array_equal(scope["y"], y)
+
+
+def test_a_condition_is_shown_by_its_message(compare):
+    assert compare("tryCatch(stop('no root'), error = identity)", "'no root'").verdict == "pass"
