@@ -157,11 +157,11 @@ def _suspects(pairing: Pairing, site: int) -> list[tuple[str, int]]:
     return places if len(places) <= _MOST_LINES and len({file for file, _ in places}) == 1 else []
 
 
-def _how_far(pairing: Pairing) -> facts.AgreesSoFar | None:
+def _how_far(pairing: Pairing) -> facts.AgreesSoFar:
     unmatched = sorted(pairing.first_unmatched.keys() - pairing.vouched_for, key=pairing.time_unmatched)
     end = pairing.time_unmatched(unmatched[0]) if unmatched else np.inf
     matched = [site for site in pairing.ran if pairing.is_matched(site) and pairing.port.began[site] < end]
     if not matched:
-        return None
+        return facts.AgreesSoFar(0, "", ("", 0))
     last = pairing.port.sites[matched[-1]]
     return facts.AgreesSoFar(len(matched), _short_name(last), (last.file, last.line))

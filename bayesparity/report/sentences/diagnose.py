@@ -74,6 +74,8 @@ def _(fact: facts.Departs) -> str:
 
 @sentence.register
 def _(fact: facts.AgreesSoFar) -> str:
+    if not fact.statements:
+        return "No line is confirmed. The first value of the port that could be compared is not among R's."
     return (
         f"No line is confirmed. Up to {fact.name} at {_at(fact.place)}, {plural(fact.statements, 'statement')} of the "
         "port gave values that R computes too."
