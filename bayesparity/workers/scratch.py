@@ -58,7 +58,7 @@ class Scratch:
         """Exists once this process, or one forked from it, has changed the mirror."""
         self._appended: set[Path] = set()
         self._lock, self._busy = threading.RLock(), 0
-        self._ran_command, self._heard = False, 0
+        self._ran_command, self._heard, self._denied = False, 0, ""
         os.register_at_fork(after_in_child=lambda: setattr(self, "_lock", threading.RLock()))
 
         (temporary := self._folder / "tmp").mkdir()
@@ -79,7 +79,7 @@ class Scratch:
         if home != self._suite and not self._is_writable(home):
             self._mirror.fall_back(home, self._suite)
         os.chdir(self.home)
-        self._snapshots: list[tuple[Snapshot, Path]] = []
+        self._snapshots: list[tuple[Snapshot, Path, set[Path]]] = []
         self.remember()
 
     @property
@@ -194,8 +194,14 @@ class Scratch:
             with self.unrouted(), Path("/proc/self/fd/2").open("rb") as log:
                 log.seek(self._heard)
                 lines, self._heard = log.read().decode(errors="replace").splitlines(), log.tell()
-            if denied := next(filter(_DENIAL.search, lines), None):
-                raise SideError(f"A command that {self._label} ran was refused: {self.explain(denied)}")
+            self.heard("\n".join(lines))
+        if denied := self._denied:
+            self._denied = ""
+            raise SideError(f"A command that {self._label} ran was refused: {self.explain(denied)}")
+
+    def heard(self, output: str) -> None:
+        """What a failed command printed, for `check_commands`."""
+        self._denied = self._denied or next(filter(self.was_denied, output.splitlines()), "")
 
     def explain(self, error: str) -> str:
         """An error's text with the user's own paths in it and, for a write that was denied, the way out."""
@@ -210,7 +216,9 @@ class Scratch:
         with self.unrouted():
             self._settle_all()
             store = Path(tempfile.mkdtemp(dir=self._folder), "kept")
-            self._snapshots[0 if for_good else 1 :] = [(Snapshot(self._mirror, store), Path.cwd())]
+            self._snapshots[0 if for_good else 1 :] = [
+                (Snapshot(self._mirror, store), Path.cwd(), self._temporary_files())
+            ]
             self._written.unlink(missing_ok=True)
 
     def start_over(self) -> None:
@@ -220,14 +228,21 @@ class Scratch:
 
     def reset(self, thorough: bool = False) -> None:
         """Undo the writes since `remember`. Only if `thorough` does it look for those of compiled code."""
-        snapshot, folder = self._snapshots[-1]
+        snapshot, folder, temporary = self._snapshots[-1]
         with self.unrouted():
             if (thorough or self._written.exists()) and (changed := snapshot.changed()):
                 self._settle_all(changed)
                 snapshot.restore(changed)
                 self._appended.clear()
+            for path in self._temporary_files() - temporary if thorough else ():
+                path.unlink()
             self._written.unlink(missing_ok=True)
             os.chdir(folder)
+
+    def _temporary_files(self) -> set[Path]:
+        """Not those in folders below Python's and R's own, where compilers keep what they have built."""
+        top = self._folder / "tmp"
+        return {path for folder in (top, *top.glob("Rtmp*")) for path in folder.glob("*") if path.is_file()}
 
     def written(self) -> list[Path]:
         """The user's own paths for all that has been written or removed since `remember`."""

@@ -86,7 +86,12 @@ def test_a_draw_is_not_blamed_for_the_line_that_feeds_it(write, kind):
 def test_no_line_is_named_where_no_change_is_seen_to_work(write):
     write("ref.R", R)
     steps = "".join(f"    s{n + 1} = np.tanh(s{n}) + np.sin(s{n})\n" for n in range(4))
-    write("port.py", planted(("    scores = standardised(y)", f"    s0 = np.cos(y / 1)\n{steps}    scores = s4 + 0 * standardised(y)[0]")))
+    write(
+        "port.py",
+        planted(
+            ("    scores = standardised(y)", f"    s0 = np.cos(y / 1)\n{steps}    scores = s4 + 0 * standardised(y)[0]")
+        ),
+    )
     result = bp.check("ref.R:fit", "port.py:fit", args={"y": Y}, locate=2)
     assert result.verdict == "fail"
     assert (result.location, result.departure[:21]) == (None, "No line is confirmed.")

@@ -49,6 +49,8 @@ WRITES = {
     "database": "x = sqlite3.connect(S + '/a.db').execute('create table t (x)').execute('select 2').fetchone()[0]",
     "command": "os.system(f'echo 2 > {S}/old.txt'); x = int(subprocess.check_output(['cat', S + '/old.txt']))",
     "command in place": "subprocess.run('sed -i s/1/2/ old.txt', shell=True); x = int(open(P + '/old.txt').read())",
+    "import": "import sys; print('x = 2', file=open(S + '/m.py', 'w'), flush=True); sys.path += [S]; from m import x",
+    "temporary": "open(name := os.environ['TMPDIR'] + '/a', 'a').write('ab'); x = os.path.getsize(name)",
     "compiled": "x = int(open('old.txt').read())" + COMPILED_WRITE.format("'old.txt'") + "x *= np.loadtxt('old.txt')",
 }
 
@@ -60,7 +62,14 @@ def test_a_write_by_any_path_is_read_back_and_undone(run, source):
 
 
 @needs_landlock
-@pytest.mark.parametrize("source", [COMPILED_WRITE.format("(S + '/old.txt')"), "os.system(f'rm {S}/old.txt')\n"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        COMPILED_WRITE.format("(S + '/old.txt')"),
+        "os.system(f'rm {S}/old.txt')\n",
+        "subprocess.run(['rm', S + '/old.txt'], capture_output=True)\n",
+    ],
+)
 def test_compiled_code_and_commands_are_denied_the_rest_unless_a_folder_is_writable(run, source):
     result = run(source + "x = 2")
     assert (result.verdict, "`writable" in result.summary) == ("error", True)

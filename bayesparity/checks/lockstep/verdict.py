@@ -61,6 +61,10 @@ def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
             )
         elif run and not result and found.best.order != order and is_summary(first.source.reference):
             result = inconclusive(Obstacle(Cause.ORDER_BY_CHANCE, taped.labels), found.best)
+        if not (run or result or taped.player.setup.target.outputs) and (
+            stateful := obstacles.unrepeatable(found.best)
+        ):
+            result = inconclusive(stateful, found.best)
         yield with_location(result, found, taped, run) if result else found.best
         if run == 0:
             order, wanted = found.best.order, tapes_wanted(found.best.tape, first.source.reference, taped.options)

@@ -59,6 +59,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     if other_baseline := under_another_baseline(matchups[0]):
         return other_baseline
     _require_evidence(matchups[0])
+    cases = list(map(dict, matchups[0].port.cases))
     decisive = matchups[-1:] if options.judge == "port" else matchups
     findings = _findings(decisive, matchups, options, context)
     first = matchups[0]
@@ -92,6 +93,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     )
     onlooker = matchups[1] if len(matchups) - len(decisive) == 2 else None
     reasons = [summary, *unsettled] if findings else unsettled or [summary]
+    reasons += [facts.KeepsState(lead.judge.labels[1])] if len(cases) > 1 and not options.generate else []
     reasons += _special(lead) if findings and options.generate else []
     if onlooker and (onlooker.failing or verdict == "pass"):
         reasons.append(facts.Onlooker(onlooker.judge.labels[1], tuple(onlooker.failing)))
@@ -152,9 +154,11 @@ def _matchups(
         answered, matchups = [Answers(given[0], cases)], []
     else:
         answered = list(together(lambda: Answers(given[0], cases), lambda: Answers(given[1], cases)))
+        if answered[1].changes_on_a_second_call():
+            answered[0].answer_again()
         matchups = [matchup(*answered)]
     if truth:
-        right = Answers(truth, cases)
+        right = Answers(truth, answered[-1].cases)
         for mine, theirs in zip(right.answers, answered[-1].answers, strict=True):
             if mine.value is None and theirs.value is not None:
                 raise SideError(f"{truth.label} raised: {mine.error}")

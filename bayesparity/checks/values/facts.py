@@ -115,3 +115,8 @@ class Special(Fact):
 @dataclass(frozen=True)
 class OtherCoefficients(Fact):
     labels: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class KeepsState(Fact):
+    label: str

@@ -32,7 +32,22 @@ class Answers:
         recorded.ask_for_all_precision(self.side, self.answers, self.precision)
         recorded.ask_for_a_trace(self.side, self.cases)
 
+    def changes_on_a_second_call(self) -> bool:
+        """On one input, only a second call shows a default or a prior that the first has changed. It is then kept."""
+        first, target = self.answers[0].value, self.side.setup.target
+        if len(self.cases) > 1 or first is None or target.outputs or not recorded.can_ask_anything(self.side):
+            return False
+        (second,) = self.side.run([Call(args=self.cases[0])])
+        if is_changed := second.value is None or not same(first, second.value):
+            self.cases, self.answers = [*self.cases] * 2, [*self.answers, second]
+        return is_changed
+
+    def answer_again(self) -> None:
+        if not self.changes_on_a_second_call():
+            self.cases, self.answers = [*self.cases] * 2, self.answers * 2
+
     def precision(self, index: int, needed: bool = True) -> Precision | None:
+        index = 0 if self.cases[index] is self.cases[0] else index
         if self._precision.get(index) is None:
             compute = functools.partial(self.precision_on, self.cases[index], self.answers[index])
             self._precision[index] = recorded.precision(self.side, index, compute, needed)

@@ -117,5 +117,24 @@ def route_through(scratch: Scratch, on_use: Callable[[str, Use], str | None]) ->
         args = [routed(word) for word in args] if isinstance(args, list | tuple) else routed(args)
         start_process(self, args, *rest, **options)
 
+    def communicate_heard(self: Any, *arguments: Any, **options: Any) -> Any:
+        printed = communicate(self, *arguments, **options)
+        for text in filter(None, printed if self.returncode else ()):
+            scratch.heard(text.decode(errors="replace") if isinstance(text, bytes) else text)
+        return printed
+
+    class FromTheMirror:
+        """The import system lists and reads folders by itself."""
+
+        @staticmethod
+        def find_spec(*_: Any) -> None:
+            if not scratch.is_busy:
+                sys.path[:] = [
+                    scratch.route(e, "look") if isinstance(e, str) and e[:1] == os.sep else e for e in sys.path
+                ]
+
+    sys.meta_path.insert(0, FromTheMirror)
+    communicate = subprocess.Popen.communicate
+    subprocess.Popen.communicate = communicate_heard  # type: ignore[method-assign]
     os.system = lambda command: system(scratch.command(os.fsdecode(command)))
     subprocess.Popen.__init__ = start_routed  # type: ignore[method-assign]

@@ -20,6 +20,9 @@ from bayesparity.languages.python.userfiles import UserFiles
 from bayesparity.languages.python.witness import Witness
 
 _SHORTEST_FILE_NAME = 4
+_MODE = re.compile(r"[rwa][bt+]{0,2}|\W?")
+ANY_LISTING = "/"
+"""Stands as the name of any folder that is listed."""
 _OPERATOR = re.compile(r"__[ri]?(add|sub|mul|matmul|truediv|pow|[lr]shift|and|or)__")
 
 
@@ -109,9 +112,12 @@ class Footprint:
             elif code.rebinds:
                 touched.append({id(code.namespace): None})
             touched += [{id(cell): None for cell in _rebound_cells(code)}]
+            imports = [node for node in scopes.walk_scope(code.nodes) if isinstance(node, ast.Import | ast.ImportFrom)]
+            imported = scopes.bound_names(imports)
             for use in self._reader.uses(code.nodes):
                 if use.kind == "sets an attribute" and code is self._codes[0]:
                     names |= {use.name} if issubclass(type(self._namespace.get(use.name)), type) else set()
+                is_open |= use.kind in ("changes", "sets an attribute") and use.name in imported
                 for thing in self._things(use, code, witness):
                     is_library = issubclass(type(thing), ModuleType) and not self._contents(thing).parts
                     is_open |= is_library and use.kind == "sets an attribute"
@@ -132,10 +138,15 @@ class Footprint:
         return {n for n, thing in named.items() if type(thing) is not Guard and not _is_code(thing)}
 
     def file_names(self) -> set[str]:
-        """The pieces of text, in the code or in its variables, that could be part of a file's name."""
-        found = [text for code in self._codes for text in uses.texts(code.nodes)]
+        """The pieces of text that could be part of the name of a file that it writes. "" is part of every name."""
+        nodes = [node for code in self._codes for node in code.nodes]
+        if self.is_open or uses.runs_commands(nodes):
+            return {""}
+        found = uses.texts(nodes)
         found += [os.fsdecode(one) for one, _ in self._before if issubclass(type(one), str | PurePath)]
-        words = {word for text in found for word in (text, *re.split(r"[\s/\\'\"<>|;]|\{.*?\}|%\w", text))}
+        words = {word for text in found for word in (text, *re.split(r"[\s/\\'\"<>|;]|\{.*?\}|%[\d.]*\w", text))}
+        if uses.may_write(nodes):
+            return {word for word in words if not _MODE.fullmatch(word)} | {ANY_LISTING}
         return {word for word in words if len(word) >= _SHORTEST_FILE_NAME}
 
     def _parts_at(self, thing: Any, use: uses.Use) -> dict[int, Any]:
@@ -164,6 +175,8 @@ def _is_code(thing: Any) -> bool:
 
 def _has_run(use: uses.Use, code: _Code, witness: Witness) -> bool:
     """A line that was stopped has not, except as far as it handed things to a function of the user's that it was in."""
+    if use.is_conditional:
+        return False
     first, last = getattr(use.statement, "lineno", 0), getattr(use.statement, "end_lineno", 0)
     inner: list[CodeType | None] = [*(one for one, _ in witness.stack[1:]), None]
     for (running, line), callee in zip(witness.stack, inner, strict=False):

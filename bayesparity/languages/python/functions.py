@@ -18,7 +18,7 @@ from bayesparity.languages.python import scopes
 from bayesparity.languages.python.arguments import SUPPLIED, Parameters, fresh
 from bayesparity.languages.python.guards import Tripped
 from bayesparity.languages.python.loaded import STDOUT, Loaded
-from bayesparity.languages.python.toplevel import Cut, Reason, TopLevel
+from bayesparity.languages.python.toplevel import Cut, Reason, StartAgain, TopLevel
 from bayesparity.languages.python.userfiles import CODE
 from bayesparity.results import Note
 
@@ -55,6 +55,11 @@ class _AfterLoading(Loaded):
         return own
 
     def _observe(self, values: Mapping[str, Any]) -> None:
+        while True:
+            with contextlib.suppress(StartAgain):
+                return self._observe_once(values)
+
+    def _observe_once(self, values: Mapping[str, Any]) -> None:
         """Run the file, and guard what it drew, so that the file is run for each call only if a call reads that."""
         top = self.top
         assert top is not None

@@ -30,6 +30,8 @@ def like(original: Any, given: Any) -> Any:
         return _like_pandas(original, given, pandas)
     if isinstance(original, np.ndarray):
         array = _in_type(np.asarray(given), original.dtype)
+        if array.ndim == 1 and sum(length > 1 for length in original.shape) == 1:
+            array = array.reshape([-1 if length > 1 else 1 for length in original.shape])
         return array if type(original) is np.ndarray else array.view(type(original))
     if hasattr(original, "__array_namespace__"):
         return original.__array_namespace__().asarray(np.asarray(given))

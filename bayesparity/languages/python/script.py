@@ -14,7 +14,7 @@ from bayesparity.languages.python.arguments import SUPPLIED, fresh, python_name
 from bayesparity.languages.python.footprint import Footprint
 from bayesparity.languages.python.guards import Guard, trip
 from bayesparity.languages.python.loaded import STDOUT, Loaded
-from bayesparity.languages.python.toplevel import Reason, Step
+from bayesparity.languages.python.toplevel import Reason, StartAgain, Step
 
 
 class Script(Loaded):
@@ -59,6 +59,9 @@ class Script(Loaded):
             for step in self._top.observe(values, is_wanted):
                 if self._can_change(step, outputs):
                     last = statements.index(step.statement)
+        except StartAgain:
+            self.around.scratch.reset(thorough=True)
+            return self._rehearse(values)
         except BaseException as error:
             if self.around.is_ours(error):
                 raise

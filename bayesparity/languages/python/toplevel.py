@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from bayesparity.languages.python import notebook, scopes, uses
-from bayesparity.languages.python.footprint import Footprint
+from bayesparity.languages.python.footprint import ANY_LISTING, Footprint
 from bayesparity.languages.python.guards import Guard, Tripped
 from bayesparity.languages.python.jit import CompiledFunctions
 from bayesparity.languages.python.program import Program, package_of
@@ -27,7 +27,12 @@ from bayesparity.languages.python.witness import Overrun, Witness
 from bayesparity.workers.scratch import Use
 from bayesparity.workers.watchdog import BUDGET_SECONDS
 
+_READING = ("read", "look", "look at link", "list")
 _TAKES_NO_BUDGET = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+
+
+class StartAgain(Exception):
+    """A statement that was cut has turned out to be needed while the file was being observed."""
 
 
 class Reason(Enum):
@@ -137,7 +142,11 @@ class TopLevel:
         names = self._names_replaced(statement)
         is_replaced = bool(names) and names == scopes.bound_names([statement]) and names <= arguments.keys()
         is_free = statement in self.needed or isinstance(statement, _TAKES_NO_BUDGET) or around.runs_whole
-        has_budget = is_replaced or not (wanted or is_free)
+        # The type of a replaced value can decide the verdict, and so must not depend on time. That of a number cannot.
+        needs_type = is_replaced and not all(isinstance(arguments[name], int | float | str) for name in names)
+        has_budget = not needs_type and (is_replaced or not (wanted or is_free))
+        if needs_type:
+            self.needed[statement] = "an argument takes the type of its value"
         witness = Witness(around.files) if has_budget or around.runs_whole else None
         self._files_used.clear()
         around.randomness.mark()
@@ -156,10 +165,18 @@ class TopLevel:
         drew = around.randomness.drew()
         if is_replaced:
             # The original ran only to show its type.
+            if (
+                needs_type
+                and self.tripped
+                and all(o.reason is not Reason.RAISED for _, c in self.tripped for o in c.origins())
+            ):
+                self.resolve()
+                raise StartAgain
             self.originals |= {name: self.namespace[name] if error is None else _UNKNOWN for name in names}
             self.tripped.clear()
             return Step(statement, footprint, witness, False, set(), None)
-        written = {name for name, use in self._files_used.items() if use not in ("read", "look", "look at link")}
+        written = {name for name, use in self._files_used.items() if use not in _READING}
+        written |= {ANY_LISTING} if written else set()
         only_read = {name for name, use in self._files_used.items() if use == "read"}
         file_names = written | (footprint.file_names() - only_read if error or drew else set())
         cut = self._cut(statement, footprint, witness, error, file_names) if error else None
@@ -242,12 +259,12 @@ class TopLevel:
         self.tripped += [(f"`{error.name}`", cut) for cut in self.cuts if cut.is_open]
 
     def _on_file(self, name: str, use: Use) -> None:
-        name = Path(name).name
-        if self._files_used.get(name, "look") in ("read", "look", "look at link"):
+        name = ANY_LISTING if use == "list" else Path(name).name
+        if self._files_used.get(name, "look") in _READING:
             self._files_used[name] = use
         cuts = [cut for cut in self.cuts if any(text in name for text in cut.file_names)]
-        if cuts and use in ("read", "update", "append", "either", "move", "look"):
-            self._trip(name, cuts)
+        if cuts and use in ("read", "update", "append", "either", "move", "look", "list"):
+            self._trip("a folder's listing" if use == "list" else name, cuts)
 
     def has_just_read(self, cut: Cut) -> bool:
         """Whether the last statement observed read a file that an earlier one may have written."""

@@ -2,10 +2,10 @@
 
 import ast
 import contextlib
+import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Literal
 
 from bayesparity.languages.python import scopes
@@ -15,6 +15,8 @@ DISPLAY_PACKAGES = frozenset(
 )
 _SHOWS = r"print|pprint|display|plot\w*|hist|scatter|boxplot|save\w*|to_(csv|excel|netcdf|pickle|json|parquet|latex)"
 _REPORTS = re.compile(rf"{_SHOWS}|dump|write\w*|tofile|open|system|mkdir|makedirs")
+_WRITES = re.compile(r"save\w*|to_\w+|dump|write\w*|tofile|open|copy\w*file|copy2|move|rename|remove|unlink|rmtree")
+_RUNS_COMMANDS = ("system", "popen", "getoutput", "Popen", "call", "check_call", "check_output", "run_cell_magic")
 _READS = re.compile(
     r"(nan)?(mean|median|std|var|sum|min|max|quantile|percentile)|len|float|int|str|repr|format|range|round|abs|sqrt|"
     r"log|exp|cov|corr|corrcoef|cumsum|dot|describe|column_stack|concatenate|DataFrame|tolist|isinstance"
@@ -22,7 +24,7 @@ _READS = re.compile(
 _CHANGES = re.compile(r"append|extend|insert|update|add|pop\w*|remove|discard|clear|sort|reverse|setdefault|fill|put")
 _IN_PLACE = re.compile(r"out|inplace|copy|overwrite\w*")
 _RUNS_TEXT = ("exec", "eval", "run_line_magic", "run_cell_magic", "run_as_cell")
-_REACHES_ANYTHING = ("exec", "eval", "globals", "vars", "run_path", "run_module")
+_REACHES_ANYTHING = ("exec", "eval", "globals", "vars", "chdir", "putenv", "run_path", "run_module")
 _MAKES_A_NEW_VALUE = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.FormattedValue, ast.Slice, ast.Expr, ast.Assert)
 
 Kind = Literal["reads", "hands on", "calls a method", "changes", "sets an attribute"]
@@ -39,6 +41,8 @@ class Use:
     """The last name of what it is handed to, or is called as."""
     attributes: tuple[str, ...] = ()
     """Those taken from it first, as in `self.draws`."""
+    is_conditional: bool = False
+    """Whether its line can run without it."""
     is_assigned: bool = False
     """Whether the last of them is given a new value."""
 
@@ -87,11 +91,20 @@ class Reader:
         statement = node if isinstance(node, ast.stmt) else statement
         if isinstance(node, ast.Name) and node.id not in self._displays:
             kind, callee = self._kind(node, above)
-            taken = list(takewhile(lambda parent: isinstance(parent, ast.Attribute), above))
+            taken = list(itertools.takewhile(lambda parent: isinstance(parent, ast.Attribute), above))
             is_assigned = isinstance(statement, ast.Assign) and any(
                 isinstance(vars(one)["ctx"], ast.Store) for one in taken
             )
-            yield Use(node.id, kind, node.lineno, statement, callee, tuple(map(last_name, taken)), is_assigned)
+            yield Use(
+                node.id,
+                kind,
+                node.lineno,
+                statement,
+                callee,
+                tuple(map(last_name, taken)),
+                _is_conditional(node, above),
+                is_assigned,
+            )
         for child in scopes.header(node) if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node):
             yield from self._below(child, (node, *above), statement)
 
@@ -110,7 +123,7 @@ class Reader:
                 case ast.Call(function, _, keywords):
                     name, in_place = last_name(function), any(_IN_PLACE.fullmatch(k.arg or "") for k in keywords)
                     is_receiver = function is node and not is_name
-                    if keyword == "out" or (is_receiver and (in_place or _CHANGES.fullmatch(name))):
+                    if keyword in ("out", "file") or (is_receiver and (in_place or _CHANGES.fullmatch(name))):
                         return "changes", name
                     if not in_place and (self.reports(parent) or (name not in self._own and _READS.fullmatch(name))):
                         return "reads", name
@@ -124,6 +137,26 @@ class Reader:
                     return "reads" if is_read else "hands on", ""
             node, is_name = parent, False
         return "hands on", ""
+
+
+def _is_conditional(node: ast.Name, above: tuple[ast.AST, ...]) -> bool:
+    for child, parent in itertools.pairwise((node, *above)):
+        match parent:
+            case ast.If(test) | ast.IfExp(test) if child is not test and node.lineno <= (test.end_lineno or 0):
+                return True
+            case ast.BoolOp(_, [first, *_]) if child is not first:
+                return True
+            case ast.ListComp() | ast.GeneratorExp() | ast.DictComp() if any(one.ifs for one in parent.generators):
+                return True
+    return False
+
+
+def may_write(nodes: Iterable[ast.AST]) -> bool:
+    return any(_WRITES.fullmatch(last_name(call.func)) for call in _calls(nodes))
+
+
+def runs_commands(nodes: Iterable[ast.AST]) -> bool:
+    return any(last_name(c.func) in _RUNS_COMMANDS or _root(c.func) == "subprocess" for c in _calls(nodes))
 
 
 def _calls(nodes: Iterable[ast.AST]) -> Iterator[ast.Call]:
@@ -149,7 +182,7 @@ def reaches_anything(nodes: Iterable[ast.AST]) -> bool:
     """Whether the code can set variables that its text does not name."""
     return any(
         getattr(call.func, "id", "") in _REACHES_ANYTHING
-        or last_name(call.func) in _REACHES_ANYTHING[-2:]
+        or last_name(call.func) in _REACHES_ANYTHING[-4:]
         or (last_name(call.func) == "run_line_magic" and texts(call.args[:1]) in (["run"], ["store"], ["timeit"]))
         or (last_name(call.func) == "run_cell_magic" and texts(call.args[:1]) in (["capture"], ["prun"]))
         for call in _calls(nodes)

@@ -57,7 +57,7 @@ def _cause(fact: facts.Obstacle) -> str:
         case Cause.NO_REQUESTS:
             return f"{port} asks for no variate: it is not random, or it has a generator that the tape cannot reach."
         case Cause.UNREPEATABLE:
-            return f"{port} gives two results on one tape, so it has a generator that the tape cannot reach."
+            return f"{port} gives two results on one tape, so it keeps state between calls or draws off the tape."
         case Cause.DREW_ON_IMPORT:
             return f"The outputs differ, but a module of {port}'s drew as it was imported, outside the tape."
         case Cause.RAISED:

@@ -122,3 +122,8 @@ def _(fact: facts.Special) -> str:
 @sentence.register
 def _(fact: facts.OtherCoefficients) -> str:
     return f"{fact.labels[1]} returns other coefficients than {fact.labels[0]}, under other names."
+
+
+@sentence.register
+def _(fact: facts.KeepsState) -> str:
+    return f"{fact.label} gives another answer when called a second time, as when a call changes a default or a global."

@@ -237,3 +237,10 @@ def test_a_rule_that_fits_one_small_number_by_chance_is_no_diagnosis(compare, co
     assert (doubled.verdict, codes(doubled)) == ("fail", [])
     swapped = compare("list(a = 2, b = 5, c = 0.3)", "{'a': 5, 'b': 2, 'c': 0.123}")
     assert codes(swapped) == [("swapped", "a"), ("swapped", "b")]
+
+
+@pytest.mark.parametrize(("kind", "draw", "verdict"), [("values", "", "fail"), ("lockstep", "random", "inconclusive")])
+def test_a_default_that_the_first_call_changes_is_caught_on_one_input(write, kind, draw, verdict):
+    noise = "np.random.normal(size=50)" if draw else "0"
+    write("port.py", f"import numpy as np\ndef f(prior=[1]):\n    prior[0] += 2\n    return prior[0] + {noise}")
+    assert bp.check(r_code="3 + rnorm(50)" if draw else "3", python="port.py:f", kind=kind).verdict == verdict

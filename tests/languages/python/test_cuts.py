@@ -55,6 +55,9 @@ SLOW = {
     "a parameter": "T = np.ones(2)\ndef g(a):\n    wait()\n    np.put(a, 0, 2)\ng(T)",
     "a later statement": "T = np.ones(2)\nk = wait() or 2\nT[0] = k",
     "a file": "np.save('t.npy', [1, 1])\nnp.save('t' + '.npy', wait() or [2, 1])\nT = np.load('t.npy')",
+    "a short file name": "np.save('t', [1, 1])\nnp.save('t', wait() or [2, 1])\nT = np.load('t' + '.npy')",
+    "a listing": "import os\nopen('new', wait() or 'w')\nT = [len(os.listdir('.')), 1]",
+    "a late branch": "T = np.ones(2)\nfor i in range(12):\n    time.sleep(0.1)\n    if i > 10: np.put(T, 0, 2)",
     "a name in text": "exec('T = wait() or [2, 1]')",
     "a caught guard": "k = wait() or 2\ntry: T = [k + 0, 1]\nexcept BaseException: T = [1, 1]",
 }
@@ -126,6 +129,8 @@ def test_calls_share_their_state(side):
         ("[0, 9]", "len(y * 2)", 4),
         ("pd.Series([0, 9], ['a', 'b'])", "y['b']", 3),
         ("np.zeros(2)", "y.__itruediv__(2)[0]", 0.5),
+        ("__import__('time').sleep(1.1) or pd.Series([0.0, 9.0])", "y.var()", 2),
+        ("np.zeros((2, 1))", "(y @ y.T).sum()", 16),
         ("pd.read_csv('absent.csv').y", "y.sum()", 4),
         ("pd.Series(np.random.normal(size=2))", "y.var()", 2),
     ],
