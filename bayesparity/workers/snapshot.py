@@ -23,7 +23,7 @@ class Snapshot:
                 self._origins[name] = mirror.origins.get(Path(name)) or Path(name).readlink()
             elif state[0] == "file":
                 own = mirror.own(Path(name))
-                self._origins[name] = own if mirror.is_as_found(own) else Path(shutil.copy2(name, store / str(number)))
+                self._origins[name] = own if mirror.is_as_found(own) else _copied_unseen(name, store / str(number))
 
     def changed(self) -> list[Path]:
         """The twins that are new, gone or different."""
@@ -45,6 +45,14 @@ class Snapshot:
                     twin.chmod(mode)
                 case (kind, *_):
                     self._mirror.place(twin, self._origins[str(twin)], copy=kind == "file")
+
+
+def _copied_unseen(name: str, to: Path) -> Path:
+    """A later time of access would pass for a read by the user's code."""
+    before = Path(name).stat()
+    shutil.copy2(name, to)
+    os.utime(name, ns=(before.st_atime_ns, before.st_mtime_ns))
+    return to
 
 
 def _survey(folder: str) -> Iterator[tuple[str, State]]:

@@ -82,6 +82,11 @@ def test_a_wrong_call_exits_2_with_a_message_and_loses_nothing(write, cli, words
     assert Path("summary.md").read_text() == "My own notes"
 
 
+def marking(key, path):
+    """A check's lines for a file that its code really writes."""
+    return f"{key} = {json.dumps(str(path))}\nwritable = [{json.dumps(str(path.parent))}]"
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():
@@ -99,8 +104,8 @@ def endless(write, tmp_path):
     """Stops Python in the second check of three, and holds it to keeping the first and leaving no process."""
 
     def interrupt(suite, words, stop):
-        pid = tmp_path / "pid"
-        sleeper = 'r_code = "{cat(Sys.getpid(), file = path); Sys.sleep(600)}"\nr_args.path = ' + json.dumps(str(pid))
+        pid = tmp_path / "marks/pid"
+        sleeper = 'r_code = "{cat(Sys.getpid(), file = path); Sys.sleep(600)}"\n' + marking("r_args.path", pid)
         checks = {"quick": 'r_code = "1"', "endless": sleeper, "also endless": sleeper}
         write(suite, "".join(f'[[check]]\nname = "{name}"\npython_code = "1"\n{r}\n' for name, r in checks.items()))
         with subprocess.Popen([sys.executable, *words], start_new_session=True) as run:
@@ -166,14 +171,14 @@ def worker_killer(write, tmp_path):
             return 1
         """,
     )
-    killer = f'python = "port.py:once"\npython_args.marker = {json.dumps(str(tmp_path / "killed"))}'
+    killer = f'python = "port.py:once"\n{marking("python_args.marker", tmp_path / "marks/killed")}'
     return f'[[check]]\nr_code = "1"\n{killer}\n'
 
 
 def test_a_killed_dask_worker_costs_no_check(write, cli, cluster, worker_killer, tmp_path):
     write("s.toml", f'[[check]]\nr_code = "1"\npython_code = "1"\n{worker_killer}')
     done = cli("check", "s.toml", "--dask", cluster)
-    assert (tmp_path / "killed").exists()
+    assert (tmp_path / "marks/killed").exists()
     assert done.returncode == 0, done.stdout
 
 
@@ -197,8 +202,8 @@ def test_an_interrupt_ends_the_calls_on_a_cluster(endless, cluster, stop):
 def test_a_lost_scheduler_is_an_error_without_a_traceback(write, tmp_path):
     from distributed import LocalCluster
 
-    started = tmp_path / "started"
-    sleeper = f'r_code = "{{file.create(path); Sys.sleep(600)}}"\nr_args.path = {json.dumps(str(started))}'
+    started = tmp_path / "marks/started"
+    sleeper = f'r_code = "{{file.create(path); Sys.sleep(600)}}"\n{marking("r_args.path", started)}'
     write("s.toml", "".join(f'[[check]]\npython_code = "1"\n{r}\n' for r in ('r_code = "1"', sleeper, 'r_code = "1"')))
     with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as doomed:
         command = [sys.executable, "-m", "bayesparity", "check", "s.toml", "--dask", doomed.scheduler_address]

@@ -40,7 +40,7 @@ class Explanation:
     @property
     def settled(self) -> bool:
         """Whether a diagnosis shows that the variates are in the right order. Misplaced outputs do not."""
-        return self.cured or any(diagnosis.code not in ("swapped", "transposed") for diagnosis in self.diagnoses)
+        return self.cured or any(one.code not in ("swapped", "transposed", "permuted") for one in self.diagnoses)
 
 
 def sites_of(trial: Trial, link: Link) -> tuple[Site, Site]:

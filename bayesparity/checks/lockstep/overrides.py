@@ -41,11 +41,11 @@ class Replay:
 
 
 def head_start(sides: Sides, options: Options, context: Context) -> TapedSides | None:
-    """Record R's first tape while the other runs go on, unless its code has effects that two processes could share."""
+    """Record R's first tape while the other runs go on, unless two processes could share a folder."""
     reference, port = sides.both()
     if (reference.setup.target.language, port.setup.target.language) != ("r", "python"):
         return None
-    if any(note.kind == "effect" for note in reference.describe().notes):
+    if reference.setup.writable:
         return None
     taped = TapedSides(sides, options, context)
     taped.record_ahead()

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePath
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, GetSetDescriptorType, ModuleType
 from typing import Any
 
 from bayesparity.languages.python import scopes, uses
@@ -160,7 +160,11 @@ class Footprint:
             if name not in fields:
                 break
             thing = fields[name]
-        return self._contents(thing).parts
+        parts = self._contents(thing).parts
+        if use.kind == "sets an attribute":
+            return parts
+        # Every class has these slots, which only stand for its attributes.
+        return {key: part for key, part in parts.items() if type(part) is not GetSetDescriptorType}
 
     def _things(self, use: uses.Use, code: _Code, witness: Witness | None) -> list[Any]:
         if use.name not in code.local:

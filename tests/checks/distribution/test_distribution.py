@@ -246,10 +246,13 @@ def test_too_many_quantities_are_refused_after_two_runs(compare, tmp_path):
     assert log.read_text() == "xx"
 
 
-def test_r_never_runs_beside_itself_when_it_writes_a_real_file(compare, tmp_path):
+@pytest.mark.parametrize("is_real", [False, True])
+def test_r_never_shares_a_file_with_itself(compare, tmp_path, is_real):
     """Lockstep's tape is otherwise recorded during the other runs."""
     r_code = "x <- rnorm(3000); saveRDS(x, path); Sys.sleep(0.05); stopifnot(identical(readRDS(path), x)); x"
-    result = compare(r_code, "rng.normal(size=3000)", r_args={"path": str(tmp_path / "shared.rds")})
-    assert result.verdict == "pass", result.summary
-    assert any("really wrote" in note.text for note in result.notes)
+    path = tmp_path / "out/shared.rds"
+    path.parent.mkdir()
+    keys = {"r_args": {"path": str(path)}, "writable": [str(path.parent)] * is_real}
+    result = compare(r_code, "rng.normal(size=3000)", **keys)
+    assert (result.verdict, path.exists()) == ("pass", is_real), result.summary
     assert any("By lockstep: Equal draw for draw" in line for line in result.scope)

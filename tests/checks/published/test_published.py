@@ -38,7 +38,8 @@ def test_right_sides_pass_and_the_resolution_is_stated(against):
     ("change", "expected"),
     [
         (lambda d: {"s2": np.sqrt(d["s2"])}, [("square-root", "s2")]),
-        (lambda d: {"s2": 100 * d["s2"]}, [("constant-factor", "s2")]),
+        (lambda d: {"s2": 100 * d["s2"]}, [("percent", "s2")]),
+        (lambda d: {"s2": 7 * d["s2"]}, [("constant-factor", "s2")]),
         (lambda d: {"mu": d["mu"] - 1}, [("constant-offset", "mu")]),
         (lambda d: {"mu": d["s2"], "s2": d["mu"]}, [("swapped", "mu"), ("swapped", "s2")]),
         (lambda d: {"s2": d["s2"] * 8 / 7.5}, []),

@@ -120,7 +120,7 @@ def test_any_strategy_can_generate(compare):
     generate = {"s": st.text("ab ", max_size=5)}
     assert compare("nchar(s)", lambda s: len(s), generate=generate, examples=50).verdict == "pass"
     result = compare("nchar(s)", lambda s: len(s.strip()), generate=generate, examples=50)
-    assert 's <- " "' in result.findings[0].calls[0]
+    assert 's <- "a "' in result.findings[0].calls[0]
 
 
 def test_limits_and_lengths_can_name_other_arguments():

@@ -261,7 +261,8 @@ def compare(source, name, request):
         assert (type(served), str(served)) == (type(real), str(real))
         return False
     assert form(served[0]) == form(real[0])
-    if off_tape:
+    # Asked for one draw from an empty bound, RandomState reads whatever is in memory.
+    if off_tape and not (name == "randint" and any(np.size(one) == 0 for one in [*request[0], *request[1].values()])):
         np.testing.assert_array_equal(features(served), features(real))
     return not off_tape
 
