@@ -66,6 +66,9 @@ class LiveSide(Side):
         if self._loaded is None:
             self._ready(1)
         elif all(worker.alive for worker in self._workers) and not self._unread:
+            # A statement that was cut may have been run since, so only the workers know which still are.
+            kept = tuple(note for note in self._loaded.notes if note.kind != "skipped" or not self._workers)
+            self._loaded = dataclasses.replace(self._loaded, notes=kept)
             for worker in self._workers:
                 worker.send(None)
                 self._loaded = merged(worker.description(), [self._loaded])
