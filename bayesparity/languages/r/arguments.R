@@ -20,7 +20,7 @@ unset_names <- function() {
     unset <- union(unset, setdiff(reads, set))
     set <- c(set, found$assigns)
   }
-  as.character(Filter(function(name) nzchar(name) && !exists(name, globalenv()), unset))
+  as.character(Filter(function(name) nzchar(name) && !.Internal(exists(name, globalenv(), "any", TRUE)), unset))
 }
 
 with_arguments <- function(statement) {
@@ -37,7 +37,7 @@ with_arguments <- function(statement) {
   statement$defines <- FALSE
   if (length(statement$assigns) == 1L) {
     statement$replaced <- TRUE
-    statement$runs <- set(names, call("quote", original_value(statement)))
+    statement$runs <- set(names, call("quote", original_value(statement, state$arguments[[names]])))
   } else {
     # In `a <- b <- 1` the names that no argument replaces keep the value.
     statement$runs <- as.call(c(as.name("{"), statement$runs, lapply(names, function(name) set(name, as.name(name)))))
@@ -45,17 +45,23 @@ with_arguments <- function(statement) {
   statement
 }
 
-# Evaluated while the file is first run, and never beside an instrument. NULL where it raises or is slow.
-original_value <- function(statement) {
+# Evaluated while the file is first run, and never beside an instrument. NULL where it raises. It has a budget only
+# where the `argument` is a single number or text, which has next to no type to take from it.
+original_value <- function(statement, argument) {
   key <- paste(statement$key, "original")
   if (run$learning && is.null(plan$originals[[key]])) {
     kept <- mget(c("notes", "drew", "seeded", "streams"), state)
     stream <- random_state()
     code <- assignment_chain(statement$runs)$value
-    failure <- attempt(plan$originals[[key]] <- eval_compiling(code, new.env(parent = globalenv())), key)
+    single <- is.atomic(argument) && length(argument) == 1L
+    if (!single) ask("wait_for", statement$place$file, as.character(statement$place$line), "the argument takes its type")
+    failure <- attempt(plan$originals[[key]] <- eval_compiling(code, new.env(parent = globalenv())), if (single) key)
+    ask("stop_clock")
+    plan$untyped[[statement$key]] <- !is.null(failure)
     if (isTRUE(failure$slow)) plan$postponed[[key]] <- "slow"
     list2env(kept, state)
     assign(".Random.seed", stream, globalenv())
+    if (!single && "slow" %in% plan$postponed[setdiff(failure$causes, plan$needed)]) trip(failure$causes)
   }
   plan$originals[[key]]
 }
@@ -145,7 +151,9 @@ report_arguments <- function(code, again) guarded({
   for (name in names(given)) {
     first <- run$given[[own <- given[[name]]]]
     lead <- if (own %in% plan$supplying) sprintf("Supplied `%s` from", own) else "Replaced {code} with"
-    note("replaced", sprintf("%s the argument `%s`.", lead, name), first$place)
+    untyped <- !is.null(first$key) && isTRUE(plan$untyped[[first$key]])
+    as_given <- if (untyped) " The original gave no value, so its type is unknown and the argument is used as given." else ""
+    note("replaced", sprintf("%s the argument `%s`.%s", lead, name, as_given), first$place)
     later <- Filter(function(one) position(one) > position(first) && !"exists" %in% all.names(one$code), changing(own))
     if (length(later)) note("info", again[[name]], later[[1L]]$place)
   }

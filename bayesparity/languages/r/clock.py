@@ -43,9 +43,8 @@ class Clock:
         self.pause_clock()
         return [self._key] if self._overran else []
 
-    def wait_for(self, path: str, line: str) -> None:
+    def wait_for(self, path: str, line: str, reason: str = "the code may depend on what it changes") -> None:
         """Until `stop_clock`."""
-        reason = "the code reads what it may change"
         self._running.enter_context(self._watchdog.waiting_for(f"{self._shown(path)}:{line}", reason))
 
     def _interrupt(self) -> None:

@@ -9,6 +9,7 @@ is_users_path <- function(paths) {
 # `use` is one of those of workers/scratch.py, or a question: "exists" or "folder".
 route <- function(paths, use) {
   if (!is.character(paths) || is.null(state$root) || state$routing) return(paths)
+  if (use == "read" && length(run$files)) lapply(paths[which(startsWith(paths, tempdir()))], check_file)
   for (i in which(is_users_path(paths))) {
     path <- .Internal(path.expand(paths[[i]]))
     writes <- use %in% c("write", "append", "update", "remove", "move")
@@ -50,9 +51,48 @@ route_expanded <- function(paths) {
 route_command <- function(command) {
   if (!is.character(command) || is.null(state$root)) return(command)
   note("effect", "{code} runs a command.")
+  check_all_files()
   for (word in unlist(strsplit(command, "[ <>'\"]+"))) check_file(word)
   state$disturbed <- TRUE
   vapply(command, function(text) ask("command", text), "", USE.NAMES = FALSE)
+}
+
+# Where system2() is to send a command's errors. Those that nobody wants go to our log, where a denial is noticed.
+route_errors <- function(stderr) {
+  if (is.null(stderr) || isFALSE(stderr)) return("")
+  stderr <- route(stderr, "write")
+  if (identical(stderr, "/dev/null")) return("")
+  if (!is.null(state$root) && !identical(stderr, "")) ask("errors_go_to", if (isTRUE(stderr)) "" else stderr)
+  stderr
+}
+
+overheard <- function(original) function(...) {
+  result <- withVisible(original(...))
+  text <- if (is.character(result$value)) iconv(result$value, "", "UTF-8", sub = "byte")
+  if (!is.null(state$root)) ask("command_ended", paste(text, collapse = "\n"))
+  if (result$visible) result$value else invisible(result$value)
+}
+
+# The text may be no path at all, so it is left alone unless there is such a file.
+route_existing <- function(paths) {
+  if (!is.character(paths) || length(paths) != 1L || !is_users_path(paths) || nchar(paths, "bytes") > 1000L) return(paths)
+  found <- route(paths, "look")
+  if (.Internal(file.exists(found)) && !.Internal(dir.exists(found))) route(paths, "either") else paths
+}
+
+# .Call() itself cannot be intercepted, so a package's exported functions that call it have their paths routed.
+intercept_compiled <- function(namespace) {
+  package <- getNamespaceName(namespace)
+  if (package %in% c(state$bundled, state$intercepted, "base")) return()
+  state$intercepted <- c(state$intercepted, package)
+  if (!.Internal(dir.exists(file.path(getNamespaceInfo(namespace, "path"), "libs")))) return()
+  for (name in getNamespaceExports(namespace)) {
+    fun <- namespace[[name]]
+    paths <- if (typeof(fun) == "closure" && !is.object(fun)) grep("file|path", names(formals(fun)), value = TRUE)
+    if (!length(paths) || !any(c(".Call", ".External", ".C") %in% all.names(body(fun)))) next
+    steps <- lapply(lapply(paths, as.name), function(path) bquote(if (!missing(.(path))) .(path) <- .(route_existing)(.(path))))
+    precede(package, name, as.call(c(as.name("{"), steps)))
+  }
 }
 
 without_mirror <- function(paths) gsub(state$root, "", paths, fixed = TRUE)
@@ -68,7 +108,7 @@ route_listing <- function(original) {
     given <- function(name) if (name %in% names(arguments)) arguments[[name]] else eval(formals(original)[[name]])
     paths <- given(parameter)
     if (is.null(state$root) || !is.character(paths) || !any(is_users_path(paths))) return(original(...))
-    for (guarded in run$files) if (any(grepl("[.][[:alpha:]]+$", guarded$names))) trip(guarded$causes)
+    check_all_files()
     deep <- if (isTRUE(given("recursive"))) "**/"
     tail <- switch(kind, dirmark = "", pattern = paste0(deep, "*"), recursive = paste0(deep, "*/"))
     regex <- c(as.character(given("pattern")), "")[[1L]]
@@ -140,16 +180,18 @@ intercept_files <- function() {
     file.append = { file1 <- route(file1, "append"); file2 <- route(file2, "read") },
     file.symlink = { route(from, "read"); to <- route(to, "make") },
     file.link = { from <- route(from, "update"); to <- route(to, "make") },
-    pipe = description <- route_command(description), system = command <- route_command(command),
+    pipe = description <- route_command(description),
+    system = { command <- route_command(command); ignore.stderr <- FALSE },
     system2 = {
       command <- route_command(command)
       args <- route_command(args)
       stdin <- route(stdin, "read")
       stdout <- route(stdout, "write")
-      stderr <- route(stderr, "write")
+      stderr <- route_errors(stderr)
     }
   )
   for (name in names(first_steps)) precede("base", name, ours(first_steps[[name]]))
+  for (name in c("system", "system2")) replace_function("base", name, overheard)
   uses <- c(file.exists = "exists", file.remove = "remove", file.create = "write")
   for (name in names(uses)) {
     replace_function("base", name, function(original, use = uses[[name]]) {

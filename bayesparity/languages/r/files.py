@@ -3,6 +3,8 @@
 import contextlib
 import os
 import re
+import shlex
+import tempfile
 from pathlib import Path
 from typing import cast
 
@@ -12,6 +14,9 @@ from bayesparity.workers.scratch import Scratch, Use
 _QUESTIONS = ("exists", "folder")
 _WILD = re.compile(r"[*?[]")
 _WORD = re.compile(r"""(>+\s*)?(?:'([^']*)'|"([^"]*)"|([^\s'"<>|;&=()]+))""")
+_REDIRECTED = re.compile(r""">\s*(?:'([^']*)'|"([^"]*)"|([^\s'"<>|;&()]+))""")
+_DIVERTS_ERRORS = re.compile(r"2>|&>")
+_DISCARDED = re.compile(r">+\s*/dev/null\b")
 
 
 class Files:
@@ -20,6 +25,8 @@ class Files:
         self._suite, self._home = target.folder.resolve(), scratch.own(scratch.home)
         self._removed: set[Path] = set()
         """What this run has removed, so that the user's own files there cannot matter to it."""
+        self._error_logs: list[str] = []
+        """The files that may get the errors of the command under way, with "" for its output."""
 
     def reset(self) -> None:
         self._removed.clear()
@@ -95,7 +102,23 @@ class Files:
                     self._reads.listed(own, "**/*", "")
                 else:
                     self._reads.read(own, tentative=True)
-        return self._scratch.command(text)
+        text = self._scratch.command(text)
+        if _DIVERTS_ERRORS.search(text):
+            text = _DISCARDED.sub(lambda _: f">>{shlex.quote(str(_discarded()))}", text)
+            self._error_logs += ["", *map("".join, _REDIRECTED.findall(text))]
+        return text
+
+    def errors_go_to(self, name: str) -> None:
+        self._error_logs.append(name)
+
+    def command_ended(self, output: str) -> None:
+        """Look for a denial among the errors that the code has kept from the worker's log."""
+        for name in self._error_logs:
+            with contextlib.suppress(OSError):
+                text = Path(name).read_text(errors="replace") if Path(name).is_file() else "" if name else output
+                self._scratch.heard(text)
+        self._error_logs.clear()
+        _discarded().unlink(missing_ok=True)
 
     def start_up_file(self, name: str, chosen: str | None) -> str | None:
         """The .Renviron or .Rprofile that R would read if started in the suite's folder, unless another is `chosen`."""
@@ -107,3 +130,7 @@ class Files:
             if path.parent == self._suite:
                 self._reads.missed(path)
         return None
+
+
+def _discarded() -> Path:
+    return Path(tempfile.gettempdir(), f"discarded-{os.getpid()}")

@@ -9,6 +9,12 @@ SETTINGS <- c(
 )
 ASSIGNERS <- c("assign", "delayedAssign", "makeActiveBinding", "load", "data", "list2env", "eval", "evalq", "%<-%")
 OUTER_FRAMES <- c(".GlobalEnv", "globalenv", "parent.frame", "parent.env", "topenv", "sys.frame", "pos", "inherits")
+# With these, what a statement that never finished would have done cannot be told from its text.
+UNCLEAR <- c(
+  SETTINGS, OUTER_FRAMES[1:6], "sys.frames", "as.environment", "pos.to.env", "eval", "evalq", "eval.parent", "library",
+  "require", "attachNamespace", "unloadNamespace", "rm", "remove", "data", "setHook", "trace"
+)
+CALLING_BY_NAME <- c("do.call", "match.fun", "get", "get0", "mget", "dynGet", "getFunction", "exec")
 DISPLAY_OPTIONS <- c("digits", "scipen", "width", "warn", "max.print", "mc.cores")
 
 # The name of the function that `x` calls, without its package, or "".
@@ -40,7 +46,7 @@ assignment_chain <- function(x) {
 strings_in <- function(x) if (is.character(x)) x else if (is.call(x)) unlist(lapply(as.list(x), strings_in))
 
 # The global variables that code `reads` and `assigns`, the functions that it `calls`, and its `packages` and `strings`.
-# `beyond` lists whatever it uses whose effect no guard could stand in for.
+# `beyond` lists whatever it uses whose effect no guard could stand in for. The other fields are `unfinished_effects`'s.
 names_in <- function(code) {
   found <- list()
   add <- function(field, values) found[[field]] <<- c(found[[field]], values)
@@ -84,6 +90,8 @@ names_in <- function(code) {
       if (name %in% ASSIGNERS && (is.null(around) || outward())) {
         if (name == "assign" && is.character(x[[2L]])) add("assigns", x[[2L]]) else add("beyond", name)
       }
+      more <- hidden_effects(x, name, bound, is.null(around))
+      for (field in names(more)) add(field, more[[field]])
       walk_each(if (name %in% c("$", "@")) parts[1L] else parts, bound, around)
     }
     bound
@@ -94,9 +102,25 @@ names_in <- function(code) {
   lapply(found, unique)
 }
 
+# What a call may do besides assigning. Only the plainest forms are understood, and the rest are `unclear`.
+hidden_effects <- function(x, name, bound, at_top) {
+  parts <- as.list(x)[-1L]
+  literal <- length(parts) && all(vapply(parts, is_name, NA)) && all(names(parts) %in% c("", "quietly", "warn.conflicts"))
+  given <- if (literal) as.character(if (is.null(names(parts))) parts else parts[names(parts) == ""])
+  if (name %in% c("library", "require") && length(given) == 1L) return(list(attaches = given))
+  if (name %in% c("rm", "remove", "data") && literal) return(list(resets = if (at_top || name == "data") given))
+  if (name %in% UNCLEAR || name == "environment" && (at_top || length(parts))) return(list(unclear = name))
+  if (name %in% CALLING_BY_NAME && length(parts)) {
+    what <- if (is.null(names(parts)) || names(parts)[[1L]] %in% c("", "what")) parts[[1L]]
+    is_function <- is.symbol(what) && name == "do.call" && !as.character(what) %in% c(bound, names(globalenv()))
+    return(if (is.character(what) || is_function) list(reads = as.character(what)) else list(computes = name))
+  }
+  if (grepl(WRITING, name) && !is.function(peek(name))) list(destinations = destination_of(x, name))
+}
+
 # A global variable's value, without setting off a guard.
 peek <- function(name) {
-  if (exists(name, globalenv(), inherits = FALSE) && !bindingIsActive(name, globalenv())) .GlobalEnv[[name]]
+  if (.Internal(exists(name, globalenv(), "any", FALSE)) && !bindingIsActive(name, globalenv())) .GlobalEnv[[name]]
 }
 
 # The user's functions, the environments, the data frames and the handles of compiled code that a value holds.
@@ -124,15 +148,37 @@ parts_of <- function(value) {
   parts
 }
 
+# Whether a value is or holds the global environment, a package's or an attached one. A fitted model only reads there.
+holds_workspace <- function(x) {
+  if (!is.environment(x)) return(is.list(x) && !is.object(x) && any(vapply(x, holds_workspace, NA)))
+  identical(x, topenv(x)) || is_among(x, lapply(seq_along(search()), as.environment))
+}
+
 is_among <- function(x, others) any(vapply(others, identical, NA, x))
 
-# The names in `code` and in all of the user's functions that it may come to call, as things now stand.
-names_reached <- function(code) {
+# Whether R could dispatch to a global function of this name, from any code at all.
+is_method <- function(name) {
+  dots <- setdiff(gregexpr(".", name, fixed = TRUE)[[1L]], c(-1L, 1L))
+  length(dots) && is.function(peek(name)) && any(vapply(substring(name, 1L, dots - 1L), FUN.VALUE = NA, function(generic) {
+    funs <- c(list(peek(generic)), lapply(loadedNamespaces(), function(package) .getNamespace(package)[[generic]]))
+    dispatches <- function(fun) is.primitive(fun) || is.function(fun) && "UseMethod" %in% all.names(body(fun))
+    generic %in% c("Ops", "Math", "Summary", "cbind", "rbind", "unlist", "as.vector") || any(vapply(funs, dispatches, NA))
+  }))
+}
+
+# The names in `code` and in all of the user's functions that it may come to call, as things now stand. `at_most` adds
+# those that it could reach without naming them.
+names_reached <- function(code, at_most = FALSE) {
   found <- names_in(code)
+  if (at_most) found$reads <- c(found$reads, Filter(is_method, names(globalenv())))
   done <- character()
   globals <- names(globalenv())
   repeat {
-    generics <- paste0(c(found$calls, "Ops", "Math", "print"), ".")
+    if (at_most) {
+      texts <- Filter(function(value) is.character(value) && length(value) < 100L, lapply(found$reads, peek))
+      found$reads <- union(found$reads, if (length(found$computes)) globals else intersect(c(unlist(texts), found$strings), globals))
+    }
+    generics <- paste0(c(found$calls, found$reads, "Ops", "Math", "print"), ".")
     methods <- globals[vapply(globals, function(name) any(startsWith(name, generics)), NA)]
     named <- setdiff(c(intersect(c(found$reads, found$calls, found$strings), globals), methods), done)
     if (!length(named)) return(found)

@@ -6,6 +6,9 @@
 plan <- new.env()
 run <- new.env()
 TABLE_PRINTERS <- c("kable", "kbl", "xtable", "pander", "stargazer", "display")
+DISPLAYING <- "^(print|cat|message|summary|str|head|tail|sink|dput|dump)$|plot|^(f?write|save)"
+ASSERTING <- c("stop", "stopifnot")
+HARMLESS_TO_OUTPUTS <- c("library", "require", "options", "rm", "remove")
 
 # Returns the names that its statements assign, as far as they can be seen.
 open_file <- function(path, script, outputs, whole, killed) guarded({
@@ -58,12 +61,14 @@ run_statement <- function(statement) {
   if (identical(key, plan$cleared)) invokeRestart("end_file")
   statement <- with_arguments(statement)
   if (!statement$defines && (run$learning || is.null(plan$effects[[key]]))) {
-    plan$effects[[key]] <- effects_of(if (isTRUE(statement$replaced)) call("<-", statement$assigns, 0) else statement$runs)
+    plan$effects[[key]] <- effects_of(code_run_by(statement))
   }
   if (statement$defines) evaluate(statement) else if (plan$script) step_script(statement) else step_load(statement)
   if (run$learning) run$log[[key]] <- statement
   if (!run$learning && identical(key, plan$end)) invokeRestart("end_file")
 }
+
+code_run_by <- function(statement) if (isTRUE(statement$replaced)) call("<-", statement$assigns, 0) else statement$runs
 
 evaluate <- function(statement) {
   code <- statement$runs
@@ -93,7 +98,10 @@ attempt <- function(action, timed_as = NULL) {
   state$failed_at <- NULL
   on.exit(stop_clock())
   failure <- tryCatch(
-    withCallingHandlers(error = on_error, {
+    withCallingHandlers(error = function(condition) {
+      on_error(condition)
+      state$displaying <- is_displaying()
+    }, {
       if (!is.null(timed_as)) start_clock(timed_as)
       action
       stop_clock()
@@ -148,14 +156,19 @@ step_load <- function(statement) {
   effects <- plan$effects[[key]]
   essential <- plan$whole || length(effects$beyond) || key %in% plan$needed
   reason <- if (!essential) plan$postponed[[key]]
-  if (!is.null(reason)) return(cut_statement(statement, list(postponed = reason)))
+  if (!is.null(reason)) {
+    for (package in rev(plan$attached[[key]])) library(package, character.only = TRUE)
+    return(cut_statement(statement, list(postponed = reason)))
+  }
   before <- names(globalenv())
+  attached <- .packages()
   waits <- essential && identical(plan$postponed[[key]], "slow")
   if (waits) ask("wait_for", statement$place$file, as.character(statement$place$line))
   failure <- attempt(evaluate(statement), if (!essential) key)
+  plan$attached[[key]] <- setdiff(.packages(), attached)
   if (waits) {
     ask("stop_clock")
-    note("info", "Ran {code} in full after all, since the code reads what it may change.")
+    note("info", "Ran {code} in full after all, since the code may depend on what it changes.")
   }
   if (isTRUE(statement$tolerant) && !is.null(failure$error)) failure <- tolerate(failure)
   if (essential || lacks_package(failure, statement)) pass_on(failure)
@@ -186,23 +199,45 @@ step_script <- function(statement) {
   effects <- plan$effects[[key]]
   if (run$learning) {
     before <- output_values()
-    changes <- length(effects$beyond) || any(plain(effects$changes) %in% output_roots())
-    timed <- !changes && !plan$whole && !plan$prints && all(output_roots() %in% plain(names(globalenv())))
+    has_outputs <- all(output_roots() %in% plain(names(globalenv())))
+    most <- if (has_outputs && !plan$prints) unfinished_effects(code_run_by(statement)) else effects
+    names_output <- any(plain(effects$reads) %in% output_roots())
+    changes <- length(most$beyond) || has_outputs && length(setdiff(most$unclear, HARMLESS_TO_OUTPUTS)) ||
+      any(plain(most$changes) %in% output_roots()) || names_output && any(ASSERTING %in% all.names(statement$code))
+    # The type of a value that is yet to be replaced may depend on this statement.
+    timed <- has_outputs && !changes && !plan$whole && !plan$prints && all(plan$replacing %in% names(run$given))
   }
+  state$displaying <- FALSE
   failure <- attempt(evaluate(statement), if (run$learning && timed) key)
   if (isTRUE(statement$tolerant) && !is.null(failure$error)) failure <- tolerate(failure)
   message <- if (!is.null(failure$error)) described(failure$error)
+  halts <- halts_script(failure, statement)
   if (run$learning) {
     after <- output_values()
-    if (changes || !identical(after, before[names(after)]) && length(after)) run$end <- key
+    if (changes || halts && names_output || !identical(after, before[names(after)]) && length(after)) run$end <- key
     plan$errors[[key]] <- message
   } else if (!is.null(failure)) {
     # An error that the rehearsal did not have is the script's answer to this run's arguments.
-    expected <- identical(message, plan$errors[[key]]) || is.null(message)
+    expected <- !halts && (identical(message, plan$errors[[key]]) || is.null(message))
     if (plan$prints) expected <- only_displays(failure, effects)
     if (!expected || plan$whole || length(effects$beyond) || lacks_package(failure, statement)) pass_on(failure)
   }
   if (!is.null(failure)) cut_statement(statement, failure)
+}
+
+# Rscript halts at any error. We go on only from one in plotting, printing or saving, and past what uses that result.
+halts_script <- function(failure, statement) {
+  if (is.null(failure) || isTRUE(failure$slow)) return(FALSE)
+  if (any(ASSERTING %in% plan$effects[[statement$key]]$calls)) return(TRUE)
+  !length(failure$causes) && !state$displaying && !is.symbol(statement$code) && !only_displays(failure, NULL)
+}
+
+# Whether the statement under way is inside a function that plots, prints or saves.
+is_displaying <- function() {
+  names <- vapply(sys.calls(), callee, "")
+  frames <- which(seq_along(names) > max(0L, which(names == "eval_compiling")))
+  homes <- vapply(frames, function(frame) environmentName(topenv(environment(sys.function(frame)))), "")
+  any(homes %in% c("graphics", "grDevices", DISPLAY_PACKAGES) | homes != "R_GlobalEnv" & grepl(DISPLAYING, names[frames]))
 }
 
 # Whether a statement failed for want of a package that would only have drawn something.
@@ -222,6 +257,13 @@ cut_statement <- function(statement, failure) {
   key <- statement$key
   effects <- plan$effects[[key]]
   causes <- if (length(failure$causes)) failure$causes else key
+  # Time must not change a result, so where it is the reason, what is not understood is run in full.
+  waiting <- setdiff(intersect(causes, names(plan$postponed)), plan$needed)
+  unfinished <- !plan$script && is.null(failure$error) && any(unlist(plan$postponed[waiting]) == "slow")
+  if (unfinished) {
+    if (run$learning || is.null(plan$unfinished[[key]])) plan$unfinished[[key]] <- unfinished_effects(code_run_by(statement))
+    if (!is_understood(effects <- plan$unfinished[[key]])) trip(causes)
+  }
   why <- if (!is.null(failure$error)) {
     run$problems[[key]] <- problem_of(failure$error, state$failed_at)
     if (is_undefined(failure$error)) causes <- c(causes, run$providers)
@@ -243,14 +285,16 @@ cut_statement <- function(statement, failure) {
     if (!is.null(run$stream) || "set.seed" %in% effects$calls) {
       run$stream <- union(run$stream, intersect(causes, names(plan$postponed)))
     }
-    provides <- length(effects$packages) || any(c("library", "require") %in% c(effects$calls, effects$reads))
+    provides <- length(effects$packages) || any(c("library", "require", "data") %in% c(effects$calls, effects$reads))
     if (provides && !identical(failure$postponed, "draws")) run$providers <- union(run$providers, causes)
   }
-  guard(effects$changes, causes)
+  guard(c(effects$changes, if (unfinished) effects$resets), causes)
   read <- if (!effects$writes) names(run$touched)[!run$touched]
   written <- names(run$touched)[run$touched]
   if (length(written)) plan$effects[[key]]$files <- union(effects$files, written)
-  guard_files(c(if (effects$writes || length(effects$packages)) setdiff(effects$files, read), written), causes)
+  named <- if (effects$writes || length(effects$packages)) setdiff(effects$files, c(read, ANY_FILE))
+  may_write <- unfinished && length(c(effects$destinations, effects$packages, written)) > 0L
+  guard_files(c(named, written, if (unfinished) effects$destinations), causes, may_write)
   run$touched <- logical()
 }
 

@@ -45,7 +45,11 @@ intercept_seeds <- function() {
         if (!is.null(stream)) assign(".Random.seed", stream, globalenv())
       })
       state$run_seed <- NULL
-      off_the_clock(original(...))
+      off_the_clock({
+        found <- original(...)
+        if (isNamespace(found) && environmentIsLocked(found)) intercept_compiled(found)
+        invisible(found)
+      })
     })
   }
   when_loaded("parallel", seed_forks)

@@ -5,6 +5,7 @@ import pytest
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.languages.outline import Function, Outline
 from bayesparity.languages.r.outline import outline
+from bayesparity.workers.landlock import landlock_version
 
 UNTIDY = """
     rm(list = ls(all = TRUE))
@@ -193,3 +194,53 @@ def test_outline_runs_nothing(write):
     assert outline(write("ref.R", text)) == Outline(functions, ("S", "y"), ("draws", "total"))
     with pytest.raises(SideError, match="cannot parse"):
         outline(write("bad.R", "f <- function( {"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x <- 1; stopifnot(x > 2); x <- x + 1",
+        "unused <- log('a'); x <- 1",
+        "x <- 1; stopifnot(x > 2)",
+        "x <- 1; check <- function(value) if (value < 2) stop('low'); print(check(x))",
+    ],
+)
+def test_a_script_halts_where_rscript_would(r, text):
+    assert "(ref.R:1)" in r(text, outputs=("x",)).answer().error
+
+
+def test_a_script_goes_on_after_failing_to_show_or_save(r):
+    text = "x <- 1; h <- hist('a'); plot(h); print(absent); saveRDS(x, 'no/such/x.rds'); x <- 2; plot(x, 1:2)"
+    assert r(text, outputs=("x",)).numbers() == [2]
+
+
+def test_jags_reads_the_model_that_was_written(r, write):
+    path = write("m.bug", "model { m <- 1 }")
+    text = f"""
+        cat("model {{ m <- 2; z ~ dnorm(0, 1) }}", file = "{path}")
+        x <- c(rjags::jags.samples(rjags::jags.model("{path}", quiet = TRUE), "m", 1)$m)
+    """
+    assert (r(text, outputs=("x",)).numbers(), path.read_text()) == ([2], "model { m <- 1 }")
+
+
+@pytest.mark.skipif(not landlock_version(), reason="this kernel has no Landlock")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "system('sh t.sh', ignore.stderr = TRUE)",
+        "system('sh t.sh > /dev/null 2>&1')",
+        "system('sh t.sh 2>&1', intern = TRUE)",
+        "system2('sh', 't.sh', stdout = TRUE, stderr = TRUE)",
+        "system2('sh', 't.sh', stderr = 'log')",
+    ],
+)
+def test_a_denied_write_is_noticed_wherever_its_error_goes(r, write, command):
+    write("t.sh", f"echo 2 > {write('b.txt', '1')}")
+    with pytest.raises(SideError, match="writable"):
+        r(f"{command}; x <- scan('b.txt')", outputs=("x",)).answer()
+
+
+def test_a_document_needs_knitr(r, write):
+    write(".Rprofile", ".libPaths(character(), include.site = FALSE)")
+    with pytest.raises(SideError, match="knitr is not installed"):
+        r("```{r}\nx <- 1\n```\n", name="ref.Rmd", outputs=("x",)).answer()
