@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -106,10 +107,12 @@ def thread_count(client: Any) -> int:
 @_cluster_trouble()
 def _outcome(client: Any, future: Any, setup: Setup) -> Any:
     """Dask itself would wait for ever for a worker to come back."""
-    staffed = time.monotonic()
+    staffed, done = time.monotonic(), threading.Event()
+    # A timeout on `result` can cancel a transfer that is under way, which Dask then reports as another error.
+    future.add_done_callback(lambda _: done.set())
     while time.monotonic() - staffed <= setup.timeout:
-        with contextlib.suppress(TimeoutError):
-            return future.result(timeout=_POLL_SECONDS)
+        if done.wait(_POLL_SECONDS):
+            return future.result()
         if thread_count(client):
             staffed = time.monotonic()
     raise SideError(f"The cluster has had no worker for {setup.timeout:g} s, so {setup.label} cannot run.")
