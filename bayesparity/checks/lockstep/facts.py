@@ -31,6 +31,7 @@ class Cause(Enum):
     ORDER_BY_CHANCE = auto()
     AMPLIFIED_ROUNDING = auto()  # The draws that agree, and the largest gap.
     RESIDUE = auto()  # The largest gap.
+    FEW_DIGITS = auto()
     CANNOT_RUN = auto()
 
 

@@ -88,6 +88,8 @@ def _cause(fact: facts.Obstacle) -> str:
                 f"Only values near 0 in {listing(fact.names)} differ, by up to {fact.numbers[0]:.1g}. That could be "
                 f"{reference}'s rounding, but {port}'s own does not show it."
             )
+        case Cause.FEW_DIGITS:
+            return f"Too few digits of {listing(fact.names)} are printed to tell a difference from rounding."
         case Cause.CANNOT_RUN:
             return f"It could not be run. {fact.names[0]}"
 
@@ -104,6 +106,7 @@ def _(fact: facts.WayRound) -> str:
         Cause.DREW_ON_IMPORT: "Pass the simulated data to both sides as `args`.",
         Cause.OTHER_FAMILIES: f"Draw from the same families on both sides. Or use {_DISTRIBUTION}",
         Cause.RESIDUE: "If those values should be 0, set an `atol` for that output.",
+        Cause.FEW_DIGITS: "Print more digits, or name the variables in `outputs`.",
         Cause.ORDER_BY_CHANCE: "Return the draws themselves from both sides.",
         Cause.AMPLIFIED_ROUNDING: (
             f"Use double precision, run fewer iterations and keep them all, or raise `rtol`. Use {_DISTRIBUTION}"
