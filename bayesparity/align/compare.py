@@ -1,6 +1,6 @@
 """Comparing two arrays element by element, and telling rounding noise from a difference."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,7 +11,7 @@ from pydantic import Field
 from bayesparity.align.outputs import Pair
 from bayesparity.align.trees import as_text, is_text, labels_of
 from bayesparity.core.check import KindOptions
-from bayesparity.core.names import indexed, names_for
+from bayesparity.core.names import indexed, names_for, require_one_meaning
 from bayesparity.core.side import Arguments
 from bayesparity.core.values import Array
 
@@ -38,6 +38,16 @@ class ToleranceOptions(KindOptions):
 
     rtol: Bound | dict[str, Bound] = DEFAULT_RTOL
     atol: Bound | dict[str, Bound] = 0.0
+
+    @property
+    def named(self) -> list[str]:
+        return [key for table in (self.rtol, self.atol) if isinstance(table, dict) for key in table]
+
+    def require_outputs(self, outputs: Collection[str]) -> None:
+        """Raises SuiteError for a tolerance whose name means none of the outputs, or several."""
+        for setting, table in (("rtol", self.rtol), ("atol", self.atol)):
+            for key in table if isinstance(table, dict) else ():
+                require_one_meaning(setting, key, outputs)
 
     def tolerance(self, output: str) -> Tolerance:
         return Tolerance(for_output(self.rtol, output, DEFAULT_RTOL), for_output(self.atol, output, 0.0))

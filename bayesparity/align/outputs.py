@@ -1,17 +1,20 @@
 """Pairing the outputs of two sides: by name, and by position only where a side has no names."""
 
+import itertools
 import json
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from bayesparity.align.frames import keyed_like
-from bayesparity.align.printed import STDOUT
+from bayesparity.align.printed import STDOUT, require_same_labels
 from bayesparity.align.trees import (
+    as_text,
     child_name,
     is_list,
+    is_text,
     labels_of,
     squeeze,
     stack,
@@ -20,11 +23,24 @@ from bayesparity.align.trees import (
     without_row_numbers,
 )
 from bayesparity.core.check import Matching
-from bayesparity.core.names import OutputName, indexed, listing, loose, match_names, names_for, part_of, split_index
+from bayesparity.core.names import (
+    OutputName,
+    also_called,
+    indexed,
+    listing,
+    loose,
+    match_names,
+    meanings,
+    names_for,
+    part_of,
+    require_one_meaning,
+    split_index,
+)
 from bayesparity.core.values import Array, Law, Opaque, Record, Value
 from bayesparity.errors import SuiteError
 
 RESULT = "result"
+_MOST_KEYS = 4
 _EMPTY = Array(np.empty(0))
 _NONE = Array(np.array(np.nan), np.array(True))
 """Python's None, where it stands for a single NA."""
@@ -52,13 +68,29 @@ def pair_outputs(
     matching: Matching,
     labels: tuple[str, str] = ("R", "Python"),
     spare: list[str] | None = None,
+    named: Sequence[str] = (),
 ) -> list[Pair]:
     """Raises SuiteError for an output that is on one side only and that `ignore` does not name.
 
-    With `spare`, outputs that only the port has are listed there instead.
+    With `spare`, outputs that only the port has are listed there instead. An array is paired element by element
+    if one of its elements is `named`.
     """
-    root = OutputName.of_result(name for one in (reference, port) if isinstance(one, Record) for name in one.names)
-    return list(_Pairer(matching, labels, spare).pair(root, reference, port))
+    root = OutputName.of_result([*_outermost(reference), *_outermost(port)])
+    if STDOUT not in matching.ignore:
+        require_same_labels(reference, port, labels)
+    pairer = _Pairer(matching, labels, spare, named)
+    pairs = list(pairer.pair(root, reference, port))
+    for key in matching.ignore:
+        # What only one side has could not have been compared anyway.
+        if meanings(key, pairer.left_out):
+            require_one_meaning("ignore", key, [*pairer.left_out, *pairer.one_sided])
+    return pairs
+
+
+def _outermost(value: Value) -> Sequence[str]:
+    if isinstance(value, Array):
+        return (value.labels and value.labels[-1]) or ()
+    return value.names if isinstance(value, Record) else ()
 
 
 def is_ignored(name: str, ignore: tuple[str, ...]) -> bool:
@@ -86,7 +118,7 @@ def _in_order(name: str, mine: Sequence[str], theirs: Sequence[str], labels: tup
         places[key].append(place)
     order = [places[key].popleft() for key in left]
     # The words around a printed number are prose, which two right scripts need not share.
-    for key, own, place in zip(left, mine, order, strict=True) if name != STDOUT and len(mine) > 1 else ():
+    for key, own, place in zip(left, mine, order, strict=True) if name != STDOUT else ():
         if not key and own and theirs[place]:
             raise SuiteError(
                 f"{name or 'The result'} has {_quoted(own)} in {labels[0]} where it has {_quoted(theirs[place])} in "
@@ -95,13 +127,72 @@ def _in_order(name: str, mine: Sequence[str], theirs: Sequence[str], labels: tup
     return order
 
 
+def _rows_alike(name: str, reference: Record, port: Record, rename: Mapping[str, str]) -> Record:
+    """The port's frame in the reference's order of rows, where their first columns hold the same keys."""
+    matched = match_names(reference.names, port.names, rename)
+    columns = [
+        [one for one in frame.items if isinstance(one, Array) and one.data.ndim == 1] for frame in (reference, port)
+    ]
+    if not matched or [len(one) for one in columns] != [len(reference.items), len(port.items)]:
+        return port
+    both = [(columns[0][i], columns[1][j]) for i, j in matched.items()]
+    for count in range(1, min(len(both), _MOST_KEYS + 1)):
+        if any(not is_text(one) and (one.data.real % 1).any() for one in both[count - 1]):
+            break
+        mine, theirs = (list(zip(*(as_text(p[side]).tolist() for p in both[:count]), strict=True)) for side in (0, 1))
+        if mine == theirs or Counter(mine) != Counter(theirs):
+            break
+        if len(places := {key: place for place, key in enumerate(theirs)}) < len(theirs):
+            continue
+        order = [places[key] for key in mine]
+        if all(_is_sorted([pair[side] for pair in both[:count]]) for side in (0, 1)):
+            return Record(port.names, tuple(take(column, 0, order) for column in columns[1]), ())
+        if all(
+            is_text(a) or is_text(b) or np.allclose(a.data.real, b.data.real[order], equal_nan=True) for a, b in both
+        ):
+            raise SuiteError(
+                f"{name or 'The result'} has the same rows on both sides in another order, which may be a result. "
+                f"If it is not, sort both by {listing([reference.names[i] for i in matched][:count])}."
+            )
+        break
+    return port
+
+
+def _is_sorted(keys: Sequence[Array]) -> bool:
+    """Rows that are sorted by their keys, whichever comes first, say nothing by their order."""
+    columns = [key.data if is_text(key) else key.data.real for key in keys]
+    return any((np.diff(np.lexsort(some)) == 1).all() for some in itertools.permutations(columns))
+
+
+def _element_names(name: str, reference: Array, port: Array) -> Iterator[tuple[tuple[int, ...], str]]:
+    """Each element goes by its labels, and by its position unless that is another's label."""
+    axes = [own or other for own, other in zip(labels_of(reference), labels_of(port), strict=True)]
+    by_label = {
+        index: [keys[i] if keys and keys[i] else i + 1 for keys, i in zip(axes, index, strict=True)]
+        for index in np.ndindex(reference.data.shape)
+    }
+    taken = {indexed(name, where) for where in by_label.values()}
+    for index, where in by_label.items():
+        key = where[0] if len(where) == 1 and isinstance(where[0], str) else ""
+        position = indexed(name, [i + 1 for i in index])
+        others = [*([] if position in taken else [position]), *([child_name(name, key, 0)] if key else [])]
+        others += [] if name else [indexed(RESULT, where)]
+        yield index, also_called(part_of(name, indexed(name, where) if name or not key else key, key), others)
+
+
 class _Pairer:
-    def __init__(self, matching: Matching, labels: tuple[str, str], spare: list[str] | None) -> None:
-        self.spare = spare
+    def __init__(
+        self, matching: Matching, labels: tuple[str, str], spare: list[str] | None, named: Sequence[str]
+    ) -> None:
+        self.spare, self.named = spare, (*named, *matching.ignore)
         self.rename, self.ignore, self.labels = matching.rename, matching.ignore, labels
+        self.left_out: list[str] = []
+        self.one_sided: list[str] = []
 
     def pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
-        if not (name and is_ignored(name, self.ignore)):
+        if name and is_ignored(name, self.ignore):
+            self.left_out.append(name)
+        else:
             yield from self._pair(name, reference, port)
 
     def _pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
@@ -112,6 +203,8 @@ class _Pairer:
             port = without_row_numbers(port)
         elif isinstance(reference, Record) and not _has_row_labels(port):
             reference = without_row_numbers(reference)
+        if isinstance(reference, Record) and isinstance(port, Record) and reference.rows == port.rows == ():
+            port = _rows_alike(name, reference, port, self.rename)
         reference, port = (with_row_labels(one) if isinstance(one, Record) else one for one in (reference, port))
         if port is _EMPTY and isinstance(reference, Array) and reference.data.size == 1:
             port = _NONE
@@ -145,7 +238,7 @@ class _Pairer:
 
     def _arrays(self, name: str, reference: Array, port: Array) -> Iterator[Pair]:
         mine, theirs = self._named(name, reference, port), self._named(name, port, reference)
-        if mine and theirs and (len(mine) > 1 or len(theirs) > 1) and self._same_axis(reference, port):
+        if mine and theirs and self._same_axis(reference, port):
             if reference.data.ndim > 1 or [item.key for item in mine] != [item.key for item in theirs] or not name:
                 yield from self._by_name(name, mine, theirs)
                 return
@@ -167,20 +260,34 @@ class _Pairer:
             own, other = labels_of(reference)[axis], labels_of(port)[axis]
             if own and other and own != other:
                 port = take(port, axis, _in_order(name, own, other, self.labels))
-        if reference.data.ndim == 1 and reference.data.shape == port.data.shape and self.ignore:
-            keys = labels_of(reference)[0] or labels_of(port)[0] or ("",) * len(port.data)
-            dropped = [self._drops(name, key, i) for i, key in enumerate(keys)]
-            if any(dropped):
-                for i in np.flatnonzero(np.logical_not(dropped)).tolist():
-                    yield Pair(child_name(name, keys[i], i), take(reference, 0, i), take(port, 0, i))
+        if (
+            reference.data.ndim
+            and reference.data.shape == port.data.shape
+            and self._may_name_part(name, reference, port)
+        ):
+            elements = list(_element_names(name, reference, port))
+            if any(set(self.named).intersection(names_for(one)) - set(names_for(name)) for _, one in elements):
+                for index, element in elements:
+                    if is_ignored(element, self.ignore):
+                        self.left_out.append(element)
+                    else:
+                        yield Pair(element, _at(reference, index), _at(port, index))
                 return
         yield Pair(name or RESULT, reference, port)
+
+    def _may_name_part(self, name: str, *arrays: Array) -> bool:
+        """Spares naming every element of a long array."""
+        labels = [label for array in arrays for keys in array.labels for label in keys or ()]
+        return any(f"{name}[" in key or any(label in key for label in labels) for key in self.named)
 
     def _drops(self, name: str, key: str, position: int) -> bool:
         return any(is_ignored(child_name(name, one, position), self.ignore) for one in (key, ""))
 
     def _without_ignored(self, name: str, reference: Array, port: Array) -> tuple[Array, Array]:
         def trimmed(array: Array) -> Array:
+            for key in self.ignore:
+                if sum(key in (keys or ()) for keys in labels_of(array)) > 1:
+                    raise SuiteError(f"In `ignore`, {key} could mean a row or a column of {name or RESULT}.")
             for axis, keys in enumerate(labels_of(array)):
                 if keys and any(self._drops(name, key, i) for i, key in enumerate(keys)):
                     array = take(array, axis, [i for i, key in enumerate(keys) if not self._drops(name, key, i)])
@@ -210,44 +317,56 @@ class _Pairer:
     def _named(self, name: str, value: Value, other: Array | Record) -> list[_Item]:
         """The parts of a value that have names, or nothing where any part lacks one of its own."""
         if isinstance(value, Record):
-            value = with_row_labels(value)
+            value, is_table = with_row_labels(value), value.rows is not None
             if not all(value.names) or len(set(value.names)) < len(value.names):
                 return []
-            return [_Item(k, child_name(name, k, 0), item) for k, item in zip(value.names, value.items, strict=True)]
+            return [
+                _Item(k, part_of(name, child_name(name, k, 0), k, is_table), item)
+                for k, item in zip(value.names, value.items, strict=True)
+            ]
         if not isinstance(value, Array) or (axis := self._label_axis(value, other)) is None:
             return []
         keys = labels_of(value)[axis] or ()
         return [
-            _Item(key, part_of(name, indexed(name, [key]) if name else key, key), take(value, axis, i))
+            _Item(
+                key,
+                part_of(name, indexed(name, [key]) if name else key, key, value.data.ndim > 1),
+                take(value, axis, i),
+            )
             for i, key in enumerate(keys)
         ]
 
     def _by_name(self, name: str, mine: list[_Item], theirs: list[_Item]) -> Iterator[Pair]:
-        everything = mine, theirs
-        found = 0
+        own: set[str] = set()
         while True:
+            own.update(one for item in mine for one in names_for(item.name))
             matched = match_names([item.key for item in mine], [item.key for item in theirs], self.rename)
             for i, j in matched.items():
-                found += 1
+                # The reference's names come first: where the port counts from 0, its beta[2] is another output.
+                both = also_called(mine[i].name, (one for one in names_for(theirs[j].name) if one not in own))
                 if self.rename.get(mine[i].key) == theirs[j].key and any(it.key == mine[i].key for it in theirs):
                     # Here `ignore` means the port's own output of that name, which `rename` has passed over.
-                    yield from self._pair(mine[i].name, mine[i].value, theirs[j].value)
-                elif not is_ignored(theirs[j].name, self.ignore):
-                    yield from self.pair(mine[i].name, mine[i].value, theirs[j].value)
+                    yield from self._pair(both, mine[i].value, theirs[j].value)
+                else:
+                    yield from self.pair(both, mine[i].value, theirs[j].value)
             taken = set(matched.values())
-            mine = [it for i, it in enumerate(mine) if i not in matched and not is_ignored(it.name, self.ignore)]
-            theirs = [it for j, it in enumerate(theirs) if j not in taken and not is_ignored(it.name, self.ignore)]
+            # An element stays for now, since its array may yet be opened on the other side.
+            mine = [it for i, it in enumerate(mine) if i not in matched and ("[" in it.key or self._keeps(it))]
+            theirs = [it for j, it in enumerate(theirs) if j not in taken and ("[" in it.key or self._keeps(it))]
             opened = self._opened(mine, theirs), self._opened(theirs, mine)
             if opened == (mine, theirs):
                 break
             mine, theirs = opened
-        if not found and name and len(mine) == len(theirs) == 1 and all(len(side) == 1 for side in everything):
-            # R leaves names on lone numbers by accident, as in quantile(x, 0.25).
-            yield from self.pair(name, mine[0].value, theirs[0].value)
-        elif self.spare is not None and not mine:
+        mine, theirs = list(filter(self._keeps, mine)), list(filter(self._keeps, theirs))
+        if self.spare is not None and not mine:
             self.spare += [item.name for item in theirs]
         elif mine or theirs:
             raise SuiteError(self._unmatched([item.name for item in mine], [item.name for item in theirs]))
+
+    def _keeps(self, unpaired: _Item) -> bool:
+        if ignored := is_ignored(unpaired.name, self.ignore):
+            self.one_sided.append(unpaired.name)
+        return not ignored
 
     def _opened(self, items: list[_Item], others: list[_Item]) -> list[_Item]:
         """The items, with any whose parts the other side holds under their own names replaced by those parts."""
@@ -327,6 +446,12 @@ class _Pairer:
         if mine and theirs:
             advice = 'If some are the same, pair them with rename = { r_name = "python_name" }; or leave'
         return f"The outputs do not match: {', and '.join(lists)}. {advice} them out with {ignoring}."
+
+
+def _at(array: Array, index: tuple[int, ...]) -> Array:
+    for i in index:
+        array = take(array, 0, i)
+    return array
 
 
 def _quoted(name: str) -> str:

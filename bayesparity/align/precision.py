@@ -15,7 +15,7 @@ from bayesparity.align.trees import Path, is_text, leaf_at, leaves, map_leaves
 from bayesparity.core.side import Answer, Arguments, Call, Instrument, Side
 from bayesparity.core.values import Array, Value
 from bayesparity.errors import BayesParityError
-from bayesparity.instruments.probes import DirectedRounding, full_digits, tight_solvers
+from bayesparity.instruments.probes import DirectedRounding, PythonSolvers, full_digits, tight_solvers
 
 Floats = NDArray[np.float64]
 _NEAR, _FAR = 2.0**10, 2.0**20
@@ -109,6 +109,10 @@ class Probe:
     def rounding(self, args: Arguments, like: Value, values: Floats) -> Floats:
         answers = [answer for upward in (True, False) for answer in self._run(DirectedRounding(upward), [args])]
         return np.asarray(_finite(np.abs(np.array(self._values(answers, like)) - values)).max(axis=0))
+
+    def python_solvers(self, args: Arguments) -> tuple[str, ...]:
+        answers = self._run(PythonSolvers(), [args]) if self._side.setup.target.language == "python" else []
+        return tuple(answers[0].evidence[PythonSolvers.name]) if answers else ()
 
     def _sensitivity(self, inputs: Arguments, like: Value, values: Floats, apart: bool) -> Floats:
         cases = [_moved(inputs, way, reach, apart) for way in range(_DIRECTIONS) for reach in (_NEAR, _FAR)]

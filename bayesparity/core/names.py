@@ -21,6 +21,8 @@ class OutputName(str):
     """Its own key, then the names of the outputs that it is a part of."""
     outermost: frozenset[str] = frozenset()
     """The names of the result's own items, which mean those and nothing nested."""
+    parent: str = ""
+    is_column: bool = False
 
     @classmethod
     def of_result(cls, outermost: Iterable[str]) -> "OutputName":
@@ -29,11 +31,41 @@ class OutputName(str):
         return name
 
 
-def part_of(parent: str, full: str, key: str = "") -> str:
+def part_of(parent: str, full: str, key: str = "", is_column: bool = False) -> str:
     name = OutputName(full)
+    name.parent, name.is_column = parent, is_column
     name.outermost = getattr(parent, "outermost", frozenset())
     name.aliases = (*([key] if key and key not in name.outermost else ()), *(names_for(parent) if parent else ()))
     return name
+
+
+def also_called(output: str, others: Iterable[str]) -> str:
+    name = OutputName(output)
+    vars(name).update(getattr(output, "__dict__", {}))
+    name.aliases = tuple(dict.fromkeys([*name.aliases, *others]))
+    return name
+
+
+def meanings(key: str, outputs: Iterable[str]) -> list[str]:
+    """One output for each thing that a suite's `key` could mean. A table's row is one thing, as is a list's field."""
+    found: dict[tuple[str, bool], str] = {}
+    for output in outputs:
+        if key in names_for(output):
+            while (parent := getattr(output, "parent", "")) and key in names_for(parent):
+                output = parent
+            is_row = getattr(parent, "is_column", False)
+            holder = getattr(parent, "parent", "") if is_row else parent
+            found.setdefault((re.sub(r"\[\d+\]", "", holder), is_row), output)
+    return list(found.values())
+
+
+def require_one_meaning(setting: str, key: str, outputs: Collection[str]) -> None:
+    """Raises SuiteError unless `key`, a name in the suite's `setting`, means just one thing among the outputs."""
+    if not (found := meanings(key, outputs)):
+        raise SuiteError(f"`{setting}` names {key}, which is no output that is compared.{did_you_mean(key, outputs)}")
+    if len(found) > 1:
+        advice = "Rename one in the code" if key in found else "Give the full name of each that you mean"
+        raise SuiteError(f"In `{setting}`, {key} could mean any of {listing(found)}. {advice}.")
 
 
 def names_for(output: str) -> tuple[str, ...]:
@@ -67,6 +99,8 @@ def from_one(names: Sequence[str]) -> list[str]:
 
 def loose(name: str) -> str:
     """A name without the spelling habits of either language: case, dots, σ², `(Intercept)`, 2.5% for 0.025."""
+    if month := re.fullmatch(r"(\d{4}-\d\d)-01", name):
+        return month[1]
     if name.isdecimal():
         return str(int(name))
     try:
@@ -75,8 +109,10 @@ def loose(name: str) -> str:
         spelled = _GREEK.sub(
             lambda letter: unicodedata.name(letter[0]).split()[-1], unicodedata.normalize("NFKC", plain_date(name))
         )
-        plain = re.sub(r"[._ ^$\\{}]", "", spelled.strip("() ").casefold().replace("lamda", "lambda"))
-        return _SYNONYMS.get(plain, plain)
+        plain = re.sub(
+            r"(?<!\d)[._]|[._](?!\d)|[ ^$\\{}]", "", spelled.strip("() ").casefold().replace("lamda", "lambda")
+        )
+        return _SYNONYMS.get(plain, plain.replace("_", "."))
 
 
 def match_names(first: Sequence[str], second: Sequence[str], rename: Mapping[str, str]) -> dict[int, int]:

@@ -41,7 +41,9 @@ class ElementComparison:
                 return False
             if not self.close(name, reference[name][kept], np.asarray(repaired)[kept]):
                 return False
-            compared |= bool(np.isfinite(reference[name][kept]).any())
+            # Whatever makes a number small would match a reference that is 0 but for rounding.
+            wanted = reference[name][kept]
+            compared = compared or not self.close(name, wanted, np.where(np.isfinite(wanted), 0.0, wanted))
         return compared
 
     def aligned(self, name: str) -> tuple[Floats, Floats]:

@@ -64,6 +64,9 @@ def diagnose(comparison: Comparison, differing: Sequence[str]) -> list[Diagnosis
     """Diagnoses of the outputs that differ, the most specific first for each."""
     found: dict[str, list[Diagnosis]] = {}
     with np.errstate(all="ignore"):
+        # Where the output passes this test unrepaired, so would any repair that does little or nothing.
+        if comparison.exact:
+            differing = [name for name in differing if not comparison.agrees(name, _applied(np.asarray, name))]
         for name in differing[:_MOST_QUANTITIES]:
             found[name] = [diagnosis for rule in _RULES for diagnosis in rule(comparison, name)]
             found[name] += _misplaced(comparison, name, differing)
@@ -166,6 +169,8 @@ def _ddof(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
     if not np.any(reference % 1) and not np.any(port % 1):
         return
     for size in comparison.sizes:
+        if comparison.exact and comparison.agrees(name, functools.partial(_if_shares, name, size)):
+            continue
         for theirs, ours in ((1, 0), (0, 1), (2, 0), (2, 1), (1, 2), (0, 2)):
             for power in (0.5, 1.0):
 
@@ -180,6 +185,13 @@ def _ddof(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
                     change = f"multiply it by {ratio if power == 1 else f'sqrt({ratio})'}"
                     yield _said(comparison, "ddof", name, f"{predicate}, with n from {size}: {change}")
                     return
+
+
+def _if_shares(name: str, size: str, case: Case) -> Floats:
+    """The reference's output, if both sides' are counts out of n, which fit some divisor by chance."""
+    reference, n = case.references[name], case.sizes.get(size, np.nan)
+    are_counts = all(np.allclose(one * n, np.round(one * n), 0, 1e-9) for one in (reference, case.outputs[name]))
+    return reference if are_counts else reference * np.nan
 
 
 def _transposed(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
@@ -250,8 +262,10 @@ def _constants(comparison: Comparison, name: str) -> Iterator[Diagnosis]:
     observed = f"{comparison.labels[0]}'s throughout; this is an observation, not a cause"
     digits = 6 if comparison.exact else 3
     factor = float(np.median((port / reference)[np.abs(reference) >= np.median(np.abs(reference[reference != 0]))]))
+    # Enough digits to show how it departs from 1.
+    figures = digits + int(np.clip(-np.log10(abs(factor - 1) or 1.0) - 1, 0, 10))
     if factor and comparison.agrees(name, _applied(lambda x: x / factor, name)):
-        yield _said(comparison, "constant-factor", name, f"is {factor:.{digits}g} times {observed}")
+        yield _said(comparison, "constant-factor", name, f"is {factor:.{figures}g} times {observed}")
     offset = float(np.median(port - reference))
     if comparison.agrees(name, _applied(lambda x: x - offset, name)):
         way = "above" if offset > 0 else "below"

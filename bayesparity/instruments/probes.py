@@ -1,9 +1,12 @@
 """Instruments that show how much of an answer is owed to rounding, to a solver's tolerance or to printing."""
 
 import ctypes
+import sys
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
+_SOLVING = ("scipy.optimize.", "scipy.integrate.")
 _NEAREST = 0
 _DIRECTED = (0x400, 0x800, 0x400000, 0x800000)
 """The two directed modes of x86, then those of ARM."""
@@ -29,6 +32,31 @@ class DirectedRounding:
 
     def stop(self, runtime: Any) -> None:
         ctypes.CDLL(None).fesetround(_NEAREST)
+
+
+class PythonSolvers:
+    """Its evidence names the functions of SciPy's `optimize` and `integrate` that were called, by whatever code."""
+
+    name = "python solvers"
+
+    def install(self, runtime: Any) -> None:
+        self._seen: set[str] = set()
+
+    def start(self, runtime: Any, payload: Any) -> None:
+        self._seen = set()
+        sys.setprofile(self._watch)
+
+    def _watch(self, frame: FrameType, event: str, _: Any) -> None:
+        if event == "call" and (module := str(frame.f_globals.get("__name__"))).startswith(_SOLVING):
+            package, function = sys.modules.get(".".join(module.split(".")[:2])), frame.f_code.co_name
+            # Importing runs the bodies of classes, and these rules of quadrature have no tolerance.
+            is_solver = function.islower() and not function.endswith(("trapezoid", "simpson"))
+            if is_solver and function in vars(package or sys).get("__all__", ()):
+                self._seen.add(function)
+
+    def stop(self, runtime: Any) -> tuple[str, ...]:
+        sys.setprofile(None)
+        return tuple(sorted(self._seen))
 
 
 class _InR:

@@ -1,7 +1,9 @@
 """Every number that a script printed, named by the table, vector or label that it stood in."""
 
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bayesparity.tables import headings
@@ -10,10 +12,14 @@ from bayesparity.tables.text import COLOUR, RULE
 
 _DIGITS = r"(?:[1-9]\d{0,2}(?:,\d{3})+\.\d+|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
 _VALUE = rf"[-+−]?(?:{_DIGITS}|[Ii]nf\b)|(?:NaN|nan|NA)\b|<NA>"
-_FLAG = r"(?:TRUE|FALSE|True|False)\b(?! *[:=]| (?!TRUE|FALSE|True|False|NA)[A-Za-z])"
-"""Not the word in a label, such as `True mean:`."""
+_FLAG = r"(?:TRUE|FALSE|True|False)\b"
+_FLAG_IN_LABEL = re.compile(rf"{_FLAG}(?: *[:=]| (?!{_FLAG}|NA)[A-Za-z])")
+"""As in `True mean:`."""
 _CELL = re.compile(rf"(?:[<>] ?)?({_VALUE})", re.ASCII)
-_NUMBER = re.compile(rf"(?<![\w.^])({_VALUE}|{_FLAG})(?![\w]|\.\d)")
+_NUMBER = re.compile(rf"(?<![\w.^])((?>{_VALUE}|{_FLAG}))(?!_|\.\d)")
+_IN_LABEL = re.compile(rf"\w*\[\d+(?:, ?\d+)*\]|(?:(?<!\w)[-−])?{_DIGITS}(?: ?%)?|\b(?i:true|false)\b")
+_PLACE = re.compile(r"\[\d+,\]|\[,\d+\]")
+_ELEMENT = re.compile(r"(\$([^\W\d][\w.]*|`[^`]*`))+(\[\[\d+\]\])*\s*")
 _WORD = re.compile(r"[<>] [\d.]\S*|[\d.]+ %|[^\s\[]*\[[\d, ]*\]\S*|\S+")
 _COUNTER = re.compile(r"^\s*(\[\d+\](?= +\S)|\[\[\d+\]\]\s*$)")
 _CLUTTER = re.compile(
@@ -36,6 +42,24 @@ class PrintedNumber(NamedTuple):
     half_unit: float
 
 
+@dataclass
+class Printed:
+    """Every digit and flag of a text, bar those that only lay it out, such as R's `[1]` or a count of rows."""
+
+    numbers: list[PrintedNumber] = field(default_factory=list)
+    in_prose: list[str] = field(default_factory=list)
+    """Those taken for part of the words, as in `95% interval:` or `Beta(3, 9):`. Any of them may be a result."""
+    in_headings: list[str] = field(default_factory=list)
+    """Those that name a number by standing above or beside it, and the < or > before one."""
+    _last_row: int = 0
+
+    def note_row(self, label: str) -> None:
+        count, _, rest = label.partition(" ")
+        if count.isdecimal() and int(count) in (0, 1, self._last_row + 1):
+            self._last_row, label = int(count), rest
+        self.in_headings += _in_label(label)
+
+
 class _Word(NamedTuple):
     text: str
     start: int
@@ -44,24 +68,30 @@ class _Word(NamedTuple):
 
 def parse_printed_numbers(text: str) -> list[PrintedNumber]:
     """In the order printed. Names can repeat: both limits in `interval: 1.2 3.4` are named "interval"."""
+    return read_printed(text).numbers
+
+
+def read_printed(text: str) -> Printed:
     lines = [_CLUTTER.sub("", line) for line in COLOUR.sub("", text).splitlines() if not _TIBBLE_TYPES.fullmatch(line)]
     lines = [line.replace("|", " ") if line.startswith("|") else line for line in lines if not RULE.match(line)]
-    found: list[PrintedNumber] = []
+    found = Printed()
     position = 0
     element = ""
     while position < len(lines):
-        line = lines[position]
-        table, size = _table(lines, position)
-        if line.startswith("$"):  # R names the elements of a list on lines of their own.
+        line, size = lines[position], 1
+        if _ELEMENT.fullmatch(line):  # R names the elements of a list on lines of their own.
             element = line[1:].strip().replace("`", "")
-        elif size:
-            found += table
+            found.in_headings += _in_label(element)
         elif not line.strip():
             element = ""
-        else:
-            found += _loose_numbers(line, element)
+        elif not (size := _read_table(lines, position, found)):
+            _read_line(line, element, found)
         position += size or 1
     return found
+
+
+def _in_label(text: str) -> list[str]:
+    return _IN_LABEL.findall(unicodedata.normalize("NFKC", _PLACE.sub("", text)))
 
 
 def _number(name: str, text: str) -> PrintedNumber:
@@ -88,15 +118,17 @@ def _is_cell(word: _Word) -> bool:
     return bool(_CELL.fullmatch(word.text))
 
 
-def _table(lines: Sequence[str], start: int) -> tuple[list[PrintedNumber], int]:
-    """The numbers of the table or named vector whose header is at `start`, and how many lines it takes."""
+def _read_table(lines: Sequence[str], start: int, into: Printed) -> int:
+    """Reads the table or named vector whose header is at `start`, if any, and returns how many lines it takes."""
     header = _words(lines[start])
     if not header or _COUNTER.match(lines[start]) or re.search(r"=|:(\s|$)", lines[start]):
-        return [], 0
+        return 0
     indented = header[0].start > 0
     if any(map(_is_cell, header)) and not (indented and _counts_columns(header)):
-        return [], 0
+        return 0
     found: list[PrintedNumber] = []
+    rows: list[str] = []
+    texts: list[str] = []
     position = start + 1
     # pandas prints the name of the index on a line of its own.
     if indented and position < len(lines) and re.fullmatch(r"[^\W\d]\S*\s+", lines[position]):
@@ -105,11 +137,21 @@ def _table(lines: Sequence[str], start: int) -> tuple[list[PrintedNumber], int]:
         label, cells = row
         if not label and found and "/" in found[0].name:
             break
+        rows.append(" ".join(word.text for word in _words(lines[position])[: -len(cells)]))
         for heading, word in cells:
             if match := _CELL.fullmatch(word.text) or re.fullmatch(f"({_FLAG})", word.text):
                 found.append(_number(f"{label}/{heading}" if label else heading, match[1]))
+            else:
+                (rows if word.text == label and word.text[0].isalpha() else texts).append(word.text)
         position += 1
-    return (found, position - start) if found else ([], 0)
+    if not found:
+        return 0
+    into.numbers += found
+    into.in_prose += _in_label("; ".join(texts))
+    into.in_headings += [] if _counts_columns(header) and int(header[0].text) < 2 else _in_label(lines[start])
+    for label in rows:
+        into.note_row(label)
+    return position - start
 
 
 def _counts_columns(header: Sequence[_Word]) -> bool:
@@ -167,21 +209,26 @@ def _counted(header: Sequence[_Word], words: Sequence[_Word]) -> list[tuple[str,
     return list(zip(titles[-count:], words[-count:], strict=True))
 
 
-def _loose_numbers(line: str, element: str) -> Iterator[PrintedNumber]:
-    line = _NUMPY_WRAPPER.sub("(", _COUNTER.sub("", line))
+def _read_line(line: str, element: str, into: Printed) -> None:
+    line = re.sub(r"\.{2,}", " ", _NUMPY_WRAPPER.sub("(", _COUNTER.sub("", line)))
     series = _SERIES_ELEMENT.fullmatch(line)
-    if series and (series[1].isdigit() or not _CELL.fullmatch(series[1])):
-        yield _number("" if series[1].isdigit() else series[1], series[2])
+    if series and (series[1].isdigit() or not _NUMBER.search(series[1]) or re.fullmatch(r"\S+[%\]]", series[1])):
+        into.numbers.append(_number("" if series[1].isdigit() else series[1], series[2]))
+        into.note_row(series[1])
         return
     indices = [range(*match.span()) for match in _PART_OF_NAME.finditer(line)]
     name, left = element, 0
     for match in _NUMBER.finditer(line):
-        if any(match.start() in span for span in indices) or _PERCENT_IN_LABEL.match(line, match.end()):
-            continue
         between = line[left : match.start()]
+        reads_as_label = _PERCENT_IN_LABEL.match(line, match.end()) or _FLAG_IN_LABEL.match(line, match.start())
+        if any(match.start() in span for span in indices) or (reads_as_label and not re.search(r"[:=] *$", between)):
+            continue
         if label := _LABEL.match(between):
             name = re.split(r"[:=]\s|\s\s+|[{;\t]|, ", label[1].strip())[-1].lstrip(" ,('\"")
         elif not _ONLY_PUNCTUATION.fullmatch(between):
             name = ""
-        yield _number(name, match[1])
+        into.numbers.append(_number(name, match[1]))
+        into.in_prose += _in_label(between)
+        into.in_headings += re.findall(r"([<>])=? *$", between)
         left = match.end()
+    into.in_prose += _in_label(line[left:])

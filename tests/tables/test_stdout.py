@@ -40,6 +40,8 @@ CELLS = [("a/mean", 1.5), ("a/std err", 0.5), ("b c/mean", -2.25), ("b c/std err
         (str(FRAME["mean"]), [("a", 1.5), ("b c", -2.25)]),
         (str(pd.Series([1.5, 2.5])), [("", 1.5), ("", 2.5)]),
         (str(pd.DataFrame([[1.5, 2.5]])), [("0/0", 1.5), ("0/1", 2.5)]),
+        ("$12.50 for 3.2kg, mean....1.5\n", [("", 12.5), ("", 3.2), ("", 1.5)]),
+        ("p = 93.2%, n = 2, done: TRUE after all\n", [("p", 93.2), ("n", 2), ("done", 1)]),
         ("no numbers in R 4.2.2 or x1\n", []),
     ],
 )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bayesparity.align.compare import Tolerance, differs, for_output, same_shape
 from bayesparity.align.outputs import Pair, pair_outputs
-from bayesparity.align.printed import has_printed, printing_error, with_printed_numbers
+from bayesparity.align.printed import Digits, has_printed, printing_error, with_printed_numbers
 from bayesparity.align.trees import is_text, labels_of, take
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.core.check import Matching
@@ -33,6 +33,15 @@ class Output:
     """How many draws `burn_in` has dropped."""
     rearranged: bool = False
     """Whether the port's axes were put in R's order."""
+    unshown: Any = 0.0
+    """The part of `printing` that holds only if a side rounded more than its digits show."""
+
+    @property
+    def too_few_digits(self) -> bool:
+        """Whether it agrees only if a side did."""
+        return (
+            bool(np.any(self.unshown)) and not dataclasses.replace(self, printing=self.printing - self.unshown).agrees
+        )
 
     @property
     def name(self) -> str:
@@ -120,12 +129,12 @@ def compare_outputs(
     reference: Value, port: Value, options: Options, matching: Matching, labels: tuple[str, str]
 ) -> list[Output]:
     pairs = pair_outputs(with_printed_numbers(reference), with_printed_numbers(port), matching, labels)
-    printing: list[Any] = [0.0] * len(pairs)
+    printing: list[tuple[Any, Any]] = [(0.0, 0.0)] * len(pairs)
     if has_printed(reference) or has_printed(port):
         errors = pair_outputs(printing_error(reference), printing_error(port), matching, labels)
-        printing = [e.reference.data + e.port.data if same_shape(e) else 0.0 for e in errors]
+        printing = list(map(_printing, pairs, errors))
     outputs = []
-    for pair, error in zip(pairs, printing, strict=True):
+    for pair, (error, unshown) in zip(pairs, printing, strict=True):
         laid_out = _like(pair.port, pair.reference)
         sides = [pair.reference, laid_out]
         burn_in = for_output(matching.burn_in, pair.name, 0)
@@ -134,8 +143,17 @@ def compare_outputs(
         if burn_in:
             sides = [take(side, chain_axis(side), range(burn_in, side.data.shape[chain_axis(side)])) for side in sides]
         kept = dataclasses.replace(pair, reference=sides[0], port=sides[1])
-        outputs.append(Output(kept, options.tolerance(pair.name), error, burn_in, laid_out is not pair.port))
+        outputs.append(Output(kept, options.tolerance(pair.name), error, burn_in, laid_out is not pair.port, unshown))
     return outputs
+
+
+def _printing(pair: Pair, halves: Pair) -> tuple[Any, Any]:
+    if not same_shape(halves) or not (halves.reference.data.any() or halves.port.data.any()):
+        return 0.0, 0.0
+    if is_text(pair.reference) or is_text(pair.port):
+        return 0.0, 0.0
+    digits = Digits.of(pair.reference.data, pair.port.data, (halves.reference.data, halves.port.data))
+    return digits.reference + digits.port, digits.reference + digits.port - digits.certain
 
 
 def _like(port: Array, reference: Array) -> Array:

@@ -140,6 +140,8 @@ def _counts(trials: Sequence[Trial]) -> dict[str, int]:
 def passed(trials: Sequence[Trial]) -> Judgement:
     counts, worst = _counts(trials), max(trials, key=lambda trial: trial.largest_gap)
     labels, gap = worst.source.labels, worst.largest_gap
+    if unsure := [output.name for trial in trials for output in trial.outputs if output.too_few_digits]:
+        return inconclusive(Obstacle(Cause.FEW_DIGITS, labels, names=tuple(dict.fromkeys(unsure))))
     excused = tuple(dict.fromkeys(output.name for trial in trials for output in trial.differing))
     tolerances = tuple(dict.fromkeys(output.tolerance for output in worst.outputs))
     resolution: list[Fact] = [facts.EachValue(tolerances, gap if excused else None)]

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from bayesparity.align.compare import ToleranceOptions
+from bayesparity.align.compare import ToleranceOptions, same_shape
 from bayesparity.align.printed import has_printed
 from bayesparity.align.trees import is_text
 from bayesparity.checks.values import display, facts, recorded
@@ -16,7 +16,7 @@ from bayesparity.checks.values.explain import explain, under_another_baseline
 from bayesparity.checks.values.judge import RAISED, Judge, largest_excused
 from bayesparity.checks.values.locating import with_location
 from bayesparity.checks.values.matchup import Answers, Matchup
-from bayesparity.core.check import Context, Matching, Sides, together
+from bayesparity.core.check import Context, Sides, together
 from bayesparity.core.judgement import Difference, Fact, Judgement
 from bayesparity.core.names import listing, names_for, plural
 from bayesparity.core.side import Arguments, Side
@@ -55,10 +55,13 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     given = sides.given()[::-1] if truth and sides.given() else list(sides.both())
     cases = _cases(recorded.keeper_of_examples([*given, truth] if truth else given), options, context)
     context.progress(plural(len(cases), "example"))
-    matchups = _matchups(given, truth, cases, options, context.matching)
+    matchups = _matchups(given, truth, cases, options, context)
     if other_baseline := under_another_baseline(matchups[0]):
         return other_baseline
     _require_evidence(matchups[0])
+    pairs = [pair for matchup in matchups for outcome in matchup.outcomes for pair in outcome.pairs]
+    if all(map(same_shape, pairs)):
+        options.require_outputs([pair.name for pair in pairs])
     cases = list(map(dict, matchups[0].port.cases))
     decisive = matchups[-1:] if options.judge == "port" else matchups
     findings = _findings(decisive, matchups, options, context)
@@ -143,12 +146,13 @@ def _cases(side: Side, options: Options, context: Context) -> list[dict[str, Any
 
 
 def _matchups(
-    given: Sequence[Side], truth: Side | None, cases: Sequence[Arguments], options: Options, matching: Matching
+    given: Sequence[Side], truth: Side | None, cases: Sequence[Arguments], options: Options, context: Context
 ) -> list[Matchup]:
     """The reference against the port, then the truth against each."""
 
     def matchup(reference: Answers, port: Answers) -> Matchup:
-        return Matchup(reference, port, Judge((reference.side.label, port.side.label), options, matching))
+        labels = reference.side.label, port.side.label
+        return Matchup(reference, port, Judge(labels, options, context.matching, known=context.known))
 
     if len(given) == 1:
         answered, matchups = [Answers(given[0], cases)], []

@@ -15,6 +15,9 @@ class Cause(enum.Enum):
     ROUNDING = enum.auto()
     SOLVER = enum.auto()
     PRINTING = enum.auto()
+    PORT_SOLVER = enum.auto()
+    RESIDUE = enum.auto()
+    UNITS = enum.auto()
 
 
 @dataclass(frozen=True, eq=False)

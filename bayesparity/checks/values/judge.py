@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bayesparity.align.compare import ToleranceOptions, differs, same_shape
 from bayesparity.align.outputs import Pair, pair_outputs
 from bayesparity.align.precision import Floats, Precision, flat, with_places
-from bayesparity.align.printed import printing_error, with_printed_numbers
+from bayesparity.align.printed import Digits, printing_error, with_printed_numbers
 from bayesparity.align.trees import is_text
 from bayesparity.checks.values.facts import Cause, Doubt, Excused, Gap, Raised
 from bayesparity.core.check import Matching
@@ -27,6 +27,11 @@ _AS_NEAR, _PERHAPS_AS_NEAR = 4, 30
 """Multiples of R's own distance from its tightened answer."""
 _SOLVER_DEFAULT, _SOLVER_WORST = 1e-4, 1e-2
 """Relative errors: what R's solvers ask for by default, and the most that still counts as an answer."""
+_TIE = 1.002
+"""Lets a value that lies halfway print either way."""
+_LAST_BITS = 2.0**-60, 2.0**-48
+"""What cancellation leaves of numbers near 1."""
+_SECONDS = (60, 3600, 86400, 604800)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ class Evidence:
     reference: Callable[[bool], Precision | None]
     """It is told whether some gap is small. None where only an older recording is there to ask."""
     port_rounding: Callable[[], Floats] | None = None
+    port_solvers: Callable[[], tuple[str, ...]] = tuple
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,7 @@ class Judge:
     matching: Matching
     solver_errors: dict[str, Floats] = field(default_factory=dict)
     """Over all inputs, since on any one a solver can be exact by luck."""
+    known: tuple[str, ...] = ()
 
     def __call__(self, reference: Answer, port: Answer, evidence: Evidence) -> Outcome:
         if reference.value is None and port.value is None:
@@ -117,24 +124,27 @@ class Judge:
                 )
                 wrong = wrong & ~within
 
-        # R prints 7 digits and drops trailing zeros, so a shorter number is exact unless its code rounded it.
-        seven_digits = np.minimum(halves[0], 4.995e-7 * 10 ** np.floor(np.log10(size)))
-        # Nothing shows whether the port rounded: 0.5 or 12.0 may well be all there is of its number.
-        coarse = (halves[1] > halves[0]) & ((halves[1] > np.abs(b) / 20) | ((b % 1 == 0) & (halves[1] > 0.01)))
-        allowed = outcome.allowances[pair.name] = seven_digits + halves[1] * ~coarse
+        digits = Digits.of(a, b, halves)
+        allowed = outcome.allowances[pair.name] = digits.certain
         excuse(Cause.PRINTING, gap <= allowed)
-        small = (gap <= np.maximum(_SOLVER_DEFAULT * size, _ZERO)) | (gap <= halves[0] + halves[1])
+        small = (gap <= np.maximum(_SOLVER_DEFAULT * size, _ZERO)) | (gap <= digits.reference + digits.port)
         if not wrong.any() or (precision := evidence.reference(bool((wrong & small).any()))) is None:
             return wrong | hopeless
 
         printed = (halves[0] > 0) | (halves[1] > 0)
         if printed.any():
             full = np.nan * a if precision.unrounded is None else precision.unrounded[at[0]]
-            was_rounded = (np.abs(full - a) > seven_digits) & (np.abs(full - a) <= 1.002 * halves[0])
-            excuse(Cause.PRINTING, was_rounded & ~coarse & (gap <= halves[0] + halves[1]))
+            moved = np.abs(full - a)
+            # The probe also undoes a `round` that is part of the computation, so only the last digit is excused.
+            in_last_digit = (moved > digits.seven) & (moved <= _TIE * halves[0])
+            excuse(Cause.PRINTING, in_last_digit & (np.abs(full - b) <= _TIE * digits.shown + 1e-9 * size))
+            doubts.append((Cause.PRINTING, np.abs(full - b) <= _TIE * digits.port + digits.seven))
+            # Both sides may have rounded along the way, and then printed different numbers of digits.
+            finest = 5 * 10 ** np.ceil(np.log10(moved / 5 / _TIE))
+            doubts.append((Cause.PRINTING, in_last_digit & (gap <= finest + digits.port)))
             # A package can round the cells of its tables out of the probe's sight.
-            is_exact = (np.abs(full - a) <= seven_digits) & ("/" not in pair.name)
-            doubts.append((Cause.PRINTING, gap <= np.where(is_exact, seven_digits, halves[0]) + halves[1]))
+            is_seen = (moved <= _TIE * halves[0]) & ("/" not in pair.name)
+            doubts.append((Cause.PRINTING, ~is_seen & (gap <= digits.reference + digits.port)))
 
         def tiny(noise: Any) -> Any:
             most = np.maximum(_SPECK * precision.scale, _ZERO * (size <= 4 * noise))
@@ -145,16 +155,22 @@ class Judge:
         noise = tiny(np.maximum(rounding, precision.sensitivity[at[0]])) * measured
         outcome.allowances[pair.name] = np.maximum(allowed, noise)
         excuse(Cause.ROUNDING, gap <= noise)
-        # Only beside an exact 0: a port that loses a tail to cancellation also moves with rounding.
-        if evidence.port_rounding and (specks := wrong & (a == 0) & (gap <= _SPECK * precision.scale)).any():
+        is_zero = size <= rounding
+        # Only beside a 0: a port that loses a tail to cancellation also moves with rounding.
+        if evidence.port_rounding and (specks := wrong & is_zero & (gap <= _SPECK * precision.scale)).any():
             excuse(Cause.ROUNDING, specks & (gap <= _MARGIN * evidence.port_rounding()[at[1]]))
         doubts.append((Cause.ROUNDING, measured & ~printed & (gap <= 4 * rounding)))
+        largest = np.max(size, where=np.isfinite(size), initial=1.0)
+        doubts.append((Cause.RESIDUE, is_zero & (gap >= _LAST_BITS[0]) & (gap <= _LAST_BITS[1] * largest)))
+        # A duration arrives as its seconds, and nothing says what a bare number counts.
+        in_units = (np.allclose(x, y * unit, 1e-12, 0, True) for x, y in ((a, b), (b, a)) for unit in _SECONDS)
+        doubts.append((Cause.UNITS, ~printed & any(in_units)))
 
         if precision.solved is not None:
             solved = np.where(np.isfinite(precision.solved[at[0]]), precision.solved[at[0]], a)
-            error = np.nan_to_num(np.abs(a - solved)) * ~printed
+            error = np.nan_to_num(np.abs(a - solved))
             worst = _SOLVER_WORST * np.where(np.abs(solved) < error / 10, 0.1, np.abs(solved))
-            sound = np.where(_AS_NEAR * error <= worst, error, 0.0)
+            sound = np.where((_AS_NEAR * error <= worst) & (halves[0] <= _TINY * size), error, 0.0)
             own = np.array([sound.max(), np.nan_to_num(sound / size, posinf=0).max()])
             outcome.solver_errors[pair.name] = own
             pooled = np.maximum(own, self.solver_errors.get(pair.name, own))
@@ -166,7 +182,10 @@ class Judge:
             perhaps = np.maximum(
                 np.maximum(_PERHAPS_AS_NEAR * sound, 2 * error), _SOLVER_DEFAULT * np.maximum(size, 0.01)
             )
-            doubts.append((Cause.SOLVER, measured & (gap <= perhaps)))
+            doubts.append((Cause.SOLVER, measured & (gap <= perhaps + allowed)))
+        near = measured & (gap <= _SOLVER_DEFAULT * np.maximum(10 * size, 1) + allowed)
+        if (wrong & near).any() and evidence.port_solvers():
+            doubts.append((Cause.PORT_SOLVER, near))
 
         for cause, within in doubts:
             if (wrong & within).any():
@@ -175,7 +194,7 @@ class Judge:
         return wrong | hopeless
 
     def _pairs(self, reference: Value, port: Value) -> list[Pair]:
-        return pair_outputs(reference, port, self.matching, self.labels)
+        return pair_outputs(reference, port, self.matching, self.labels, named=(*self.known, *self.options.named))
 
 
 def largest_excused(outcomes: Sequence[Outcome]) -> list[Excused]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -63,6 +63,9 @@ class Answers:
         values = flat(centre, centre)
         return self._probe.rounding(case, centre, values) if recorded.can_ask_anything(self.side) else 0 * values
 
+    def solvers_on(self, case: Arguments) -> tuple[str, ...]:
+        return self._probe.python_solvers(case) if recorded.can_ask_anything(self.side) else ()
+
     def _refuse_random(self) -> None:
         """A gap that is only chance must not be reported as a difference."""
         drawn = [i for i, answer in enumerate(self.answers) if answer.drew and answer.value is not None][-3:]
@@ -97,7 +100,11 @@ class Matchup:
 
     def evidence(self, index: int, case: Arguments, answer: Answer) -> Evidence:
         """About the reference's answer at `index`, and the port's to `case`."""
-        return Evidence(functools.partial(self.reference.precision, index), lambda: self.port.rounding_on(case, answer))
+        return self._evidence(functools.partial(self.reference.precision, index), case, answer)
+
+    def _evidence(self, precision: Callable[[bool], Precision | None], case: Arguments, answer: Answer) -> Evidence:
+        solvers = functools.cache(lambda: self.port.solvers_on(case))
+        return Evidence(precision, lambda: self.port.rounding_on(case, answer), solvers)
 
     @functools.cached_property
     def failing(self) -> dict[str, list[int]]:
@@ -112,4 +119,4 @@ class Matchup:
         """The outcome on a new case."""
         mine, theirs = (next(iter(one.side.run([Call(args=case)]))) for one in (self.reference, self.port))
         precision = functools.cache(lambda: self.reference.precision_on(case, mine))
-        return self.judge(mine, theirs, Evidence(lambda _: precision(), lambda: self.port.rounding_on(case, theirs)))
+        return self.judge(mine, theirs, self._evidence(lambda _: precision(), case, theirs))

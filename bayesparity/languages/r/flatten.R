@@ -82,6 +82,8 @@ without_class <- function(x) {
     shaped_like(x, iso_time(x))
   } else if (inherits(x, "difftime")) {
     shaped_like(x, as.double(x, units = "secs"))
+  } else if (inherits(x, "ts")) {
+    with_times(x)
   } else if (inherits(x, "integer64")) {
     shaped_like(x, bit64::as.double.integer64(x))
   } else if (inherits(x, c("ftable", "dist"))) {
@@ -94,6 +96,22 @@ without_class <- function(x) {
     x
   }
   list(value = value)
+}
+
+# Labelled as pandas labels periods. Times 1, 2, 3 only count.
+with_times <- function(x) {
+  span <- attr(x, "tsp")
+  x <- unclass(x)
+  if (is.null(span) || all(span[-2L] == 1)) return(x)
+  times <- span[[1L]] + (seq_len(NROW(x)) - 1) / span[[3L]]
+  steps <- round(times * span[[3L]])
+  labels <- switch(as.character(span[[3L]]),
+    `4` = sprintf("%.0fQ%.0f", steps %/% 4, steps %% 4 + 1),
+    `12` = sprintf("%.0f-%02.0f", steps %/% 12, steps %% 12 + 1),
+    sprintf("%.12g", times)
+  )
+  if (is.matrix(x)) rownames(x) <- labels else names(x) <- labels
+  x
 }
 
 iso_time <- function(x) {

@@ -36,6 +36,9 @@ def _(fact: facts.Doubt) -> str:
         Cause.ROUNDING: f"{label}'s own value moves as far when rounding changes, so it is no answer to compare with.",
         Cause.PRINTING: "Too few digits are printed to tell whether that is rounding.",
         Cause.SOLVER: f"{label} called a solver, and either side's tolerance could account for that.",
+        Cause.PORT_SOLVER: f"{fact.gap.labels[1]} called a solver, whose tolerance could account for that.",
+        Cause.RESIDUE: "That is the size of a rounding error, but no run shows that it is one.",
+        Cause.UNITS: "That is a change of the unit of time, and a duration is compared as its seconds.",
     }[fact.cause]
     return f"{sentence(fact.gap)} {why}"
 
@@ -46,6 +49,9 @@ def _(fact: facts.Remedy) -> str:
         Cause.ROUNDING: "Give the reference a stable formula, or check the port against `truth`.",
         Cause.PRINTING: "Print more digits, or name the variables in `outputs`.",
         Cause.SOLVER: "Tighten the solvers on both sides.",
+        Cause.PORT_SOLVER: "Tighten the port's solver.",
+        Cause.RESIDUE: "If so small a number means 0 here, set `atol`.",
+        Cause.UNITS: "Return a duration on both sides, or a number in the same unit.",
     }[fact.cause]
 
 

@@ -13,6 +13,8 @@ import bayesparity as bp
 PEAK = "optimize(function(p) dbeta(p, 9, 15, log = TRUE), c(0, 1), maximum = TRUE)$maximum"
 NAIVE = "(sum(x^2) - sum(x)^2 / length(x)) / (length(x) - 1)"
 STAMPS = 1.7e9 + np.array([12.5, 21.2, 35.9, 40.3, 60.8, 79.1, 89.1, 99.4])
+GROUPS = "data.frame(a = c('x', 'y', 'x', 'y'), b = c('p', 'p', 'q', 'q'), v = 1:4)"
+FROM_ZERO = "{'b[0]': 1, 'b[1]': 2, 'b[2]': 9}"
 NESTED = "list(n = 1, post = list(n = 2))"
 
 
@@ -48,6 +50,10 @@ RIGHT = {
     ),
     "a duration": ('as.Date("2024-03-03") - as.Date("2024-03-01")', lambda: dt.timedelta(2), {}),
     "a nested name": ("list(fit = list(a = 1, call = 2))", "{'fit': {'a': 1}}", {"ignore": ["call"]}),
+    "an element's tolerance": ("list(b = c(1.5, 2.5))", "{'b': [1.5, 2.501]}", {"rtol": {"b[2]": 0.01}}),
+    "the port's spelling": ("list(post.sd = 2.5)", "{'post_sd': 2.501}", {"rtol": {"post_sd": 0.01}}),
+    "groups sorted otherwise": (GROUPS, lambda: pd.DataFrame({"a": [*"xxyy"], "b": [*"pqpq"], "v": [1, 3, 2, 4]}), {}),
+    "months": ("ts(3:4, 2001, frequency = 12)", lambda: pd.Series([3, 4], pd.to_datetime(["2001-01", "2001-02"])), {}),
     "a list's tolerance": (NESTED, "{'n': 1, 'post': {'n': 2.01}}", {"rtol": {"post": 0.1}}),
 }
 WRONG = {
@@ -69,6 +75,30 @@ WRONG = {
     "a name that ends alike": ("list(n = 1, mu.n = 2)", "{'mu_n': 3}", {"ignore": ["n"]}, "fail"),
     "a name that starts alike": ("list(mu = 1, mu.n = 2)", "{'mu': 1, 'mu_n': 2.1}", {"atol": {"mu": 1}}, "fail"),
     "a nested namesake": (NESTED, "{'n': 1, 'post': {'n': 3}}", {"ignore": ["n"]}, "fail"),
+    "an element counted from 0": ("c(`b[1]` = 1, `b[2]` = 2, `b[3]` = 3)", FROM_ZERO, {"ignore": ["b[2]"]}, "fail"),
+    "an array's element": ("list(b = 1:3)", FROM_ZERO, {"ignore": ["b[2]"]}, "fail"),
+    "a row and a column": (
+        "list(t = cbind(m = c(mu = 1, sd = 2), sd = 3:4))",
+        lambda: {"t": pd.DataFrame({"m": [1, 9], "sd": [7, 8]}, ["mu", "sd"])},
+        {"ignore": ["sd"]},
+        "error",
+    ),
+    "a tolerance for nothing": ("list(a = 1)", "{'a': 1}", {"rtol": {"b": 0.1}}, "error"),
+    "the next element": ("list(b = c(1.5, 2.5))", "{'b': [1.501, 2.5]}", {"rtol": {"b[2]": 0.01}}, "fail"),
+    "a lone label": ("list(best = c(m1 = 0.7))", "{'best': {'m2': 0.7}}", {}, "error"),
+    "a label's point": ("c(dose1.5 = 1, a = 2)", "{'dose15': 1, 'a': 2}", {}, "error"),
+    "another start": ("ts(3:4, start = 2001)", lambda: pd.Series([3, 4], [2002, 2003]), {}, "error"),
+    "another ranking": (
+        "data.frame(g = c('b', 'a'), v = 2:1)",
+        lambda: pd.DataFrame({"g": ["a", "b"], "v": [1, 2]}),
+        {},
+        "error",
+    ),
+    "swapped groups": (GROUPS, lambda: pd.DataFrame({"a": [*"xxyy"], "b": [*"pqpq"], "v": [1, 2, 3, 4]}), {}, "fail"),
+    "a last bit": ("cospi(0.5)", lambda: math.cos(math.pi / 2), {}, "inconclusive"),
+    "days": ('as.Date("2024-03-05") - as.Date("2024-03-01")', "4", {}, "inconclusive"),
+    "the port's solver": ("3 / 13", lambda: optimize.fminbound(lambda p: abs(p - 3 / 13), 0, 1), {}, "inconclusive"),
+    "no solver": ("3 / 13", "3 / 13 + 1e-6", {}, "fail"),
     "mostly raising": (
         "stopifnot(x < 2); x",
         "x if x < 2 else y",
@@ -97,6 +127,10 @@ def test_wrong_ports_do_not_pass(compare, r_code, port, keys, verdict):
         ("cat(8 / 22, TRUE)", "print(f'{8 / 22:.2f}', True)", "pass"),
         ("cat(0.3)", "print(0.34)", "fail"),
         ("cat(sprintf('%.2f', 8 / 22))", "print('0.35')", "fail"),
+        ("cat(round(0.3004, 3))", "print(0.341)", "fail"),
+        ("cat(signif(1234.56, 3))", "print(1234.56)", "inconclusive"),
+        ("cat(812.4471)", "print(812)", "inconclusive"),
+        ("cat('12.5% (n = 40)')", "print('87.5% (n = 40)')", "error"),
         ("cat(6)", "print(5)", "fail"),
         ("cat(1, TRUE)", "print(1, False)", "fail"),
         ("cat(10 / 21)", "print(0.5)", "inconclusive"),
@@ -106,6 +140,20 @@ def test_wrong_ports_do_not_pass(compare, r_code, port, keys, verdict):
 def test_printed_numbers(write, in_r, in_python, verdict):
     result = bp.check(write("s.R", in_r), write("s.py", in_python), outputs=["stdout"])
     assert result.verdict == verdict, result.summary
+
+
+def test_lockstep_takes_no_short_number_for_a_rounded_one(write):
+    sides = write("s.R", "cat(rnorm(1), 0.3)"), write("s.py", "import numpy\nprint(numpy.random.normal(), 0.34)")
+    assert bp.check(*sides, outputs=["stdout"], kind="lockstep").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("r_code", "port"),
+    [("sum(x - mean(x))", lambda x: 1e-8), ("mean(x >= 2.75)", lambda x: np.mean(x > 2.75))],
+)
+def test_a_coincidence_is_no_diagnosis(compare, r_code, port):
+    result = compare(r_code, port, **given([2.31, 1.87, 3.92, 2.75, 0.64, 1.18, 2.96, 3.33]))
+    assert (result.verdict, result.diagnoses) == ("fail", ())
 
 
 def test_a_printed_row_counter_is_named(write):
