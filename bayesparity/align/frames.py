@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.align.trees import Path, as_text, is_text, labels_of, leaf_at, same_array, take
+from bayesparity.align.trees import Path, as_text, is_text, labels_of, leaf_at, only_count, same_array, take
 from bayesparity.core.names import indexed
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SideError
@@ -144,6 +144,45 @@ def long_frames(runs: Sequence[Value], path: Path = ()) -> Iterator[tuple[Path, 
         texts = [np.char.add("" if is_text(keys[name]) else f"{name}=", as_text(keys[name])) for name in sorted(keys)]
         rows = [np.flatnonzero(group == one) for one in range(group.max() + 1)]
         yield path, Groups(keys, {tuple(str(text[some[0]]) for text in texts): some for some in rows})
+
+
+def joined(numbered: tuple[Value, Value], firsts: tuple[Value, Value], varies: Sequence[NDArray[np.bool_]]) -> Value:
+    """The port's numbered result, with each frame's rows in the reference's order where the same keys label both.
+
+    Args:
+        numbered: Each side's result as the numbers of its columns.
+        firsts: Each side's first run.
+        varies: For each side, by number, whether a column changes between runs. Keys are the ones that do not.
+    """
+    (mine, theirs), (my_first, their_first) = numbered, firsts
+    if not (isinstance(mine, Record) and isinstance(theirs, Record)):
+        return theirs
+    assert isinstance(my_first, Record) and isinstance(their_first, Record)
+    places = {name: (mine.names.index(name), at) for at, name in enumerate(theirs.names) if name and name in mine.names}
+    items = list(theirs.items)
+    if my_first.rows is None and their_first.rows is None:
+        for i, j in places.values():
+            items[j] = joined((mine.items[i], items[j]), (my_first.items[i], their_first.items[j]), varies)
+        return Record(theirs.names, tuple(items), theirs.rows)
+    frames = [_columns(Record(first.names, first.items, ())) for first in (my_first, their_first)]
+    lengths = {len(column.data) for frame in frames for column in frame.values()}
+    if not all(frames) or len(lengths) > 1 or any(one.rows and not only_count(one.rows) for one in (mine, theirs)):
+        return theirs
+
+    def is_fixed(item: Value, side: int) -> bool:
+        return isinstance(item, Array) and item.data.ndim == 1 and not varies[side][item.data.astype(np.intp)].any()
+
+    fixed = [name for name, (i, j) in places.items() if is_fixed(mine.items[i], 0) and is_fixed(items[j], 1)]
+    for keys in (fixed, [name for name in fixed if is_text(frames[0][name])]) if len(fixed) < len(places) else ():
+        rows = [list(zip(*(as_text(frame[name]).tolist() for name in keys), strict=True)) for frame in frames]
+        if keys and rows[0] != rows[1] and sorted(rows[0]) == sorted(rows[1]):
+            order = np.empty(len(rows[0]), np.intp)
+            order[sorted(range(len(order)), key=rows[0].__getitem__)] = sorted(
+                range(len(order)), key=rows[1].__getitem__
+            )
+            moved = (Array(one.data[order]) if isinstance(one, Array) and one.data.ndim else one for one in items)
+            return Record(theirs.names, tuple(moved), theirs.rows and mine.rows)
+    return theirs
 
 
 def counters(value: Value) -> Iterator[str]:

@@ -91,8 +91,12 @@ class Layout:
         self.survey, self.label, self.arrays = survey, label, arrays
         sizes = [math.prod(array.column_shape) for array in arrays]
         self.starts = np.cumsum([0, *sizes])
-        varying = [a.columns(s.varies).any(axis=(1, 2)) for a, s in zip(arrays, survey.leaves, strict=True)]
-        self.varies: NDArray[np.bool_] = np.concatenate([np.zeros(0, bool), *varying])
+        self.varies = self.flagged([leaf.varies for leaf in survey.leaves])
+
+    def flagged(self, masks: list[NDArray[np.bool_]]) -> NDArray[np.bool_]:
+        """By column, whether it holds an element that is flagged in its array's mask."""
+        found = [array.columns(mask).any(axis=(1, 2)) for array, mask in zip(self.arrays, masks, strict=True)]
+        return np.concatenate([np.zeros(0, bool), *found])
 
     def array_of(self, column: int) -> LeafLayout:
         return self.arrays[int(np.searchsorted(self.starts, column, "right")) - 1]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesparity.align.compare import DEFAULT_RTOL, for_output, same_shape
+from bayesparity.align.frames import joined
 from bayesparity.align.layout import Layout, layouts
 from bayesparity.align.outputs import RESULT, Pair, pair_outputs
 from bayesparity.align.survey import Survey
@@ -90,7 +91,9 @@ def make_plan(surveys: tuple[Survey, Survey], labels: tuple[str, str], matching:
 
 
 def _plan(both: tuple[Layout, Layout], matching: Matching) -> Plan:
-    pairs = pair_outputs(both[0].numbered(), both[1].numbered(), matching, (both[0].label, both[1].label))
+    numbered = both[0].numbered(), both[1].numbered()
+    port = joined(numbered, (both[0].survey.first, both[1].survey.first), [layout.varies for layout in both])
+    pairs = pair_outputs(numbered[0], port, matching, (both[0].label, both[1].label))
     groups: dict[tuple[int, ...], list[tuple[str, int, int]]] = {}
     fixed, misshapen = [], []
     for pair in pairs:

@@ -1,6 +1,7 @@
 """What a side's first few runs show about the shape of its result."""
 
 import dataclasses
+import time
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -32,6 +33,11 @@ _SAMPLED = 400
 _MOST_LANES = 50
 _FALSE_ALARM = 1e-4
 LONGEST_BY_PLACE = 2000
+_WATCHED_RUNS = 768
+_WATCHED_SECONDS = 2.0
+
+Watched = tuple[int, list[NDArray[np.bool_]]]
+"""How many runs were seen, and by leaf the elements that changed in them though not in the survey."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +88,8 @@ class Runs:
         self._printing: Value | None = None
         self._surveyed: Survey | None = None
         self._groups: dict[Path, Groups] = {}
+        self._seen, self._seconds_a_run = 0, 0.0
+        self._changed: dict[Path, NDArray[np.bool_]] = {}
 
     @property
     def survey(self) -> Survey:
@@ -96,7 +104,46 @@ class Runs:
         return list(self.values(0, 2))
 
     def values(self, start: int, stop: int) -> Iterator[Value]:
-        return (tidy(_widened(value, self._groups, True)) for value in self._returned(start, stop))
+        for run, returned in enumerate(self._returned(start, stop)):
+            value = tidy(_widened(returned, self._groups, True))
+            if self._surveyed and start + run >= self._seen:
+                self._seen = start + run + 1
+                self._note_changes(self._surveyed, value)
+            yield value
+
+    def _note_changes(self, survey: Survey, value: Value) -> None:
+        for leaf in (leaf for leaf in survey.leaves if not leaf.varies.all()):
+            first, now = leaf_at(survey.first, leaf.path), leaf_at(value, leaf.path)
+            changed = ~leaf.varies
+            if first is not None and now is not None and now.data.shape == first.data.shape:
+                a, b = numbers(first), numbers(now)
+                changed = changed & (a != b) & ~(np.isnan(a) & np.isnan(b))
+            self._changed[leaf.path] = changed | self._changed.get(leaf.path, False)
+
+    def watched(self) -> Watched:
+        masks = [self._changed.get(leaf.path, np.zeros_like(leaf.varies)) for leaf in self.survey.leaves]
+        return max(self._seen, SURVEY_RUNS), [np.asarray(mask) for mask in masks]
+
+    def watch(self) -> Watched:
+        """After as many more runs as are cheap."""
+        affordable = int(_WATCHED_SECONDS / max(self._seconds_a_run, 1e-9))
+        for _ in self.values(SURVEY_RUNS, max(SURVEY_RUNS, min(_WATCHED_RUNS, affordable))):
+            pass
+        return self.watched()
+
+    def look_for_rare_changes(self) -> bool:
+        """Whether more runs of a side that draws change what the survey found fixed. The survey is then corrected."""
+        survey = self.survey
+        if not survey.drew or all(leaf.varies.all() for leaf in survey.leaves):
+            return False
+        self._seen, masks = self.watch()
+        self._changed = {}
+        if not any(mask.any() for mask in masks):
+            return False
+        pairs = zip(survey.leaves, masks, strict=True)
+        found = tuple(dataclasses.replace(leaf, varies=np.asarray(leaf.varies | mask)) for leaf, mask in pairs)
+        self._surveyed = dataclasses.replace(survey, leaves=found, repeats=False)
+        return True
 
     def shaped(self, error: Value) -> Value:
         """Something laid out as the side's own result is, such as its rounding error, laid out as `values` are."""
@@ -128,7 +175,9 @@ class Runs:
                 np.any(np.abs(leaf.data - leaf.data.round(6)) > 0) for _, _, leaf in leaves(first) if not is_text(leaf)
             )
         if self.drew or not precise or not same(first, second):
+            start = time.perf_counter()
             self._keep(SURVEY_RUNS)
+            self._seconds_a_run = (time.perf_counter() - start) / SURVEY_RUNS
         survey = self.survey_so_far()
         self._constant = survey.repeats and not self.drew
         return survey

@@ -42,6 +42,8 @@ class Judgement:
     departure: Fact | None = None
     location: Location | None = None
     listings: tuple[Listing, ...] = ()
+    passes_repaired: bool = False
+    """Whether the port passed the whole check once the fault that `known` names was undone. Only for draws."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ Each run is centred on itself. If no place matters, the profiles of two runs are
 within a run depend on each other, so the spread between runs is again the only error that is needed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import special
@@ -14,9 +14,10 @@ from bayesparity.stats.tally import Floats
 _FALSE_ALARM = 1e-6
 _FINEST = 256
 """The most stretches that an axis is cut into."""
-_STRETCH_SHARE = 2e-4
-_SCATTERED_SHARE = 5e-3
-"""The shares of the variance that one stretch, or all places together, must explain to matter."""
+_LONGEST_PERIOD = 12
+RESOLUTION = 0.02
+_SCATTERED_TIMES = 24
+"""How many times more of the variance all places together must explain to matter than one group of them must."""
 _SCATTERED_ERRORS = 7.0
 _SERIAL_ERRORS = 5.0
 _FAR = 0.4
@@ -32,8 +33,34 @@ def scores(runs: Floats) -> Floats:
     return np.concatenate([ranks, ranks**2], axis=1)
 
 
-def place_matters(scored: Floats, false_alarm: float = _FALSE_ALARM) -> bool:
-    """Whether some stretch of the places stands out in run after run, or the places do so one by one."""
+def _least_share(resolution: float) -> float:
+    """Two thirds of the variance that each of two halves explains, when they are the resolution apart."""
+    return float(special.ndtri(0.5 + resolution / 2) ** 2 / 3)
+
+
+def _groups(centred: Floats, singly: bool) -> Iterator[tuple[Floats, Floats]]:
+    """The sums and sizes of groups of places: stretches, and every so-manyth place, as a recycled vector gives."""
+    length = centred.shape[2]
+    cuts = {min(2**power, length) for power in range(1, _FINEST.bit_length())}
+    for count in sorted(cuts | {length} if singly else cuts):
+        starts = np.arange(count) * length // count
+        yield np.add.reduceat(centred, starts, axis=2), np.diff(starts, append=length).astype(float)
+    for period in range(2, min(_LONGEST_PERIOD, length // 2) + 1):
+        sums = np.stack([centred[..., phase::period].sum(axis=2) for phase in range(period)], axis=2)
+        yield sums, np.bincount(np.arange(length) % period).astype(float)
+
+
+def place_matters(
+    scored: Floats, false_alarm: float = _FALSE_ALARM, resolution: float = RESOLUTION, singly: bool = False
+) -> bool:
+    """Whether some group of the places stands out in run after run, or all of them do a little.
+
+    Args:
+        scored: From `scores`.
+        false_alarm: The chance of finding a group where there is none.
+        resolution: The gap in probability between two halves that must matter.
+        singly: Whether one place alone is a group.
+    """
     runs, lanes, length = scored.shape
     if runs < 3 or length < 2:
         return False
@@ -41,24 +68,22 @@ def place_matters(scored: Floats, false_alarm: float = _FALSE_ALARM) -> bool:
     spread = centred.std(axis=(0, 2), keepdims=True)
     centred = np.divide(centred, spread, out=np.zeros_like(centred), where=spread > 1e-12)
     noise = centred.var(axis=0, ddof=1).mean(axis=1, keepdims=True)
-    cuts = sorted({min(2**power, length) for power in range(1, _FINEST.bit_length())})
-    for count in cuts:
-        starts = np.arange(count) * length // count
-        widths = np.diff(starts, append=length)
-        means = np.add.reduceat(centred, starts, axis=2) / widths
+    groupings, floor = list(_groups(centred, singly)), _least_share(resolution)
+    for sums, widths in groupings:
+        means, count = sums / widths, len(widths)
         # Discrete values can coincide in a few runs, so no stretch is taken to vary less than the average one,
         # or than independent values would.
         variance = means.var(axis=0, ddof=1)
         least = np.maximum(variance.mean(axis=1, keepdims=True), noise * (1 / widths - 1 / length))
         variance = np.maximum(variance, least)
-        limit = special.stdtrit(runs - 1, false_alarm / (2 * len(cuts) * count * lanes))
+        limit = special.stdtrit(runs - 1, false_alarm / (2 * len(groupings) * count * lanes))
         squares = means.mean(axis=0) ** 2
-        if ((squares * runs > limit**2 * variance) & (squares * widths / length > _STRETCH_SHARE)).any():
+        if ((squares * runs > limit**2 * variance) & (squares * widths / length > floor)).any():
             return True
-    return _scattered(centred)
+    return _scattered(centred, _SCATTERED_TIMES * floor)
 
 
-def _scattered(centred: Floats) -> bool:
+def _scattered(centred: Floats, floor: float) -> bool:
     """The mean product of different runs, against its spread when the runs are turned round against each other."""
     runs, _, length = centred.shape
     spectra = np.fft.fft(centred)
@@ -69,7 +94,7 @@ def _scattered(centred: Floats) -> bool:
     freedom = np.maximum(variances.sum(axis=1) ** 2 / np.maximum((variances**2).sum(axis=1), 1e-300), 1)
     limit = (special.chdtri(freedom, special.ndtr(-_SCATTERED_ERRORS)) - freedom) / np.sqrt(2 * freedom)
     share = products / (runs * (runs - 1) / 2 * length**2)
-    return bool(((products > limit * np.sqrt(variances.sum(axis=1))) & (share > _SCATTERED_SHARE)).any())
+    return bool(((products > limit * np.sqrt(variances.sum(axis=1))) & (share > floor)).any())
 
 
 def memory(scored: Floats) -> float:
@@ -82,18 +107,23 @@ def memory(scored: Floats) -> float:
     return (1 + correlation) / max(1 - correlation, 1e-6) if is_clear else 0.0
 
 
-def is_exchangeable(runs: Floats, partners: Sequence[Floats] = ()) -> bool:
+def is_exchangeable(
+    runs: Floats, partners: Sequence[Floats] = (), resolution: float = RESOLUTION, is_chain: bool = False
+) -> bool:
     """Leaving out as much of the start as a chain needs to forget it.
 
     Args:
         runs: Values shaped (runs, lanes, places).
         partners: Other quantities of that shape. How the values depend on them must not change with place either.
+        resolution: As for `place_matters`.
+        is_chain: Whether another quantity of the same runs remembers its past, so that this one may have a start too.
     """
     scored, (_, lanes, length) = scores(runs), runs.shape
     ranks = scored[:, :lanes]
     scored = np.concatenate([scored, *(ranks * scores(other)[:, :lanes] for other in partners)], axis=1)
-    start = min(5, 1 + length // 500)
+    constant = int((runs == runs[:1]).all(axis=(0, 1))[: length // 2].cumprod().sum())
+    start = max(constant, min(5, 1 + length // 500) * is_chain)
     if time := memory(scored):
         arrived = int((np.abs(ranks.mean(axis=0)) < _FAR).all(axis=0).argmax())
         start = min(arrived + int(20 * time), length // 2)
-    return not place_matters(scored[..., start:])
+    return not place_matters(scored[..., start:], resolution=resolution, singly=not (time or is_chain))

@@ -81,6 +81,8 @@ class Rules:
     """One value a run. Its spread may be Monte Carlo error, so only a different centre fails it."""
     known: Flags
     """Declared to differ, so its failing does not end the search."""
+    spends_budget: bool = False
+    """Whether a pass must wait for the last look."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +126,9 @@ def decide(
     criteria = Criteria(rules.false_fail_rate / (count + 1), FALSE_PASS_RATE / count, rules.resolution, rules.tolerate)
     assessment = assess(grid, *tallies, criteria)
     decision = _look(grid, assessment, criteria, tallies, rules, last=False)
+    movable = [side for side in (0, 1) if stage.at[side] + 1 < len(looks[side])]
+    if decision.verdict == "pass" and rules.spends_budget and movable:
+        return Stage((stage.at[0] + (0 in movable), stage.at[1] + (1 in movable)))
     if decision.verdict != "inconclusive":
         return decision
     # More runs cannot remove a start-up bias, so stop once it has stood through two looks and nothing else is open.
@@ -132,7 +137,6 @@ def decide(
         return decision
     unsettled = decision.open if decision.open.any() else slice(None)
     variances = [float(side.variance[unsettled].max()) for side in (assessment.reference, assessment.port)]
-    movable = [side for side in (0, 1) if stage.at[side] + 1 < len(looks[side])]
     # More runs of a side help only while its error is a real part of the whole.
     ahead = [side for side in movable if variances[side] > variances[1 - side] / 16]
     worthwhile = [side for side in ahead if variances[side] > variances[1 - side] / 4] or ahead

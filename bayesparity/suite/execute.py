@@ -113,6 +113,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
         helpers = {key: side for key, side in opened.items() if key not in (REFERENCE, PORT)}
         progress("loading")
         descriptions: dict[str, Description] = {}
+        passes_repaired = False
         with contextlib.suppress(MissingEvidence):
             descriptions = _describe(opened)
         try:
@@ -120,7 +121,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
             if kind_of(entry) not in _LEARNS_ARGUMENTS:
                 _refuse_unused(entry, spec, descriptions)
             judgement = spec.kind.check(Sides(opened.get(REFERENCE), opened.get(PORT), helpers), spec.options, context)
-            result = worded(judgement)
+            result, passes_repaired = worded(judgement), judgement.passes_repaired
             descriptions = _describe(opened)
             _refuse_unused(entry, spec, descriptions)
         except BayesParityError as error:
@@ -135,7 +136,9 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     scope = map(sentence, _left_out(spec, notes))
     data = hash_files(spec.data_files, entry.folder)
     one_sided = list(_one_sided(spec, descriptions))
-    result = unsettled_by_age(result, known, opened.values(), settings.recordings) or apply_known(result, known)
+    result = unsettled_by_age(result, known, opened.values(), settings.recordings) or apply_known(
+        result, known, passes_repaired
+    )
     # An argument that misses one side, under another name there, is the likeliest cause of a difference.
     caution = [note.text for note in one_sided if result.verdict == "fail"]
     return dataclasses.replace(

@@ -8,6 +8,8 @@ from bayesparity.results import CheckResult
 from bayesparity.suite.spec import Known
 
 _OF_A_REQUEST = ("rate-for-scale", "variance-for-sd", "parameter-offset")
+_DIAGNOSED_IN_PART = ("distribution", "lockstep")
+"""Kinds that try a diagnosis on one quantity's first runs or on one tape, which is less than a pass needs."""
 
 
 def _takes_two(result: CheckResult, name: str) -> bool:
@@ -16,8 +18,14 @@ def _takes_two(result: CheckResult, name: str) -> bool:
     return result.kind != "values" and len(codes) > 1 and any(code in _OF_A_REQUEST for code in codes)
 
 
-def apply_known(result: CheckResult, known: Known | None) -> CheckResult:
-    """`known` only where the check fails in just the declared way. A pass, or another failure, is a fail."""
+def apply_known(result: CheckResult, known: Known | None, passes_repaired: bool) -> CheckResult:
+    """`known` only where the check fails in just the declared way. A pass, or another failure, is a fail.
+
+    Args:
+        result: As the check gave it.
+        known: The failure that the suite declares.
+        passes_repaired: As in `Judgement`.
+    """
     if known is None or result.verdict == "error":
         return result
     differing = list(dict.fromkeys(finding.quantity for finding in result.findings))
@@ -37,6 +45,8 @@ def apply_known(result: CheckResult, known: Known | None) -> CheckResult:
         )
     elif unexplained:
         problem = f"It is declared `known` as {known.code}, which does not explain {listing(unexplained)}."
+    elif known.code and result.kind in _DIAGNOSED_IN_PART and not passes_repaired:
+        problem = f"It is declared `known` as {known.code}, but with that undone it was not seen to pass the check."
     else:
         return dataclasses.replace(
             result, verdict="known", known_reason=known.reason, scope=(*result.scope, *unchecked)

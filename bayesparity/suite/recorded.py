@@ -54,7 +54,7 @@ def unsettled_by_age(
     gaps = [gap for side in sides if isinstance(side, Player) for gap in side.gaps.items()]
     if not gaps or folder is None or result.verdict == "error":
         return None
-    fails = result.verdict == "fail" and apply_known(result, known).verdict == "fail"
+    fails = result.verdict == "fail" and apply_known(result, known, passes_repaired=True).verdict == "fail"
     if fails and not any(bears_on_a_fail for _, bears_on_a_fail in gaps):
         return None
     summary = f"The recording was made by an earlier bayesparity, and cannot settle this check: {min(gaps)[0]}."

@@ -76,7 +76,7 @@ def test_a_recording_from_the_first_release_serves_without_r_under_any_seed(tmp_
     assert {name: one["verdict"] for name, one in checks.items()} == dict.fromkeys(CHECKS, "pass") | lacking, (
         done.stdout
     )
-    assert all("lacks `distribution.uneven`" in checks[name]["summary"] for name in lacking)
+    assert all("lacks `distribution.places`" in checks[name]["summary"] for name in lacking)
     assert "come from a recording" in " ".join(done.stdout.split())
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bayesparity.checks import distribution, lockstep, values
 from bayesparity.checks.automatic import recorded
 from bayesparity.checks.automatic.facts import SeenBy
-from bayesparity.checks.distribution.facts import LockstepNotTried
+from bayesparity.checks.distribution.facts import LockstepNotTried, Obstacle, Unsettled
 from bayesparity.core.check import Context, Sides
 from bayesparity.core.judgement import Judgement
 from bayesparity.core.side import runs_code
@@ -53,7 +53,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     recorded.ask_for_tapes(sides, exact_options, context)
     if result.verdict == "fail":
         is_unexplained = all(one.code in FITTED for one in result.diagnoses)
-        if not (is_unexplained or context.locate):
+        if result.passes_repaired or not (is_unexplained or context.locate):
             return result
         exact = _in_full(sides, exact_options, context)
         return _at_line(_explained(result, exact) if is_unexplained else result, exact)
@@ -63,9 +63,17 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         exact = _in_full(sides, exact_options, context)
         if exact.verdict == "pass":
             return _beside(exact, result)
-    elif exact.verdict == "fail" and GiveSameData() not in result.next_step:
+    elif exact.verdict == "fail" and not _may_differ(result):
+        if context.known_code:
+            exact = replace(exact, passes_repaired=_in_full(sides, exact_options, context).passes_repaired)
         return _beside(_at_line(exact, _in_full(sides, exact_options, context)) if context.locate else exact, result)
     return _beside(result, exact)
+
+
+def _may_differ(result: Judgement) -> bool:
+    """Whether a right port could return other draws: of other data, or with other weights."""
+    is_weighted = any(isinstance(one, Unsettled) and one.obstacle is Obstacle.WEIGHTED for one in result.reasons)
+    return is_weighted or GiveSameData() in result.next_step
 
 
 def _for_statistics(options: Options, replay: lockstep.Replay, alone: bool, sides: Sides) -> Options:
@@ -98,7 +106,9 @@ def _explained(result: Judgement, exact: Judgement) -> Judgement:
     if exact.verdict != "fail" or not causes:
         return result
     notes = (SeenBy(exact.kind, (exact.findings[0].fact,)), *result.notes)
-    return replace(result, diagnoses=causes, excerpts=exact.excerpts, notes=notes)
+    return replace(
+        result, diagnoses=causes, excerpts=exact.excerpts, notes=notes, passes_repaired=exact.passes_repaired
+    )
 
 
 def _at_line(result: Judgement, exact: Judgement) -> Judgement:

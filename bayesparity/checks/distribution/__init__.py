@@ -13,7 +13,7 @@ from bayesparity.align.plan import MOST_QUANTITIES, Plan, TooManyQuantities, mak
 from bayesparity.align.survey import Runs
 from bayesparity.align.trees import leaves
 from bayesparity.checks.distribution import display, explain, facts, recorded, undecided
-from bayesparity.checks.distribution.fixed import compare_fixed
+from bayesparity.checks.distribution.fixed import compare_fixed, seldom_changing
 from bayesparity.checks.distribution.sampling import Sampler, shared_grid
 from bayesparity.core.check import Context, Sides, together
 from bayesparity.core.judgement import Fact, Judgement
@@ -21,10 +21,9 @@ from bayesparity.core.names import listing
 from bayesparity.core.values import Law
 from bayesparity.diagnose.facts import GiveSameData
 from bayesparity.diagnose.marginals import exact_laws
-from bayesparity.diagnose.rules import UNDO
 from bayesparity.errors import SuiteError
 from bayesparity.stats.staged import FIRST_RUNS, MOST_RUNS, Decision, Rules, Stage, decide
-from bayesparity.stats.tally import Tally
+from bayesparity.stats.tally import Grid, Tally
 
 Resolution = Annotated[float, Field(gt=0, le=0.5)]
 Tolerated = Annotated[float, Field(ge=0, le=0.5)]
@@ -87,16 +86,40 @@ def _refuse_too_many_early(runs: tuple[Runs, Runs], context: Context) -> None:
 
 
 def planned(runs: tuple[Runs, Runs], context: Context) -> Plan:
-    return make_plan((runs[0].survey, runs[1].survey), (runs[0].side.label, runs[1].side.label), context.matching)
+    def plan() -> Plan:
+        return make_plan((runs[0].survey, runs[1].survey), (runs[0].side.label, runs[1].side.label), context.matching)
+
+    first = plan()
+    if not (first.fixed or recorded.needs_draws_anyway(runs[0].side)):
+        return first
+    return plan() if any(together(runs[0].look_for_rare_changes, runs[1].look_for_rare_changes)) else first
 
 
 def check_runs(plan: Plan, runs: tuple[Runs, Runs], sides: Sides, options: Options, context: Context) -> Outcome:
+    judgement, objects = _compare(plan, runs, sides, options, context)
+    watched = {side: recorded.watched(one) for side, one in enumerate(runs) if one.survey.drew}
+    if not (plan.fixed and watched):
+        return Outcome(judgement, objects)
+    stands = judgement.verdict != "fail" or bool(context.known)
+    if stands and (changed := seldom_changing(plan, watched, context.matching.roles)):
+        unsettled = dataclasses.replace(
+            judgement, verdict="inconclusive", reasons=(changed,), next_step=(facts.WayRound(changed),)
+        )
+        return Outcome(unsettled, True)
+    bound = facts.SameInEveryRun(min(count for count, _ in watched.values()))
+    others = (fact for fact in judgement.resolution if fact != facts.NothingRandom())
+    return Outcome(dataclasses.replace(judgement, resolution=(*others, bound)), objects)
+
+
+def _compare(plan: Plan, runs: tuple[Runs, Runs], sides: Sides, options: Options, context: Context) -> Outcome:
     fixed = compare_fixed(plan, runs[0], options, context.known)
     notes = (*plan.notes(), *fixed.notes)
     if not plan.blocks or (fixed.findings and not context.known and not recorded.needs_draws_anyway(runs[0].side)):
         if not (plan.fixed or fixed.findings):
             raise SuiteError("Nothing was compared: the sides returned no values in common.")
-        return Outcome(dataclasses.replace(fixed, notes=notes), fixed.verdict != "pass")
+        return Outcome(
+            dataclasses.replace(fixed, notes=notes, passes_repaired=not plan.blocks), fixed.verdict != "pass"
+        )
     drawn, objects = _compare_draws(plan, runs, exact_laws(sides.helpers.get("truth")), options, context)
     is_declared = all(for_output(dict.fromkeys(context.known, True), one.quantity, False) for one in drawn.findings)
     overrules = fixed.verdict != "pass" and (drawn.verdict == "pass" or (drawn.verdict == "fail" and is_declared))
@@ -130,44 +153,37 @@ def _compare_draws(
     grid = shared_grid(reference, port)
     recorded.ask_for_every_stage(runs[0].side, reference.looks, lambda stage: reference.tally(grid, stage))
 
-    def tallies(stage: Stage) -> tuple[Tally, Tally]:
-        return together(lambda: reference.tally(grid, stage.at[0]), lambda: port.tally(grid, stage.at[1]))
-
     rules = _rules(plan, options, context)
-    decision: Decision | Stage = Stage()
-    while isinstance(decision, Stage):
-        decision = decide(grid, (reference.looks, port.looks), decision, tallies(decision), rules)
-    marginals = together(reference.marginals, port.marginals)
+    evidence = _decided(plan, grid, (reference, port), rules)
+    decision, marginals = evidence.decision, evidence.marginals
     if not any(np.isfinite(marginal.quantiles).any() for side in marginals for marginal in side):
         raise SuiteError("Nothing was compared: neither side's draws are finite.")
-    evidence = explain.Evidence(plan.names, grid, decision, (reference, port), marginals)
     findings = tuple(explain.findings(evidence, exact))
     made = 1 if reference.single else decision.tallies[0].runs, 1 if port.single else decision.tallies[1].runs
-    verdict, objection = decision.verdict, undecided.objection(evidence)
-    recorded.ask_for_uneven(runs[0].side, reference.uneven)
-    if verdict != "fail":
-        objection = objection or undecided.shared_within_runs(evidence)
+    verdict = decision.verdict
+    recorded.ask_for_axes(runs[0].side, lambda: (reference.uneven(options.resolution), reference.serial()))
+    objection = None if verdict == "fail" else undecided.objection(evidence)
     objects = bool(findings or objection)
-    if verdict == "pass" and (objection := objection or undecided.untested(evidence, plan)):
+    if verdict == "pass" and (objection := objection or undecided.untested(evidence, plan, options.resolution)):
         verdict = "inconclusive"
     reason: Fact
     next_step: Fact | None = None
     diagnoses = tuple(explain.diagnoses(evidence)) if findings else ()
+    passes_repaired = verdict == "pass"
     is_declared = verdict == "fail" and not (decision.failed & ~rules.known).any()
-    if is_declared and (undo := UNDO.get(context.known_code or "")) and not port.single:
-        # A diagnosis is tried only on the runs so far. To be excused, the repaired draws must pass in full.
+    if is_declared and context.known_code and (repair := explain.repair_for(evidence, context.known_code)):
         repaired = sampler(1)
-        flags = np.split(decision.failed, np.cumsum([len(block.names) for block in plan.blocks])[:-1])
-        repaired.repair = lambda run: [np.where(f[:, None, None], undo(b), b) for f, b in zip(flags, run, strict=True)]
-        strict = dataclasses.replace(rules, known=np.zeros_like(rules.known))
-        after: Decision | Stage = Stage()
-        while isinstance(after, Stage):
-            both = reference.tally(grid, after.at[0]), repaired.tally(grid, after.at[1])
-            after = decide(grid, (reference.looks, repaired.looks), after, both, strict)
-        if after.verdict != "pass":
-            diagnoses = tuple(one for one in diagnoses if one.code != context.known_code)
+        repaired.repair = repair
+        after = _decided(
+            plan, grid, (reference, repaired), dataclasses.replace(rules, known=np.zeros_like(rules.known))
+        )
+        passes_repaired = after.decision.verdict == "pass" and not (
+            undecided.objection(after) or undecided.untested(after, plan, options.resolution)
+        )
     if verdict != "pass" and (simulating := explain.simulating(evidence, (runs[0].side, runs[1].side))):
         verdict, findings, reason, next_step = "inconclusive", (), simulating, GiveSameData()
+    elif verdict == "fail" and (weighted := undecided.weighted(evidence, plan, context.matching.roles)):
+        verdict, findings, reason, next_step = "inconclusive", (), weighted, facts.WayRound(weighted)
     elif verdict == "inconclusive":
         reason, next_step = (
             (objection, facts.WayRound(objection)) if objection else undecided.shortfall(evidence, rules)
@@ -184,7 +200,7 @@ def _compare_draws(
         verdict,
         (reason,),
         resolution=(facts.Resolution(next(sizes), next(sizes), float(rules.tolerate.max())),),
-        scope=tuple(undecided.scope(evidence, plan)),
+        scope=(*undecided.scope(evidence, plan), *(undecided.read_as_chains(evidence) if verdict == "pass" else ())),
         next_step=(next_step,) if next_step else (),
         findings=findings,
         diagnoses=diagnoses if findings else (),
@@ -197,8 +213,25 @@ def _compare_draws(
             "runs": sum(made),
             "draws": int(sum(tally.draws.max() for tally in decision.tallies)),
         },
+        passes_repaired=passes_repaired,
     )
     return Outcome(judgement, objects)
+
+
+def _decided(plan: Plan, grid: Grid, samplers: tuple[Sampler, Sampler], rules: Rules) -> explain.Evidence:
+    reference, port = samplers
+
+    def tallies(stage: Stage) -> tuple[Tally, Tally]:
+        return together(lambda: reference.tally(grid, stage.at[0]), lambda: port.tally(grid, stage.at[1]))
+
+    marginals = together(reference.marginals, port.marginals)
+    # One value a run that seldom changes agrees with any other such until the runs are many.
+    rare = any(one.in_runs and one.quantiles[2] == one.quantiles[-3] for side in marginals for one in side)
+    rules = dataclasses.replace(rules, spends_budget=rare)
+    decision: Decision | Stage = Stage()
+    while isinstance(decision, Stage):
+        decision = decide(grid, (reference.looks, port.looks), decision, tallies(decision), rules)
+    return explain.Evidence(plan.names, grid, decision, samplers, marginals)
 
 
 def _rules(plan: Plan, options: Options, context: Context) -> Rules:

@@ -1,5 +1,6 @@
 """Findings and diagnoses for a distribution check."""
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,7 +18,7 @@ from bayesparity.diagnose.marginals import CURVE, Marginal
 from bayesparity.diagnose.rules import Case, Repair, diagnose, not_mixing
 from bayesparity.results import Diagnosis
 from bayesparity.stats.staged import Decision
-from bayesparity.stats.tally import POINTS, Floats, Grid
+from bayesparity.stats.tally import POINTS, Floats, Grid, Run
 from bayesparity.stats.twosample import Flags, assess
 
 _MOST_PAIRS = 20
@@ -139,6 +140,26 @@ def _stuck(evidence: Evidence, quantity: int) -> str:
     return evidence.labels[int(evidence.decision.tallies[1].frozen_runs[quantity] > 0)]
 
 
+def repair_for(evidence: Evidence, code: str) -> Callable[[Run], Run] | None:
+    """What undoes the fault of this code in every quantity that failed, if it was seen to do so in the runs so far."""
+    comparison, failed = _DrawComparison(evidence), [evidence.names[quantity] for quantity in evidence.failed()]
+    found = diagnose(comparison, failed)
+    repairs: dict[str, Repair] = {}
+    for name in failed:
+        codes = [one.code for one in found if one.quantity == name]
+        if code not in codes:
+            return None
+        # Each rule reports the repairs that agreed, in the order in which it tried them.
+        repairs[name] = comparison.agreed[name][codes.index(code)]
+
+    def repair(run: Run) -> Run:
+        case = Case(dict(zip(evidence.names, itertools.chain(*run), strict=True)), {})
+        rows = (repairs[name](case) if name in repairs else case.outputs[name] for name in evidence.names)
+        return [np.stack([np.resize(next(rows), block.shape[1:]) for _ in block]) for block in run]
+
+    return repair
+
+
 def diagnoses(evidence: Evidence) -> Iterator[Diagnosis]:
     assessment, names = evidence.decision.assessment, evidence.names
     frozen = [quantity for quantity in evidence.failed() if assessment.frozen[quantity]]
@@ -161,6 +182,7 @@ class _DrawComparison:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.labels, self.names = evidence, evidence.labels, evidence.names
         self.index = {name: quantity for quantity, name in enumerate(evidence.names)}
+        self.agreed: dict[str, list[Repair]] = {}
         port = evidence.samplers[1]
         draws = {self.names[quantity]: port.draws_of(quantity, port.kept) for quantity in evidence.failed()}
         self.cases = [Case({name: runs[i] for name, runs in draws.items()}, {}) for i in range(len(port.kept))]
@@ -172,7 +194,10 @@ class _DrawComparison:
         reference = evidence.decision.tallies[0].only(evidence.grid, quantity)
         after = assess(grid, reference, repaired, evidence.decision.criteria.only(quantity))
         smaller = np.abs(after.gap).max() < evidence.largest_gap(quantity) / 2
-        return bool(smaller and not (after.suspicious.any() or after.broken.any() or after.frozen.any()))
+        if not smaller or after.suspicious.any() or after.broken.any() or after.frozen.any():
+            return False
+        self.agreed.setdefault(name, []).append(repair)
+        return True
 
     def aligned(self, name: str) -> tuple[Floats, Floats]:
         mine, theirs = (side[self.index[name]].quantiles for side in self.evidence.marginals)

@@ -58,6 +58,9 @@ class Obstacle(Enum):
     NOT_EXCHANGEABLE = auto()
     SHARED_WITHIN_RUNS = auto()
     NOT_LINED_UP = auto()
+    SELDOM_CHANGES = auto()
+    SERIES = auto()
+    WEIGHTED = auto()
 
 
 @dataclass(frozen=True)
@@ -144,3 +147,19 @@ class Misshapen(Fact):
 class Repeats(Fact):
     name: str
     label: str
+
+
+@dataclass(frozen=True)
+class SameInEveryRun(Fact):
+    """What bounds the fixed outputs of a side that draws."""
+
+    runs: int
+
+
+@dataclass(frozen=True)
+class ReadAsChain(Fact):
+    """Outputs whose serial dependence differs, with the lag-1 autocorrelations of the first."""
+
+    labels: Labels
+    names: tuple[str, ...]
+    correlations: tuple[float, float]

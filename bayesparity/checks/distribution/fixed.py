@@ -1,16 +1,16 @@
 """The outputs of a distribution check that are not random: grids, exact values, and shapes."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from bayesparity.align.compare import ToleranceOptions
+from bayesparity.align.compare import ToleranceOptions, for_output
 from bayesparity.align.outputs import Pair
 from bayesparity.align.plan import Plan, fixed_pair
 from bayesparity.align.precision import Floats, Precision, Probe, flat, with_places
 from bayesparity.align.printed import with_printed_numbers
-from bayesparity.align.survey import Runs
+from bayesparity.align.survey import Runs, Watched
 from bayesparity.align.trees import map_leaves
 from bayesparity.checks.distribution import facts, recorded
 from bayesparity.checks.values import recorded as recorded_values
@@ -61,6 +61,17 @@ def compare_fixed(plan: Plan, reference: Runs, options: ToleranceOptions, known:
         findings=tuple(Difference(name, fact) for name, fact in problems.items()),
         diagnoses=tuple(diagnoses),
     )
+
+
+def seldom_changing(plan: Plan, watched: Mapping[int, Watched], roles: Mapping[str, str]) -> facts.Unsettled | None:
+    """An output that was compared as fixed, and then changed in a later run of a side."""
+    for side, (_, masks) in watched.items():
+        changed = plan.layouts[side].flagged(masks)
+        for pair in plan.fixed:
+            columns = (pair.reference, pair.port)[side].data.astype(np.intp)
+            if changed[columns].any() and for_output(roles, pair.name, None) != "fixed":
+                return facts.Unsettled(facts.Obstacle.SELDOM_CHANGES, (pair.name,), (plan.layouts[side].label,))
+    return None
 
 
 def _repeating(plan: Plan) -> Iterator[tuple[str, str]]:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bayesparity.align.plan import Plan
-from bayesparity.align.survey import LeafSurvey, Runs, Survey
+from bayesparity.align.survey import LeafSurvey, Runs, Survey, Watched
 from bayesparity.core.side import Side
 from bayesparity.diagnose.marginals import Marginal
-from bayesparity.recording.evidence import Evidence, is_direct, is_recording
+from bayesparity.recording.evidence import Evidence, is_direct, is_recording, is_replayed
 from bayesparity.recording.schema import Struct
+from bayesparity.stats.serial import Serial
 from bayesparity.stats.tally import Grid, Tally
 
 _SURVEY = Evidence(
@@ -20,7 +21,11 @@ _SURVEY = Evidence(
         Struct("distribution.leaf", LeafSurvey, "path varies ragged positional ordered copied", "uneven trending"),
     ),
 )
-_UNEVEN = Evidence("distribution.uneven")
+_WATCHED = Evidence("distribution.watched")
+_UNEVEN = Evidence("distribution.places")
+_SERIAL = Evidence(
+    "distribution.serial", (Struct("distribution.serial", Serial, "length runs correlations errors rebound spread"),)
+)
 _GRID = Evidence("distribution.grid", (Struct("distribution.grid", Grid, "thresholds block_sizes"),))
 _TALLY = Evidence(
     "distribution.tally", (Struct("distribution.tally", Tally, "runs sums trait_sums draws most_effective origin"),)
@@ -37,6 +42,21 @@ class SurveyedRuns(Runs):
     def take_survey(self) -> Survey:
         return _SURVEY.of(self.side, super().take_survey)
 
+    def watch(self) -> Watched:
+        return _watched(self, super().watch, "before")
+
+
+def watched(runs: Runs) -> Watched:
+    """Over all the runs that the check made."""
+    return _watched(runs, runs.watched, "after")
+
+
+def _watched(runs: Runs, compute: Callable[[], Watched], when: str) -> Watched:
+    """An older recording has seen only the runs of its survey, and the bound on a pass says so."""
+    if is_replayed(runs.side) and not _WATCHED.is_in(runs.side):
+        return runs.watched()
+    return _WATCHED.of(runs.side, compute, when=when)
+
 
 def can_glimpse(side: Side) -> bool:
     """Whether single runs can be looked at before the survey."""
@@ -49,10 +69,10 @@ def ask_for_noise(side: Side, plan: Plan, noise_of_fixed: Callable[[], object]) 
         noise_of_fixed()
 
 
-def ask_for_uneven(side: Side, uneven: Callable[[], list[int]]) -> None:
+def ask_for_axes(side: Side, test_axes: Callable[[], object]) -> None:
     """Another port may pass."""
     if is_recording(side):
-        uneven()
+        test_axes()
 
 
 def needs_draws_anyway(side: Side) -> bool:
@@ -89,8 +109,11 @@ class Draws:
     def tally(self, runs: int, compute: Callable[[], Tally]) -> Tally:
         return _TALLY.of(self.side, compute, layout=self.layout, runs=runs)
 
-    def uneven(self, compute: Callable[[], list[int]]) -> list[int]:
-        return _UNEVEN.for_a_pass(self.side, compute, layout=self.layout) or []
+    def uneven(self, compute: Callable[[], list[int]], resolution: float) -> list[int]:
+        return _UNEVEN.for_a_pass(self.side, compute, layout=self.layout, resolution=resolution) or []
+
+    def serial(self, compute: Callable[[], list[Serial | None]]) -> list[Serial | None]:
+        return _SERIAL.for_a_pass(self.side, compute, layout=self.layout) or []
 
     def marginals(self, compute: Callable[[], list[Marginal]]) -> list[Marginal]:
         return _MARGINALS.of(self.side, compute, layout=self.layout)

@@ -11,7 +11,8 @@ from bayesparity.align.survey import Runs
 from bayesparity.checks.distribution import recorded
 from bayesparity.core.check import together
 from bayesparity.diagnose.marginals import Marginal, marginal_of
-from bayesparity.stats.exchangeable import is_exchangeable, place_matters, scores
+from bayesparity.stats.exchangeable import RESOLUTION, is_exchangeable, memory, place_matters, scores
+from bayesparity.stats.serial import Serial, serial_dependence
 from bayesparity.stats.staged import stages, tally_of_one_run
 from bayesparity.stats.tally import Floats, Grid, Run, Tally, thresholds_for
 
@@ -41,6 +42,7 @@ class Sampler:
         """The runs so far, as many as fit in memory and at least the first stage."""
         self._evidence = recorded.Draws.read_by(runs.side, plan, side, self.looks[0])
         self._tallies: list[Tally] = []
+        self._serial: list[Serial | None] | None = None
         self._first = first
         self.arrays = [layout.array_of(column) for block in plan.blocks for column in block.columns[side]]
         """By quantity."""
@@ -74,23 +76,52 @@ class Sampler:
 
         return self._evidence.marginals(compute)
 
-    def uneven(self) -> list[int]:
+    def uneven(self, resolution: float) -> list[int]:
         """The quantities that were pooled along an inferred axis, which the runs so far do not find exchangeable."""
         inferred = [q for q, array in enumerate(self.arrays) if array.draws_inferred or array.chains_inferred]
-        return self._evidence.uneven(lambda: [q for q in inferred if self._is_uneven(q)]) if inferred else []
+        # A coarser resolution is for having fewer draws, and is no reason to pool what is seen to be different.
+        resolution = min(resolution, RESOLUTION)
 
-    def _is_uneven(self, quantity: int) -> bool:
+        def compute() -> list[int]:
+            is_chain = len(inferred) > 1 and any(memory(scores(self._tested(q))) for q in inferred[:_TESTED_PAIRS])
+            return [q for q in inferred if self._is_uneven(q, resolution, is_chain)]
+
+        return self._evidence.uneven(compute, resolution) if inferred else []
+
+    def serial(self) -> list[Serial | None]:
+        """By quantity, the dependence along its axis, where that axis was inferred."""
+
+        def compute() -> list[Serial | None]:
+            return [
+                serial_dependence(self._tested(q)) if array.draws_inferred and not array.is_sorted else None
+                for q, array in enumerate(self.arrays)
+            ]
+
+        if self._serial is None:
+            self._serial = self._evidence.serial(compute)
+        return self._serial
+
+    def _tested_runs(self, quantity: int) -> int:
+        return max(self.looks[0], _TESTED_DRAWS // (self.arrays[quantity].chains * self.arrays[quantity].draws))
+
+    def _tested(self, quantity: int) -> Floats:
+        """As (runs, chains, draws), with each run cut to the length of the shortest."""
+        runs = self.draws_of(quantity, self.kept[: self._tested_runs(quantity)])
+        length = min(run.shape[1] for run in runs)
+        return np.stack([run[:, -length:] for run in runs])
+
+    def _is_uneven(self, quantity: int, resolution: float, is_chain: bool) -> bool:
         array = self.arrays[quantity]
         if self.single:
             return array.draws_inferred and array.shares_randomness
-        count = max(self.looks[0], _TESTED_DRAWS // (array.chains * array.draws))
+        count = self._tested_runs(quantity)
         draws = self._lined_up(quantity, count)
         # Sorted draws hold nothing that their pool does not.
         if array.draws_inferred and not array.is_sorted:
             others = range(quantity + 1, len(self.arrays))
             alike = [q for q in others if (self.arrays[q].chains, self.arrays[q].draws) == (array.chains, array.draws)]
             partners = [self._lined_up(q, count) for q in alike[: max(1, _TESTED_PAIRS // len(self.arrays))]]
-            if not is_exchangeable(draws, [one for one in partners if one.shape == draws.shape]):
+            if not is_exchangeable(draws, [one for one in partners if one.shape == draws.shape], resolution, is_chain):
                 return True
         if not array.chains_inferred:
             return False

@@ -2,19 +2,23 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from bayesparity.align.compare import for_output
 from bayesparity.align.plan import Plan
 from bayesparity.checks.distribution import facts
 from bayesparity.checks.distribution.explain import Evidence
 from bayesparity.checks.distribution.facts import Obstacle, Unsettled
 from bayesparity.core.judgement import Fact
 from bayesparity.core.names import split_index
+from bayesparity.stats.serial import Serial
 from bayesparity.stats.staged import Rules
 from bayesparity.stats.twosample import Flags
 
+_WEIGHTS = re.compile(r"(?<![a-z])(log|l)?(w|wts?|weights?)$", re.IGNORECASE)
 _SHARED = 3.0
 """How many times the other side's error the runs must disagree by."""
 
@@ -37,10 +41,70 @@ def objection(evidence: Evidence) -> Unsettled | None:
         still = tuple(label for label, side in sides if not np.ptp(side[place].quantiles))
         return Unsettled(Obstacle.ONE_VALUE, spread[:1], still) if still else Unsettled(Obstacle.SPREAD, spread)
     drifting = _open(evidence, assessment.drifting)
-    return Unsettled(Obstacle.DRIFT, drifting) if drifting else None
+    if drifting:
+        return Unsettled(Obstacle.DRIFT, drifting)
+    return _changes_on_one_side(evidence) or _shared_within_runs(evidence) or _series(evidence)
 
 
-def shared_within_runs(evidence: Evidence) -> Unsettled | None:
+def _changes_on_one_side(evidence: Evidence) -> Unsettled | None:
+    """One value a run that only one side was ever seen to change, however seldom."""
+    tallies = evidence.decision.tallies
+    moments = [(tally.origin, *tally.trait(0)) for tally in tallies]
+    still = [np.sqrt(variance) <= 1e-6 * np.abs(origin + mean) for origin, mean, variance in moments]
+    for quantity in np.flatnonzero((still[0] != still[1]) & (evidence.decision.criteria.tolerate == 0)):
+        if all(side[quantity].in_runs for side in evidence.marginals):
+            label = evidence.labels[int(still[1][quantity])]
+            return Unsettled(Obstacle.ONE_VALUE, (evidence.names[quantity],), (label,))
+    return None
+
+
+def _other_dependence(evidence: Evidence) -> Iterator[tuple[str, Serial, Serial]]:
+    """Quantities that neither side declares to be draws, and whose serial dependence differs."""
+    reference, port = evidence.samplers
+    if any(a.draws_inferred and b.draws_inferred for a, b in zip(reference.arrays, port.arrays, strict=True)):
+        for name, mine, theirs in zip(evidence.names, reference.serial(), port.serial(), strict=False):
+            if mine and theirs and mine.differs_from(theirs):
+                yield name, mine, theirs
+
+
+def _series(evidence: Evidence) -> Unsettled | None:
+    """Two right samplers differ in autocorrelation, so only what an ordinary sampler would not give counts."""
+    for name, *both in _other_dependence(evidence):
+        if sides := tuple(label for label, one in zip(evidence.labels, both, strict=True) if not one.is_like_a_chain):
+            return Unsettled(Obstacle.SERIES, _outputs([name]), sides)
+    return None
+
+
+def read_as_chains(evidence: Evidence) -> Iterator[Fact]:
+    if found := sorted(_other_dependence(evidence), key=lambda one: -abs(one[1].lag_one - one[2].lag_one)):
+        names = tuple(name for name, _, _ in found)
+        yield facts.ReadAsChain(evidence.labels, names, (found[0][1].lag_one, found[0][2].lag_one))
+
+
+def weighted(evidence: Evidence, plan: Plan, roles: Mapping[str, str]) -> Unsettled | None:
+    """A vector beside other draws that is named like weights, or is positive and always has a sum or a mean of 1."""
+    for layout, sampler, marginals in zip(plan.layouts, evidence.samplers, evidence.marginals, strict=True):
+        normalised = {
+            array.path
+            for array, one in zip(sampler.arrays, marginals, strict=True)
+            if one.quantiles[0] >= 0
+            and one.statistics[1] > 0
+            and np.isclose(one.statistics[0], [1, 1 / array.draws], rtol=1e-9, atol=0).any()
+        }
+        for array in layout.arrays:
+            size = math.prod(array.shape)
+            is_beside = any(other is not array and other.chains * other.draws == size > 1 for other in sampler.arrays)
+            is_like = array.path in normalised or _WEIGHTS.search(array.name)
+            if is_beside and is_like and for_output(roles, array.name, None) is None:
+                return Unsettled(Obstacle.WEIGHTED, (array.name,), (layout.label,))
+        for name, array in zip(evidence.names, sampler.arrays, strict=True):
+            is_column = math.prod(array.column_shape) > 1 and array.draws > 1
+            if is_column and _WEIGHTS.search(name.rstrip("]")) and for_output(roles, name, None) is None:
+                return Unsettled(Obstacle.WEIGHTED, (name,), (layout.label,))
+    return None
+
+
+def _shared_within_runs(evidence: Evidence) -> Unsettled | None:
     """Exchangeable values can still share a parameter on one side only, which pooling the runs would hide."""
     if any(sampler.single for sampler in evidence.samplers):
         return None
@@ -51,10 +115,10 @@ def shared_within_runs(evidence: Evidence) -> Unsettled | None:
     return None
 
 
-def untested(evidence: Evidence, plan: Plan) -> Unsettled | None:
+def untested(evidence: Evidence, plan: Plan, resolution: float) -> Unsettled | None:
     """Something that a pass would have to take on trust."""
     for sampler in evidence.samplers:
-        if uneven := sampler.uneven():
+        if uneven := sampler.uneven(resolution):
             return Unsettled(Obstacle.NOT_EXCHANGEABLE, _outputs(evidence.names[q] for q in uneven), (sampler.label,))
     for blocks in itertools.combinations([block for block in plan.blocks if not block.statistic], 2):
         lengths = [[plan.layouts[side].array_of(block.columns[side][0]).draws for block in blocks] for side in (0, 1)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from bayesparity.align.compare import for_output
 from bayesparity.checks.lockstep import evidence, facts, obstacles, recorded, rounding
 from bayesparity.checks.lockstep.explain import explain
 from bayesparity.checks.lockstep.facts import Cause, Limit, Obstacle
@@ -28,11 +29,29 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     _, untaped = together(lambda: taped.record(0), lambda: _untaped(sides.both()[1], taped))
     recorded.ask_for_every_tape(taped)
     agreed: list[Trial] = []
-    for outcome in _replays(taped, untaped):
+    outcomes = _replays(taped, untaped)
+    for outcome in outcomes:
         if isinstance(outcome, Judgement):
-            return outcome
+            repaired = not agreed and _is_declared(outcome, context)
+            repaired = repaired and all(
+                isinstance(one, Judgement) and _is_declared(one, context) and one.diagnoses == outcome.diagnoses
+                for one in outcomes
+            )
+            return dataclasses.replace(outcome, passes_repaired=repaired)
         agreed.append(outcome)
     return passed(agreed)
+
+
+def _is_declared(result: Judgement, context: Context) -> bool:
+    """Whether undoing the fault that `known` names leaves nothing that differs on this tape."""
+    declared = dict.fromkeys(context.known, True)
+    undone = {one.quantity for one in result.diagnoses if one.code == context.known_code}
+    return result.verdict == "fail" and all(
+        one.quantity in undone
+        and for_output(declared, one.quantity, False)
+        and not isinstance(one.fact, Obstacle | facts.OtherDistributions)
+        for one in result.findings
+    )
 
 
 def _untaped(port: Side, taped: TapedSides) -> Value:

@@ -68,6 +68,14 @@ def _(fact: facts.Unsettled) -> str:
         Obstacle.NOT_LINED_UP: (
             f"{names} agree one by one, but their lengths differ in {sides}, so their dependence was not tested."
         ),
+        Obstacle.SELDOM_CHANGES: f"{names} was the same in the first runs of {sides}, but not in a later one.",
+        Obstacle.SERIES: (
+            f"The values of {names} agree when pooled, but depend on each other differently on the two sides, and in "
+            f"{sides} not as the draws of a long chain do."
+        ),
+        Obstacle.WEIGHTED: (
+            f"The draws differ, but {names} in {sides} may be importance weights, with which right draws can differ."
+        ),
     }[fact.obstacle]
 
 
@@ -92,6 +100,14 @@ def _(fact: facts.WayRound) -> str:
             "Look for a parameter or data that one side draws once a run, and the other for each value."
         ),
         Obstacle.NOT_LINED_UP: "Return as many draws of each, or drop the extra ones with `burn_in` for that output.",
+        Obstacle.SELDOM_CHANGES: f"To compare how often it changes, set {role('statistic')}.",
+        Obstacle.SERIES: (
+            f"If their order is part of the result, as in a time series, set {role('statistic')}. "
+            f"If they are draws of one quantity, set {role('draws')}."
+        ),
+        Obstacle.WEIGHTED: (
+            f"Resample the draws by their weights on both sides. If they are not weights, set {role('draws')}."
+        ),
     }[fact.unsettled.obstacle]
 
 
@@ -161,3 +177,20 @@ def _(fact: facts.Misshapen) -> str:
 @sentence.register
 def _(fact: facts.Repeats) -> str:
     return f"{fact.name} repeats exactly in {fact.label}: its chains are copies, or its draws go round in a cycle."
+
+
+@sentence.register
+def _(fact: facts.SameInEveryRun) -> str:
+    return (
+        f"The fixed outputs were the same in {fact.runs:,} runs of code that draws, so they may still change in about "
+        f"3 runs in {fact.runs:,}."
+    )
+
+
+@sentence.register
+def _(fact: facts.ReadAsChain) -> str:
+    both = " and ".join(f"{rho:z.2f} in {label}" for rho, label in zip(fact.correlations, fact.labels, strict=True))
+    return (
+        f"Read as a chain, so its serial dependence may differ, and does: {listing(fact.names)}. "
+        f"The lag-1 autocorrelation of {fact.names[0]} is {both}."
+    )

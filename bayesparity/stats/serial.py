@@ -1,0 +1,83 @@
+"""How the values along an axis depend on each other, and whether an ordinary sampler's draws could do so."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft, special
+
+from bayesparity.stats.exchangeable import scores
+from bayesparity.stats.tally import Floats
+
+_LAGS = 8
+_ERRORS = 5.0
+_SMALLEST = 0.05
+"""The least autocorrelation, or difference of two, that counts."""
+_SHORTEST_CHAIN = 301
+_FALSE_ALARM = 1e-4
+_STEADY = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Serial:
+    """Of one quantity's ranks on one side."""
+
+    length: int
+    runs: int
+    correlations: Floats
+    """(2, lags): the first autocorrelations of the ranks and of their squares."""
+    errors: Floats
+    rebound: float
+    """How far the autocorrelation clearly rises again at a later lag."""
+    spread: float
+    """The variance of a run's mean, as a multiple of what independent draws give."""
+
+    @property
+    def lag_one(self) -> float:
+        return float(self.correlations[0, 0])
+
+    @property
+    def is_like_a_chain(self) -> bool:
+        """Whether the values are independent, or are many and have a positive autocorrelation that dies away."""
+        clear = np.abs(self.correlations) > np.maximum(_ERRORS * self.errors, _SMALLEST)
+        freedom = self.runs - 1
+        is_steady = freedom > 0 and special.chdtr(freedom, freedom * self.spread / _STEADY) < _FALSE_ALARM
+        unlike = clear if self.length < _SHORTEST_CHAIN else clear & (self.correlations < 0)
+        return not (unlike.any() or is_steady or self.rebound > _SMALLEST)
+
+    def differs_from(self, other: "Serial") -> bool:
+        limit = np.maximum(_ERRORS * np.hypot(self.errors, other.errors), _SMALLEST)
+        low, high = sorted((self, other), key=lambda one: one.spread)
+        ratio = (low.spread + 1e-9) / (high.spread + 1e-9)
+        return bool(
+            (np.abs(self.correlations - other.correlations) > limit).any()
+            or abs(self.rebound - other.rebound) > max(_SMALLEST, min(self.rebound, other.rebound))
+            or (min(self.runs, other.runs) > 1 and special.fdtr(low.runs - 1, high.runs - 1, ratio) < _FALSE_ALARM)
+        )
+
+
+def serial_dependence(runs: Floats) -> Serial | None:
+    """None where the values never change, or are too few.
+
+    Args:
+        runs: Values shaped (runs, chains, draws).
+    """
+    count, chains, length = runs.shape
+    scored = scores(runs.reshape(count, 1, -1)).reshape(count, 2, chains, length)
+    scored -= scored.mean(axis=(0, 2, 3), keepdims=True)
+    sd = scored.std(axis=(0, 2, 3), keepdims=True)
+    if length <= _LAGS or sd.flat[0] < 1e-12:
+        return None
+    scored = np.divide(scored, sd, out=np.zeros_like(scored), where=sd > 1e-12)
+    size, lags = fft.next_fast_len(2 * length, real=True), np.arange(1, max(_LAGS, length // 2) + 1)
+    products = fft.irfft(np.abs(fft.rfft(scored, size)) ** 2, size).mean(axis=2)
+    by_run = products[..., lags] / (length - lags)
+    correlations = by_run.mean(axis=0)
+    independent = 1 / np.sqrt(count * chains * (length - lags))
+    if count > 1:
+        errors = np.maximum(by_run.std(axis=0, ddof=1) / np.sqrt(count), independent)
+    else:  # Bartlett's formula.
+        errors = independent * np.sqrt(1 + 2 * (correlations**2).sum(axis=1, keepdims=True))
+    lowest = np.minimum.accumulate(correlations + _ERRORS * errors, axis=1)
+    rebound = float((correlations - _ERRORS * errors - lowest).max(initial=0))
+    spread = float(scored[:, 0].mean(axis=(1, 2)).var(ddof=1) * chains * length) if count > 1 else 1.0
+    return Serial(length, count, correlations[:, :_LAGS], errors[:, :_LAGS], rebound, spread)
