@@ -47,7 +47,7 @@ class ToleranceOptions(KindOptions):
         """Raises SuiteError for a tolerance whose name means none of the outputs, or several."""
         for setting, table in (("rtol", self.rtol), ("atol", self.atol)):
             for key in table if isinstance(table, dict) else ():
-                require_one_meaning(setting, key, outputs)
+                require_one_meaning(setting, key, outputs, in_every_part=True)
 
     def tolerance(self, output: str) -> Tolerance:
         return Tolerance(for_output(self.rtol, output, DEFAULT_RTOL), for_output(self.atol, output, 0.0))

@@ -46,8 +46,11 @@ def also_called(output: str, others: Iterable[str]) -> str:
     return name
 
 
-def meanings(key: str, outputs: Iterable[str]) -> list[str]:
-    """One output for each thing that a suite's `key` could mean. A table's row is one thing, as is a list's field."""
+def meanings(key: str, outputs: Iterable[str], in_every_part: bool = False) -> list[str]:
+    """One output for each thing that a suite's `key` could mean. A table's row is one thing, as is a list's field.
+
+    With `in_every_part`, so are `prior.mean` and `posterior.mean`.
+    """
     found: dict[tuple[str, bool], str] = {}
     for output in outputs:
         if key in names_for(output):
@@ -55,13 +58,14 @@ def meanings(key: str, outputs: Iterable[str]) -> list[str]:
                 output = parent
             is_row = getattr(parent, "is_column", False)
             holder = getattr(parent, "parent", "") if is_row else parent
+            holder = "any" if in_every_part and holder else holder
             found.setdefault((re.sub(r"\[\d+\]", "", holder), is_row), output)
     return list(found.values())
 
 
-def require_one_meaning(setting: str, key: str, outputs: Collection[str]) -> None:
+def require_one_meaning(setting: str, key: str, outputs: Collection[str], in_every_part: bool = False) -> None:
     """Raises SuiteError unless `key`, a name in the suite's `setting`, means just one thing among the outputs."""
-    if not (found := meanings(key, outputs)):
+    if not (found := meanings(key, outputs, in_every_part)):
         raise SuiteError(f"`{setting}` names {key}, which is no output that is compared.{did_you_mean(key, outputs)}")
     if len(found) > 1:
         advice = "Rename one in the code" if key in found else "Give the full name of each that you mean"

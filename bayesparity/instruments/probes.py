@@ -2,11 +2,13 @@
 
 import ctypes
 import sys
+import traceback
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 _SOLVING = ("scipy.optimize.", "scipy.integrate.")
+_EXACT = ("trapezoid", "simpson")
 _NEAREST = 0
 _DIRECTED = (0x400, 0x800, 0x400000, 0x800000)
 """The two directed modes of x86, then those of ARM."""
@@ -49,9 +51,9 @@ class PythonSolvers:
     def _watch(self, frame: FrameType, event: str, _: Any) -> None:
         if event == "call" and (module := str(frame.f_globals.get("__name__"))).startswith(_SOLVING):
             package, function = sys.modules.get(".".join(module.split(".")[:2])), frame.f_code.co_name
-            # Importing runs the bodies of classes, and these rules of quadrature have no tolerance.
-            is_solver = function.islower() and not function.endswith(("trapezoid", "simpson"))
-            if is_solver and function in vars(package or sys).get("__all__", ()):
+            # These rules of quadrature have no tolerance.
+            is_solver = function in vars(package or sys).get("__all__", ()) and not function.endswith(_EXACT)
+            if is_solver and not any("importlib" in one.f_code.co_filename for one, _ in traceback.walk_stack(frame)):
                 self._seen.add(function)
 
     def stop(self, runtime: Any) -> tuple[str, ...]:

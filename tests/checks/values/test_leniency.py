@@ -51,6 +51,11 @@ RIGHT = {
     "a duration": ('as.Date("2024-03-03") - as.Date("2024-03-01")', lambda: dt.timedelta(2), {}),
     "a nested name": ("list(fit = list(a = 1, call = 2))", "{'fit': {'a': 1}}", {"ignore": ["call"]}),
     "an element's tolerance": ("list(b = c(1.5, 2.5))", "{'b': [1.5, 2.501]}", {"rtol": {"b[2]": 0.01}}),
+    "a field of every part": (
+        "list(a = list(m = 1), b = list(m = 2))",
+        "{'a': {'m': 1.01}, 'b': {'m': 2.01}}",
+        {"atol": {"m": 0.1}},
+    ),
     "the port's spelling": ("list(post.sd = 2.5)", "{'post_sd': 2.501}", {"rtol": {"post_sd": 0.01}}),
     "groups sorted otherwise": (GROUPS, lambda: pd.DataFrame({"a": [*"xxyy"], "b": [*"pqpq"], "v": [1, 3, 2, 4]}), {}),
     "months": ("ts(3:4, 2001, frequency = 12)", lambda: pd.Series([3, 4], pd.to_datetime(["2001-01", "2001-02"])), {}),
@@ -98,7 +103,7 @@ WRONG = {
     "a last bit": ("cospi(0.5)", lambda: math.cos(math.pi / 2), {}, "inconclusive"),
     "days": ('as.Date("2024-03-05") - as.Date("2024-03-01")', "4", {}, "inconclusive"),
     "the port's solver": ("3 / 13", lambda: optimize.fminbound(lambda p: abs(p - 3 / 13), 0, 1), {}, "inconclusive"),
-    "no solver": ("3 / 13", "3 / 13 + 1e-6", {}, "fail"),
+    "no solver": ("3 / 13", "from scipy import stats\n3 / 13 + 1e-6", {}, "fail"),
     "mostly raising": (
         "stopifnot(x < 2); x",
         "x if x < 2 else y",
