@@ -144,6 +144,9 @@ def _rows_alike(name: str, reference: Record, port: Record, rename: Mapping[str,
             break
         if len(places := {key: place for place, key in enumerate(theirs)}) < len(theirs):
             continue
+        # Distinct whole numbers in every column are how a frame of draws is numbered for pairing.
+        if count == 1 and not any(is_text(one) or (one.data.real % 1).any() for one in columns[0]):
+            break
         order = [places[key] for key in mine]
         if all(_is_sorted([pair[side] for pair in both[:count]]) for side in (0, 1)):
             return Record(port.names, tuple(take(column, 0, order) for column in columns[1]), ())

@@ -169,7 +169,7 @@ class Judge:
         if precision.solved is not None:
             solved = np.where(np.isfinite(precision.solved[at[0]]), precision.solved[at[0]], a)
             error = np.nan_to_num(np.abs(a - solved))
-            worst = _SOLVER_WORST * np.where(np.abs(solved) < error / 10, 0.1, np.abs(solved))
+            worst = _SOLVER_WORST * np.where(np.abs(solved) < error / 1000, 0.1, np.abs(solved))
             sound = np.where((_AS_NEAR * error <= worst) & (halves[0] <= _TINY * size), error, 0.0)
             own = np.array([sound.max(), np.nan_to_num(sound / size, posinf=0).max()])
             outcome.solver_errors[pair.name] = own

@@ -103,6 +103,7 @@ WRONG = {
     "a last bit": ("cospi(0.5)", lambda: math.cos(math.pi / 2), {}, "inconclusive"),
     "days": ('as.Date("2024-03-05") - as.Date("2024-03-01")', "4", {}, "inconclusive"),
     "the port's solver": ("3 / 13", lambda: optimize.fminbound(lambda p: abs(p - 3 / 13), 0, 1), {}, "inconclusive"),
+    "a small optimum": (PEAK.replace("9, 15", "3, 4e5"), "3 / 400003", {}, "inconclusive"),
     "no solver": ("3 / 13", "from scipy import stats\n3 / 13 + 1e-6", {}, "fail"),
     "mostly raising": (
         "stopifnot(x < 2); x",
