@@ -50,6 +50,8 @@ def read_draws(path: Path) -> Draws:
         remarks: list[str] = []
         if _named(frame, {"lp"}) and (_STAN_COMMENT.search(_start(path)) or "lp__" in frame):
             frame = _without_warm_up(frame, path, remarks).rename(columns=_bracketed)
+        elif re.search(r"^#\s*method = generate_quantities", _start(path), re.MULTILINE):
+            frame = frame.rename(columns=_bracketed)
         frame = _widened(frame)
         # A text that varies may part the rows into groups that must not be pooled, so that is refused below.
         texts = [name for name, dtype in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]

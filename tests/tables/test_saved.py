@@ -196,3 +196,9 @@ def test_a_missing_file_or_variable_is_named(write, tmp_path):
 def test_which_paths_are_saved_draws():
     assert all(map(is_saved_draws, ["a.CSV", "out_*.csv", "CODAindex.txt", "a.npz"]))
     assert not any(map(is_saved_draws, ["a.rds", "a.R", "a.py", "a.ipynb"]))
+
+
+def test_stan_s_generated_quantities_have_indices_too(write):
+    text = "a,b.1,b.2\n1,2,3\n4,5,6\n"
+    generated = value(write(f"# method = generate_quantities\n{text}"))
+    assert generated.labels == value(write(text.replace("b.1,b.2", "b[1],b[2]"))).labels

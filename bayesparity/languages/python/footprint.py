@@ -55,6 +55,7 @@ class Footprint:
         own = {code.function.__name__ for code in self._codes if code.function}
         self._reader = uses.Reader(program.displays, own)
         self.is_report = self._reader.is_report(statement)
+        self.asserts = uses.asserts(statement)
         self.is_open = any(uses.reaches_anything(code.nodes) for code in self._codes)
         """Whether it can set any variable at all."""
 
@@ -185,7 +186,7 @@ def _has_run(use: uses.Use, code: _Code, witness: Witness) -> bool:
     inner: list[CodeType | None] = [*(one for one, _ in witness.stack[1:]), None]
     for (running, line), callee in zip(witness.stack, inner, strict=False):
         if running.co_filename == code.filename and first <= line <= last and not hasattr(use.statement, "body"):
-            is_followed = callee is not None and callee.co_name in (use.callee, "__init__")
+            is_followed = callee is not None and callee.co_name in (*use.awaited_by, "__init__")
             return is_followed or witness.lines[code.filename, use.line] > 1 + (last > first)
     return witness.lines[code.filename, use.line] > 0
 

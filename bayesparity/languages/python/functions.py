@@ -184,6 +184,17 @@ class Function(_AfterLoading):
         return self._parameters.call(self._find(), values)
 
 
+class _Scope(dict[str, Any]):
+    """An expression's own variables, in front of the file's as they are at the time."""
+
+    def __init__(self, outer: dict[str, Any]) -> None:
+        super().__init__({name: value for name, value in outer.items() if name.startswith("__")})
+        self._outer = outer
+
+    def __missing__(self, name: str) -> Any:
+        return self._outer[name]
+
+
 class Expression(_AfterLoading):
     def load(self) -> None:
         source = textwrap.dedent(self.target.code or "").strip("\n")
@@ -206,6 +217,7 @@ class Expression(_AfterLoading):
 
     def call(self, values: Mapping[str, Any]) -> Any:
         self.reload(values)
-        scope = self.namespace | {own: values[own] for own in values.keys() & {*self._own.values(), *self.supplied}}
+        scope = _Scope(self.namespace)
+        scope.update({own: values[own] for own in values.keys() & {*self._own.values(), *self.supplied}})
         exec(self._steps, scope)
         return eval(self._result, scope)

@@ -112,7 +112,11 @@ def with_main_inlined(statements: list[ast.stmt]) -> list[ast.stmt]:
         call = re.fullmatch(r"(\w+)\(\)|(?:sys\.exit|exit|raise SystemExit)\((\w+)\(\)\)", ast.unparse(statement))
         if not call or (main := functions.get(call[1] or call[2])) is None or uses[main.name] > 1:
             continue
-        body = main.body[:-1] if isinstance(main.body[-1], ast.Return) else main.body
+        *body, last = main.body
+        if not isinstance(last, ast.Return):
+            body.append(last)
+        elif last.value:
+            body.append(ast.copy_location(ast.Expr(last.value), last))
         others = [other for other in statements if other not in (main, statement)]
         if not (
             main.decorator_list

@@ -19,6 +19,8 @@ def like(original: Any, given: Any) -> Any:
     if isinstance(original, int | float | np.number) and isinstance(given, int | float):
         value = _in_type(np.asarray(given), np.asarray(original).dtype)[()]
         return value if isinstance(original, np.generic) else value.item() if value.dtype != object else given
+    if pandas and isinstance(original, pandas.Series) and isinstance(given, dict):
+        return pandas.Series(given, name=original.name)
     if not (isinstance(given, np.ndarray | list) or hasattr(given, "columns")):
         return given
     if isinstance(original, list | tuple | range):
@@ -32,6 +34,8 @@ def like(original: Any, given: Any) -> Any:
         array = _in_type(np.asarray(given), original.dtype)
         if array.ndim == 1 and sum(length > 1 for length in original.shape) == 1:
             array = array.reshape([-1 if length > 1 else 1 for length in original.shape])
+        if isinstance(original, np.ma.MaskedArray) and array.dtype.kind == "f":
+            return np.ma.masked_array(array, np.isnan(array))
         return array if type(original) is np.ndarray else array.view(type(original))
     if hasattr(original, "__array_namespace__"):
         return original.__array_namespace__().asarray(np.asarray(given))

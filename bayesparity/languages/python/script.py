@@ -17,6 +17,11 @@ from bayesparity.languages.python.loaded import STDOUT, Loaded
 from bayesparity.languages.python.toplevel import Reason, StartAgain, Step
 
 
+def _vets(footprint: Footprint, outputs: set[str]) -> bool:
+    """On other arguments or draws it may halt the script, which then has no outputs."""
+    return footprint.asserts and not outputs.isdisjoint(footprint.names)
+
+
 class Script(Loaded):
     """Run from the top for every call, as far as a rehearsal has shown that the outputs can change."""
 
@@ -51,13 +56,14 @@ class Script(Loaded):
         outputs, statements = set(self._outputs.values()), self.program.statements
 
         def is_wanted(footprint: Footprint) -> bool:
-            return self._runs_all or not outputs <= self.namespace.keys() or footprint.fills(outputs)
+            is_due = self._runs_all or not outputs <= self.namespace.keys()
+            return is_due or footprint.fills(outputs) or _vets(footprint, outputs)
 
         last = max((statements.index(one) for name, one in self._replaced.items() if name in outputs), default=-1)
         self._top.start({own: values[own] for own in values if own not in self._replaced})
         try:
             for step in self._top.observe(values, is_wanted):
-                if self._can_change(step, outputs):
+                if _vets(step.footprint, outputs) or self._can_change(step, outputs):
                     last = statements.index(step.statement)
         except StartAgain:
             self.around.scratch.reset(thorough=True)

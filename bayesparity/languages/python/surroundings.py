@@ -4,6 +4,7 @@ import linecache
 import os
 import re
 import sys
+import threading
 import traceback
 import warnings
 from collections.abc import Callable
@@ -60,6 +61,12 @@ class Surroundings:
     @property
     def may_stop(self) -> bool:
         return not self.scratch.is_busy
+
+    @property
+    def is_in_users_code(self) -> bool:
+        """A library's thread may act for it with none of it on the stack."""
+        with self.scratch.unrouted():
+            return bool(self.files.place()[0]) or threading.current_thread() is not threading.main_thread()
 
     def add(self, note: Note) -> None:
         if len(self.notes) < _MOST_NOTES_A_CALL or note.kind not in ("warning", "effect"):

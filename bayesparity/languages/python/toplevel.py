@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import contextlib
+import gc
 import importlib
 import inspect
 import io
@@ -18,7 +19,7 @@ from typing import Any, NoReturn
 
 from bayesparity.languages.python import notebook, scopes, uses
 from bayesparity.languages.python.footprint import ANY_LISTING, Footprint
-from bayesparity.languages.python.guards import Guard, Tripped
+from bayesparity.languages.python.guards import Guard, Tripped, trip
 from bayesparity.languages.python.jit import CompiledFunctions
 from bayesparity.languages.python.program import Program, package_of
 from bayesparity.languages.python.replacing import like
@@ -100,6 +101,8 @@ class TopLevel:
         self.keeps_neighbours = False
         self._guards: dict[str, tuple[Guard, tuple[Cut, ...]]] = {}
         self._files_used: dict[str, Use] = {}
+        self._opened: set[str] = set()
+        """For writing, at any time."""
         self._path, self._modules = list(sys.path), set(around.files.modules())
         around.on_file = self._on_file
 
@@ -214,6 +217,9 @@ class TopLevel:
 
     def _execute(self, statement: ast.stmt) -> None:
         code, program = self._code[statement], self._program
+        for name in uses.identity_tested(statement) & self._guards.keys():
+            if type(self.namespace.get(name)) is Guard:
+                trip(self.namespace[name])
         with contextlib.redirect_stdout(io.StringIO()) if statement in program.muted else contextlib.nullcontext():
             value = eval(code, self.namespace)
             if code.co_flags & inspect.CO_COROUTINE:
@@ -237,15 +243,23 @@ class TopLevel:
         variables = footprint.variables(witness if reason is Reason.OVERRAN else None, checked)
         if reason is Reason.RAISED and not footprint.is_report:
             variables |= footprint.data()
-        cut = Cut(statement, reason, variables, files, causes, error, footprint.is_open)
+        cut = Cut(statement, reason, variables, files | self._open_for_writing(), causes, error, footprint.is_open)
         if reason is Reason.OVERRAN:
             self.skipped[statement] = cut
         self.guard(cut)
         return cut
 
+    def _open_for_writing(self) -> set[str]:
+        """The files that lack what a cut statement would have written through their handles."""
+        handles = [one for one in gc.get_objects() if type(one) is io.FileIO] if self._opened else []
+        return {Path(str(one.name)).name for one in handles if not one.closed and one.writable()} & self._opened
+
     def guard(self, cut: Cut, variables: Collection[str] | None = None) -> None:
         self.cuts.append(cut)
-        for name in cut.variables if variables is None else variables:
+        names = set(cut.variables if variables is None else variables)
+        # A guard cannot notice `x is None`, so the functions that ask are guarded with it.
+        definitions = [one for one in self._program.statements if isinstance(one, scopes.DEFINITIONS)]
+        for name in names | {one.name for one in definitions if names & uses.identity_tested(one)}:
             guard, earlier = self._guards.get(name, (None, ()))
             cuts = (*earlier, cut) if self.namespace.get(name) is guard else (cut,)
             self.namespace[name] = guard = Guard(partial(self._trip, f"`{name}`", cuts))
@@ -262,8 +276,14 @@ class TopLevel:
         name = ANY_LISTING if use == "list" else Path(name).name
         if self._files_used.get(name, "look") in _READING:
             self._files_used[name] = use
+        if use not in _READING:
+            self._opened.add(name)
         cuts = [cut for cut in self.cuts if any(text in name for text in cut.file_names)]
-        if cuts and use in ("read", "update", "append", "either", "move", "look", "list"):
+        if (
+            cuts
+            and use in ("read", "update", "append", "either", "move", "look", "list")
+            and self._around.is_in_users_code
+        ):
             self._trip("a folder's listing" if use == "list" else name, cuts)
 
     def has_just_read(self, cut: Cut) -> bool:

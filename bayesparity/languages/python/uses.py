@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from bayesparity.languages.python import scopes
@@ -45,6 +46,8 @@ class Use:
     """Whether its line can run without it."""
     is_assigned: bool = False
     """Whether the last of them is given a new value."""
+    awaited_by: tuple[str, ...] = ()
+    """The last names of the calls that begin only once it has been evaluated."""
 
 
 def last_name(function: ast.AST) -> str:
@@ -104,6 +107,9 @@ class Reader:
                 tuple(map(last_name, taken)),
                 _is_conditional(node, above),
                 is_assigned,
+                tuple(
+                    last_name(one.func) for one in itertools.takewhile(_is_eager, above) if isinstance(one, ast.Call)
+                ),
             )
         for child in scopes.header(node) if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node):
             yield from self._below(child, (node, *above), statement)
@@ -137,6 +143,33 @@ class Reader:
                     return "reads" if is_read else "hands on", ""
             node, is_name = parent, False
         return "hands on", ""
+
+
+def _is_eager(node: ast.AST) -> bool:
+    return not isinstance(node, ast.Lambda | ast.GeneratorExp)
+
+
+@cache
+def identity_tested(statement: ast.stmt) -> frozenset[str]:
+    """The file's variables that it, or what it defines, tests in a way that no object can notice, as in `x is None`."""
+    operands: list[ast.expr] = []
+    for node in ast.walk(statement):
+        match node:
+            case ast.Compare(left, operators, others) if any(isinstance(one, ast.Is | ast.IsNot) for one in operators):
+                operands += [left, *others]
+            case ast.Match(subject) | ast.Call(ast.Name("type" | "callable"), [subject]):
+                operands.append(subject)
+    return frozenset({one.id for one in operands if isinstance(one, ast.Name)} & scopes.read_names([statement]))
+
+
+def asserts(statement: ast.stmt) -> bool:
+    is_test = any(last_name(call.func).startswith("assert") for call in _calls([statement]))
+    return is_test or any(isinstance(node, ast.Assert | ast.Raise) for node in scopes.walk_scope([statement]))
+
+
+def _imports_all(node: ast.AST) -> bool:
+    is_star = isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
+    return is_star and (getattr(node, "module", None) or "").partition(".")[0] not in DISPLAY_PACKAGES
 
 
 def _is_conditional(node: ast.Name, above: tuple[ast.AST, ...]) -> bool:
@@ -178,9 +211,9 @@ def embedded_code(nodes: Iterable[ast.AST]) -> list[ast.stmt]:
     return found
 
 
-def reaches_anything(nodes: Iterable[ast.AST]) -> bool:
+def reaches_anything(nodes: Collection[ast.AST]) -> bool:
     """Whether the code can set variables that its text does not name."""
-    return any(
+    return any(map(_imports_all, scopes.walk_scope(nodes))) or any(
         getattr(call.func, "id", "") in _REACHES_ANYTHING
         or last_name(call.func) in _REACHES_ANYTHING[-4:]
         or (last_name(call.func) == "run_line_magic" and texts(call.args[:1]) in (["run"], ["store"], ["timeit"]))

@@ -43,6 +43,11 @@ declare_params <- function(lines, path) {
 
 run_chunk <- function(code, ..., stop_on_error = 2L) {
   statements <- located(unlist(strsplit(paste0(code, "\n"), "\n", fixed = TRUE)))
+  options <- knitr::opts_current$get()
+  if (plan$prints && (isFALSE(options$include) || isFALSE(options$results) || identical(options$results, "hide"))) {
+    sink(nullfile())
+    on.exit(sink())
+  }
   run_each(lapply(statements, c, tolerant = stop_on_error < 2L))
   list()
 }

@@ -10,6 +10,7 @@ is_users_path <- function(paths) {
 route <- function(paths, use) {
   if (!is.character(paths) || is.null(state$root) || state$routing) return(paths)
   if (use == "read" && length(run$files)) lapply(paths[which(startsWith(paths, tempdir()))], check_file)
+  if (use %in% c("write", "append", "either")) note_temporary(paths)
   for (i in which(is_users_path(paths))) {
     path <- .Internal(path.expand(paths[[i]]))
     writes <- use %in% c("write", "append", "update", "remove", "move")
@@ -22,6 +23,14 @@ route <- function(paths, use) {
     }
   }
   paths
+}
+
+# A script's own temporary files end with its run. A package's stay, since compilers keep their work among them.
+note_temporary <- function(paths) {
+  paths <- paths[!is.na(paths) & startsWith(paths, tempdir()) & !.Internal(file.exists(paths))]
+  if (length(paths) && isTRUE(plan$script) && all(calling_homes() %in% c(R_PACKAGES, "R_GlobalEnv"))) {
+    state$temporary <- c(state$temporary, paths)
+  }
 }
 
 # Whether the code asks for a file only to remove it. Where the file is absent, no run can show that.

@@ -74,7 +74,8 @@ evaluate <- function(statement) {
   code <- statement$runs
   main <- plan$script && statement$place$file == state$own_script
   # `if (sys.nframe() == 0)` is how a script asks whether Rscript is running it.
-  if (main && callee(code) == "if") code[[2L]] <- swap_calls(code[[2L]], "sys.nframe", 0L)
+  asking <- switch(callee(code), "if" = 2L, "<-" = , "=" = if (!"function" %in% all.names(code)) 3L)
+  if (main && length(asking)) code[asking] <- list(swap_calls(code[[asking]], "sys.nframe", 0L))
   if (grepl("^(pkg_)?install([._]|$)", callee(code)) && is.call(code[[1L]])) return(note("effect", "Did not run {code}."))
   drew <- has_drawn()
   state$drew <- FALSE
@@ -234,10 +235,16 @@ halts_script <- function(failure, statement) {
 
 # Whether the statement under way is inside a function that plots, prints or saves.
 is_displaying <- function() {
+  homes <- calling_homes()
+  any(homes %in% c("graphics", "grDevices", DISPLAY_PACKAGES) | homes != "R_GlobalEnv" & grepl(DISPLAYING, names(homes)))
+}
+
+# The package of each function that the statement under way is in, by the function's name.
+calling_homes <- function() {
   names <- vapply(sys.calls(), callee, "")
   frames <- which(seq_along(names) > max(0L, which(names == "eval_compiling")))
   homes <- vapply(frames, function(frame) environmentName(topenv(environment(sys.function(frame)))), "")
-  any(homes %in% c("graphics", "grDevices", DISPLAY_PACKAGES) | homes != "R_GlobalEnv" & grepl(DISPLAYING, names[frames]))
+  `names<-`(homes, names[frames])
 }
 
 # Whether a statement failed for want of a package that would only have drawn something.
@@ -288,7 +295,7 @@ cut_statement <- function(statement, failure) {
     provides <- length(effects$packages) || any(c("library", "require", "data") %in% c(effects$calls, effects$reads))
     if (provides && !identical(failure$postponed, "draws")) run$providers <- union(run$providers, causes)
   }
-  guard(c(effects$changes, if (unfinished) effects$resets), causes)
+  guard(setdiff(c(effects$changes, if (unfinished) effects$resets), idle_counter(statement$code)), causes)
   read <- if (!effects$writes) names(run$touched)[!run$touched]
   written <- names(run$touched)[run$touched]
   if (length(written)) plan$effects[[key]]$files <- union(effects$files, written)
@@ -296,6 +303,15 @@ cut_statement <- function(statement, failure) {
   may_write <- unfinished && length(c(effects$destinations, effects$packages, written)) > 0L
   guard_files(c(named, written, if (unfinished) effects$destinations), causes, may_write)
   run$touched <- logical()
+}
+
+# A loop's counter that has a function's name, and that nothing else reads. Guarded, `t` would stop every call of t().
+idle_counter <- function(code) {
+  if (callee(code) != "for" || !callee(code[[3L]]) %in% c(":", "seq", "seq_len", "seq_along")) return(NULL)
+  name <- as.character(code[[2L]])
+  if (is.null(get0(name, parent.env(globalenv()), mode = "function"))) return(NULL)
+  others <- Filter(function(other) !identical(other$code, code), plan$seen)
+  setdiff(name, c(named_by(others, "reads"), plan$wanted, plan$outputs))
 }
 
 # Runs the file above a function or `r_code`, whose names are `wanted`.

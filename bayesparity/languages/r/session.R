@@ -150,6 +150,8 @@ start_afresh <- function() {
 # Seeds a run. Variables and options stay as the last call left them, unless it starts `afresh`.
 begin <- function(seed, afresh) {
   if (afresh) start_afresh()
+  if (length(state$temporary)) unlink(state$temporary)
+  state$temporary <- NULL
   if (state$disturbed) undo_effects()
   state$place <- NOWHERE
   state$run_seed <- seed

@@ -140,3 +140,34 @@ def test_a_replacement_keeps_the_type(side, original, use, expected):
     (script,) = side(f"{source}out = {use}", outputs=("out",), args=args).answers()
     assert (script.value.items[0].data, script.drew) == (expected, False)
     assert side(f"{source}def f(): return {use}", args=args).result() == expected
+
+
+SLOW = "import time, numpy as np\ndef slow(value=None):\n    time.sleep(1.1)\n    return value\n"
+UNNOTICED = {
+    "an open file": "log = open('n', 'w')\nfor k in (1, 2): print(k, file=log); k < 2 and slow()\nlog.close()\n"
+    "def f(): return np.loadtxt('n').max()",
+    "identity, defined first": "def f(): return 2 if flag is None else 1\nflag = slow()",
+    "identity, defined last": "flag = slow()\ndef f(): return 2 if flag is None else 1",
+    "identity at the top": "flag = slow()\nk = 2 if flag is None else 1\ndef f(): return k",
+}
+
+
+@pytest.mark.parametrize("case", UNNOTICED)
+def test_what_no_guard_could_notice_is_still_run(side, case):
+    assert side(SLOW + UNNOTICED[case]).result() == 2
+
+
+def test_a_finished_call_inside_a_slow_one_guards_nothing(side):
+    port = side(f"{SLOW}y = np.ones(2)\ndef f(): return y.sum()\nfit = slow(y.ravel())")
+    assert (port.result(), len(port.notes("skipped"))) == (2, 1)
+
+
+def test_a_failed_star_import_may_have_replaced_anything(side, write):
+    write("helpers.py", "import absent_package\ndef shrink(x): return x / 2")
+    (answer,) = side("def shrink(x): return x\nfrom helpers import *\nm = shrink(2)", outputs=("m",)).answers()
+    assert "absent_package" in answer.error
+
+
+def test_an_expression_reads_globals_as_they_are(side):
+    source = "post = 0\ndef fit(k):\n    global post\n    post = k"
+    assert side(source, code="fit(n)\n[post + n for _ in 'a']", args={"n": 1}).result() == [2]

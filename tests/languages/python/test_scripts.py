@@ -165,3 +165,22 @@ def test_a_path_added_to_sys_path_is_relative_to_the_script(side, write, folder)
     assert port.answers()[0].error.endswith("(lib/helper.py:2)")
     assert set(port.describe().source.hashes) == {"code/port.py", "lib/helper.py"}
     assert snapshot(folder) == before
+
+
+def test_what_main_returns_is_still_evaluated(side):
+    source = "def main():\n    global w\n    w = [2, 1]\n    return w.sort()\nmain()"
+    assert side(source, outputs=("w",)).result() == {"w": [1, 2]}
+
+
+def test_an_assertion_on_an_output_holds_for_every_input(side):
+    port = side("a = 1\nm = a / 2\nassert m < 1", outputs=("m",), varying=("a",))
+    assert port.result(a=1) == {"m": 0.5}
+    assert "AssertionError" in port.answers(a=4)[0].error
+
+
+@pytest.mark.parametrize(
+    ("original", "given"), [("np.ma.masked_invalid([1, np.nan])", [2, float("nan")]), ("pd.Series({'a': 1})", {"a": 2})]
+)
+def test_masks_and_labels_survive_a_replacement(side, original, given):
+    source = f"import numpy as np, pandas as pd\ny = {original}\nm = y.mean()"
+    assert side(source, outputs=("m",), args={"y": given}).result() == {"m": 2}

@@ -244,3 +244,18 @@ def test_a_document_needs_knitr(r, write):
     write(".Rprofile", ".libPaths(character(), include.site = FALSE)")
     with pytest.raises(SideError, match="knitr is not installed"):
         r("```{r}\nx <- 1\n```\n", name="ref.Rmd", outputs=("x",)).answer()
+
+
+def test_a_script_may_keep_the_answer_to_whether_it_is_the_main_one(r):
+    assert r("is_main <- sys.nframe() == 0\nx <- 1 + is_main", outputs=("x",)).numbers() == [2]
+
+
+def test_a_script_s_temporary_files_end_with_its_run(r):
+    text = "a <- 1\np <- file.path(tempdir(), 'fit.rds')\nif (!file.exists(p)) saveRDS(a, p)\nx <- readRDS(p)"
+    side = r(text, outputs=("x",), varying=("a",))
+    assert [side.numbers(a=a) for a in (2, 3)] == [[2], [3]]
+
+
+def test_a_document_prints_only_what_knitr_shows(r):
+    text = "```{r, include=FALSE}\nprint(1)\n```\n```{r, results='hide'}\ncat(2)\n```\n```{r}\ncat(3)\n```\n"
+    assert r(text, name="ref.Rmd", outputs=("stdout",)).numbers() == "3"

@@ -101,3 +101,9 @@ def test_a_slow_chunk_is_cut(r):
     text = "```{r}\nf <- function() 2\ny <- pause()\nwrite(y, paste0('c', 1))\n```\n\n```{r}\nplot(y)\n```\n"
     side = r(text, name="ref.Rmd", function="f")
     assert (side.numbers(), set(side.notes("skipped"))) == ([2], {3, 4, 8})
+
+
+@pytest.mark.parametrize(("body", "cuts"), [("drop(t(2))", 1), ("t", 0)])
+def test_a_counter_named_like_a_function_is_needed_only_if_it_is_read(r, body, cuts):
+    side = r(f"f <- function() {body}\nfor (t in 1:2) pause()", function="f")
+    assert (side.numbers(), len(side.notes("skipped"))) == ([2], cuts)
