@@ -158,7 +158,7 @@ def test_what_no_guard_could_notice_is_still_run(side, case):
 
 
 def test_a_finished_call_inside_a_slow_one_guards_nothing(side):
-    port = side(f"{SLOW}y = np.ones(2)\ndef f(): return y.sum()\nfit = slow(y.ravel())")
+    port = side(f"{SLOW}y = np.ones(2)\ndef f(): return y.sum()\ndef run(v): slow()\nrun(y.ravel())")
     assert (port.result(), len(port.notes("skipped"))) == (2, 1)
 
 
