@@ -161,6 +161,26 @@ def _rows_alike(name: str, reference: Record, port: Record, rename: Mapping[str,
     return port
 
 
+def _require_orientation(name: str, table: Array | Record, other: Array | Record, labels: Sequence[str]) -> None:
+    """A list's items could be either the rows or the columns of a table that has the same labels on both."""
+    if not isinstance(other, Record) or other.rows is not None or not all(other.names):
+        return
+    if isinstance(table, Array):
+        axes, columns = labels_of(table), [table]
+    else:
+        axes, columns = (table.rows, table.names), [one for one in table.items if isinstance(one, Array)]
+    if len(axes) != 2 or not (axes[0] and axes[1]) or not columns or any(map(is_text, columns)):
+        return
+    order, size = match_names(axes[0], axes[1], {}), len(axes[0])
+    if len(order) == size == len(axes[1]) and match_names(axes[0], other.names, {}):
+        numbers = np.column_stack([one.data for one in columns])[:, list(order.values())]
+        if not np.allclose(numbers, numbers.T, 1e-9, 1e-12 * np.abs(np.nan_to_num(numbers)).max(), equal_nan=True):
+            raise SuiteError(
+                f"{name or 'The result'} is a table in {labels[0]} with the same labels on its rows and columns, so "
+                f"{labels[1]}'s items could be either. Return a matrix or a data frame from both sides."
+            )
+
+
 def _is_sorted(keys: Sequence[Array]) -> bool:
     """Rows that are sorted by their keys, whichever comes first, say nothing by their order."""
     columns = [key.data if is_text(key) else key.data.real for key in keys]
@@ -200,6 +220,8 @@ class _Pairer:
 
     def _pair(self, name: str, reference: Value, port: Value) -> Iterator[Pair]:
         reference, port = self._plain(name, reference, 0), self._plain(name, port, 1)
+        _require_orientation(name, reference, port, self.labels)
+        _require_orientation(name, port, reference, self.labels[::-1])
         reference, port = keyed_like(reference, port), keyed_like(port, reference)
         # Whole numbers are labels where the other side has labels too. Otherwise they are what filtering leaves.
         if not _has_row_labels(reference):

@@ -22,6 +22,7 @@ tighten("optim", {
   if (is.null(control$maxit) && !identical(method, "SANN")) control$maxit <- 10000L
   if (is.null(control$ndeps)) control$ndeps <- rep(1e-4, length(par))
 })
+tighten("optimHess", if (is.null(control$ndeps)) control$ndeps <- rep(1e-4, length(par)))
 tighten("nlm", {
   gradtol <- min(gradtol, 1e-12)
   steptol <- min(steptol, 1e-12)

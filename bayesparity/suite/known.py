@@ -3,7 +3,7 @@
 import dataclasses
 
 from bayesparity.align.compare import for_output
-from bayesparity.core.names import listing
+from bayesparity.core.names import listing, meanings
 from bayesparity.results import CheckResult
 from bayesparity.suite.spec import Known
 
@@ -37,6 +37,8 @@ def apply_known(result: CheckResult, known: Known | None, passes_repaired: bool)
     unchecked = [] if known.code else [f"{listing(differing)} may differ in any way, since `known` gives no `code`."]
     if others:
         problem = f"Only {listing(known.quantities)} is declared `known`, not {listing(others)}."
+    elif vague := [found for q in known.quantities if len(found := meanings(q, differing)) > 1]:
+        problem = f"A name in `known` could mean any of {listing(vague[0])}. Give the full name of each that you mean."
     elif result.verdict == "inconclusive":
         return result
     elif absent:

@@ -86,3 +86,12 @@ def test_comparing_nothing_is_an_error(compare, r_code, python):
 
 def test_ignoring_everything_is_an_error(compare):
     assert compare("list(a = 1)", "{'a': 2}", ignore=["a"]).verdict == "error"
+
+
+@pytest.mark.parametrize(("corner", "verdict"), [(2, "pass"), (3, "error")])
+def test_the_orientation_of_a_square_table_is_not_guessed(compare, corner, verdict):
+    matrix = f"matrix(c(1, 2, {corner}, 4), 2, dimnames = list(c('a', 'b'), c('a', 'b')))"
+    nested = {"a": {"a": 1, "b": 2}, "b": {"a": corner, "b": 4}}
+    assert compare(matrix, lambda: nested).verdict == verdict
+    lists = f"list(a = list(a = 1, b = 2), b = list(a = {corner}, b = 4))"
+    assert compare(lists, lambda: pd.DataFrame(nested)).verdict == verdict

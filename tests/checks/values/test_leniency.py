@@ -30,6 +30,7 @@ RIGHT = {
     "optimize": (PEAK, "8 / 22", {}),
     "uniroot": ("uniroot(function(z) z^3 - 2, c(0, 3))$root", "2 ** (1 / 3)", {}),
     "optim": ("optim(c(1, 1), function(p) sum((p - 2:3)^2) + p[1]^4 / 32)$par[2]", "3.0", {}),
+    "optimHess": ("optimHess(0.3, function(p) -dbeta(p, 4, 8, log = TRUE))", "3 / 0.09 + 7 / 0.49", {}),
     "integrate": ("integrate(sqrt, 0, 1)$value", lambda: integrate.quad(math.sqrt, 0, 1)[0], {}),
     "two root finders": (
         "uniroot(function(z) exp(z) - x, c(0, 9))$root",
@@ -180,3 +181,9 @@ def test_known_covers_no_second_difference(compare, shape, verdict):
     known = {"quantity": "result", "code": "reciprocal", "reason": "It returns the precision."}
     result = compare("1 / rgamma(3000, 15, 20)", lambda rng: rng.gamma(shape, 1 / 20, 3000), known=known)
     assert result.verdict == verdict
+
+
+@pytest.mark.parametrize(("quantity", "verdict"), [("sd", "fail"), (["prior.sd", "post.sd"], "known")])
+def test_a_name_in_known_covers_one_output(compare, quantity, verdict):
+    sides = "list(prior = list(sd = 2), post = list(sd = 3))", "{'prior': {'sd': 4}, 'post': {'sd': 5}}"
+    assert compare(*sides, known={"quantity": quantity, "reason": "It is a variance."}).verdict == verdict
