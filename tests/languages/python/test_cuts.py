@@ -142,7 +142,7 @@ def test_a_replacement_keeps_the_type(side, original, use, expected):
     assert side(f"{source}def f(): return {use}", args=args).result() == expected
 
 
-SLOW = "import time, numpy as np\ndef slow(value=None):\n    time.sleep(1.1)\n    return value\n"
+SLEEPER = "import time, numpy as np\ndef slow(value=None):\n    time.sleep(1.1)\n    return value\n"
 UNNOTICED = {
     "an open file": "log = open('n', 'w')\nfor k in (1, 2): print(k, file=log); k < 2 and slow()\nlog.close()\n"
     "def f(): return np.loadtxt('n').max()",
@@ -154,11 +154,11 @@ UNNOTICED = {
 
 @pytest.mark.parametrize("case", UNNOTICED)
 def test_what_no_guard_could_notice_is_still_run(side, case):
-    assert side(SLOW + UNNOTICED[case]).result() == 2
+    assert side(SLEEPER + UNNOTICED[case]).result() == 2
 
 
 def test_a_finished_call_inside_a_slow_one_guards_nothing(side):
-    port = side(f"{SLOW}y = np.ones(2)\ndef f(): return y.sum()\ndef run(v): slow()\nrun(y.ravel())")
+    port = side(f"{SLEEPER}y = np.ones(2)\ndef f(): return y.sum()\ndef run(v): slow()\nrun(y.ravel())")
     assert (port.result(), len(port.notes("skipped"))) == (2, 1)
 
 
