@@ -23,7 +23,7 @@ UNTAPED = {
     "system entropy": (
         "rnorm(30)",
         f"import os\n{NORMALS} + os.urandom(4)[0] + os.urandom(4)[1] / 256",
-        "cannot reach",
+        "draws off the tape",
     ),
     "Python does not draw": ("rnorm(30)", "return np.zeros(30)", "no variate"),
     "another family": ("rt(30, 4)", "return rng.normal(size=30) / np.sqrt(rng.chisquare(4, 30) / 4)", "rt at ref.R:2"),
