@@ -1,8 +1,9 @@
 """Numbers that a script printed, as outputs."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,16 +12,18 @@ from bayesparity.core.names import from_one, listing, loose, split_index
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SuiteError
 
+if TYPE_CHECKING:
+    from bayesparity.tables.stdout import Printed, PrintedNumber, RowNumbers
+
 STDOUT = "stdout"
 _INSIDE = 0.999
 """No one value prints as both 0.35 and 0.36, though the ranges that they stand for touch."""
 
 
 class _Key(str):
-    """The name `stdout`, with the digits and flags that were read as labels, which so reach any pairing."""
+    """The name `stdout`, with the labels and layout of the text, which so reach any pairing."""
 
-    in_prose: Sequence[str] = ()
-    in_headings: Sequence[str] = ()
+    printed: "Printed"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +61,101 @@ def _widest(number: Any, other: Any, half: Any) -> Any:
 
 
 def require_same_labels(reference: Value, port: Value, labels: tuple[str, str]) -> None:
-    """Refuses printed texts whose labels hold other digits or flags, since those may be results."""
+    """Refuses printed texts whose labels or layouts leave in doubt which numbers are results, or which correspond."""
     keys = [k for one in (reference, port) if isinstance(one, Record) for k in one.names if isinstance(k, _Key)]
     if len(keys) < 2:
         return
-    prose = [_spelled(key.in_prose) for key in keys]
-    headings = [_spelled(key.in_headings) for key in keys]
-    everything = [{plain for plain, _ in prose[side] + headings[side]} for side in (0, 1)]
+    texts = [key.printed for key in keys]
+    _require_same_row_numbers(texts, labels)
+    _require_same_digits(texts, labels)
+    _require_same_layout(texts, labels)
+
+
+def _require_same_row_numbers(texts: Sequence["Printed"], labels: tuple[str, str]) -> None:
+    """They may be left off one side, and an index may count from 1 in R and from 0 in Python."""
+    r = int(labels[1] == "R")
+    in_r, in_python = (list(dict.fromkeys(texts[side].row_numbers)) for side in (r, 1 - r))
+    odd = {
+        r: [one for one in in_r if not any(_same_rows(one, other) for other in in_python)],
+        1 - r: [one for one in in_python if not any(_same_rows(other, one) for other in in_r)],
+    }
+    are_counts = all(
+        one.is_index and one.numbers == tuple(range(first, first + len(one.numbers)))
+        for side, first in ((r, 1), (1 - r, 0))
+        for one in odd[side]
+    )
+    # Outside an index they are not repeated for each block of columns, so every one counts, in order.
+    clash = [[n for one in text.row_numbers if not one.is_index for n in one.numbers] for text in texts]
+    if odd[0] and odd[1] and not are_counts:
+        clash = [list(odd[side][0].numbers) for side in (0, 1)]
+    if all(clash) and clash[0] != clash[1]:
+        first, second = (listing([str(number) for number in one], 4) for one in clash)
+        raise SuiteError(
+            f"The printed rows begin with {first} in {labels[0]} and with {second} in {labels[1]}. That may be a "
+            "result. Number the rows alike on both sides, or name the variables in `outputs`."
+        )
+
+
+def _same_rows(in_r: "RowNumbers", in_python: "RowNumbers") -> bool:
+    are_indices = in_r.is_index and in_python.is_index
+    shifted = tuple(number + 1 for number in in_python.numbers)
+    return in_r.numbers == in_python.numbers or (are_indices and 1 in shifted and in_r.numbers == shifted)
+
+
+def _require_same_layout(texts: Sequence["Printed"], labels: tuple[str, str]) -> None:
+    """Numbers that no name pairs are paired in the order printed, which needs them to be laid out alike."""
+    names = [[loose(name) for name in _rows_from_one([one.name for one in text.numbers])] for text in texts]
+    if all(all(one) and len(set(one)) == len(one) for one in names):
+        return
+    advice = "Print them in the same layout on both sides, or name the variables in `outputs`."
+    for side in (0, 1):
+        if 0 < len(names[1 - side]) - len(names[side]) <= sum(len(one.numbers) for one in texts[side].row_numbers):
+            raise SuiteError(
+                f"{labels[1 - side]} prints {len(names[1 - side])} numbers, and {labels[side]} {len(names[side])} in "
+                f"numbered rows, so it is not clear which are labels and which are results. {advice}"
+            )
+    shapes = [Counter(shape for shape in text.shapes if min(shape) > 1) for text in texts]
+    for a in shapes[0] - shapes[1]:
+        for b in shapes[1] - shapes[0]:
+            if a[0] * a[1] == b[0] * b[1]:
+                raise SuiteError(
+                    f"{labels[0]} prints {a[0]} rows of {a[1]} numbers where {labels[1]} prints {b[0]} rows of {b[1]}, "
+                    f"so it is not clear which correspond. {advice}"
+                )
+    if shapes[0] == shapes[1] and not any(text.is_split for text in texts):
+        return
+    counts = [Counter(one) for one in names]
+    mine, theirs = (
+        [one for name, one in zip(own, text.numbers, strict=True) if not name or counts[0][name] != counts[1][name]]
+        for own, text in zip(names, texts, strict=True)
+    )
+    if len(mine) == len(theirs) and not _agree(mine, theirs) and _agree(_by_size(mine), _by_size(theirs)):
+        raise SuiteError(
+            f"{labels[0]} and {labels[1]} print the same numbers in another order and layout, so it is not clear "
+            f"which correspond. {advice}"
+        )
+
+
+def _by_size(numbers: Sequence["PrintedNumber"]) -> list["PrintedNumber"]:
+    return [numbers[i] for i in np.argsort([one.value for one in numbers])]
+
+
+def _agree(mine: Sequence["PrintedNumber"], theirs: Sequence["PrintedNumber"]) -> bool:
+    a, b = (np.array([one.value for one in side]) for side in (mine, theirs))
+    halves = np.nan_to_num([one.half_unit + other.half_unit for one, other in zip(mine, theirs, strict=True)])
+    return bool(np.isclose(a, b, 1e-9, halves, equal_nan=True).all())
+
+
+def _require_same_digits(texts: Sequence["Printed"], labels: tuple[str, str]) -> None:
+    prose = [_spelled(text.in_prose) for text in texts]
+    rows = [{str(number) for one in text.row_numbers for number in one.numbers} for text in texts]
+    # Rows that only count themselves contradict nothing, and neither do those that both sides number.
+    keys = [
+        [str(n) for one in text.row_numbers if not (_is_counter(one) or all(rows)) for n in one.numbers]
+        for text in texts
+    ]
+    headings = [_spelled([*text.in_headings, *own]) for text, own in zip(texts, keys, strict=True)]
+    everything = [{plain for plain, _ in prose[side] + headings[side]} | rows[side] for side in (0, 1)]
     # Headings may be left off, or written out as prose. They only must not contradict the other side's.
     odd = [[text for plain, text in headings[side] if plain not in everything[1 - side]] for side in (0, 1)]
     if not all(odd):
@@ -80,6 +171,11 @@ def require_same_labels(reference: Value, port: Value, labels: tuple[str, str]) 
             f"In the words around the printed numbers, {labels[0]} has {first} where {labels[1]} has {second}. "
             "That may be a result. Print the same labels on both sides, or name the variables in `outputs`."
         )
+
+
+def _is_counter(rows: "RowNumbers") -> bool:
+    first, size = rows.numbers[0], len(rows.numbers)
+    return first < 2 and (rows.is_index or size > 1) and rows.numbers == tuple(range(first, first + size))
 
 
 def _spelled(texts: Sequence[str]) -> list[tuple[str, str]]:
@@ -130,7 +226,7 @@ def _replaced(value: Value, into: Value, field: str) -> Value:
     text = value.items[position]
     assert isinstance(text, Array)
     printed, key = read_printed(str(text.data)), _Key(STDOUT)
-    numbers, key.in_prose, key.in_headings = printed.numbers, printed.in_prose, printed.in_headings
+    numbers, key.printed = printed.numbers, printed
     items = list(into.items)
     items[position] = Record(
         _rows_from_one([number.name for number in numbers]),

@@ -21,7 +21,8 @@ _IN_LABEL = re.compile(rf"\w*\[\d+(?:, ?\d+)*\]|(?:(?<!\w)[-−])?{_DIGITS}(?: ?
 _PLACE = re.compile(r"\[\d+,\]|\[,\d+\]")
 _ELEMENT = re.compile(r"(\$([^\W\d][\w.]*|`[^`]*`))+(\[\[\d+\]\])*\s*")
 _WORD = re.compile(r"[<>] [\d.]\S*|[\d.]+ %|[^\s\[]*\[[\d, ]*\]\S*|\S+")
-_COUNTER = re.compile(r"^\s*(\[\d+\](?= +\S)|\[\[\d+\]\]\s*$)")
+_COUNTER = re.compile(r"^\s*(?:\[(\d{1,9})\](?= +\S)|\[\[(\d{1,9})\]\]\s*$)")
+_NESTED_ROWS = re.compile(r"\[\s*((?:\[[^\[\]]+\][\s,]*){2,})\]")
 _CLUTTER = re.compile(
     r"^(Name: .*, )?(Length: \d+, )?dtype: \S+$|^\[\d+ rows x \d+ columns\]$|^# A tibble: .*"
     r"|^Signif\. codes:.*|^, , .*|, dtype=\w+|, shape=\([\d, ]*\)|\s(\*{1,3}|\.|\\)\s*$"
@@ -42,6 +43,14 @@ class PrintedNumber(NamedTuple):
     half_unit: float
 
 
+class RowNumbers(NamedTuple):
+    """The whole numbers that begin the rows of one table. They may count the rows, or be results."""
+
+    numbers: tuple[int, ...]
+    is_index: bool
+    """They stand where a frame or a Series prints its index, and not merely at the start of some lines."""
+
+
 @dataclass
 class Printed:
     """Every digit and flag of a text, bar those that only lay it out, such as R's `[1]` or a count of rows."""
@@ -51,13 +60,27 @@ class Printed:
     """Those taken for part of the words, as in `95% interval:` or `Beta(3, 9):`. Any of them may be a result."""
     in_headings: list[str] = field(default_factory=list)
     """Those that name a number by standing above or beside it, and the < or > before one."""
-    _last_row: int = 0
+    row_numbers: list[RowNumbers] = field(default_factory=list)
+    shapes: list[tuple[int, int]] = field(default_factory=list)
+    """The rows and columns of each table or matrix."""
+    is_split: bool = False
+    """Some table is printed in blocks of columns or in slices, and so not row by row."""
+    _last_table: tuple[list[str], set[str], int] = field(default_factory=lambda: ([], set(), 0))
 
-    def note_row(self, label: str) -> None:
-        count, _, rest = label.partition(" ")
-        if count.isdecimal() and int(count) in (0, 1, self._last_row + 1):
-            self._last_row, label = int(count), rest
-        self.in_headings += _in_label(label)
+    def note_rows(self, labels: Sequence[str], is_index: bool) -> None:
+        parts = [label.partition(" ") for label in labels]
+        counts = tuple(int(first) for first, _, _ in parts if _is_count(first))
+        self.row_numbers += [RowNumbers(counts, is_index)] if counts else []
+        self.in_headings += _in_label("; ".join(rest if _is_count(a) else a + gap + rest for a, gap, rest in parts))
+
+    def note_shape(self, rows: list[str], cells: Sequence[PrintedNumber]) -> None:
+        """Called before the cells join `numbers`. Further columns of the last table's rows widen that table."""
+        names, width = {cell.name for cell in cells}, len(cells) // len(rows)
+        last_rows, last_names, end = self._last_table
+        if len(rows) > 1 and rows == last_rows and end == len(self.numbers) and not names & last_names:
+            self.is_split, width = True, width + self.shapes.pop()[1]
+        self.shapes.append((len(rows), width))
+        self._last_table = rows, names, len(self.numbers) + len(cells)
 
 
 class _Word(NamedTuple):
@@ -72,9 +95,14 @@ def parse_printed_numbers(text: str) -> list[PrintedNumber]:
 
 
 def read_printed(text: str) -> Printed:
-    lines = [_CLUTTER.sub("", line) for line in COLOUR.sub("", text).splitlines() if not _TIBBLE_TYPES.fullmatch(line)]
-    lines = [line.replace("|", " ") if line.startswith("|") else line for line in lines if not RULE.match(line)]
-    found = Printed()
+    text = COLOUR.sub("", text)
+    kept = [
+        line for line in text.splitlines() if not (_TIBBLE_TYPES.fullmatch(line) or RULE.match(_CLUTTER.sub("", line)))
+    ]
+    lines = [_CLUTTER.sub("", line) for line in kept]
+    lines = [line.replace("|", " ") if line.startswith("|") else line for line in lines]
+    counters = _counter_lines(lines)
+    found = Printed(is_split=any(line.startswith(", , ") for line in kept))
     position = 0
     element = ""
     while position < len(lines):
@@ -84,9 +112,38 @@ def read_printed(text: str) -> Printed:
             found.in_headings += _in_label(element)
         elif not line.strip():
             element = ""
-        elif not (size := _read_table(lines, position, found)):
-            _read_line(line, element, found)
+        elif size := _read_table(lines, position, found):
+            pass
+        elif labels := _read_series(lines, position, found):
+            size = len(labels)
+            found.note_rows(labels, any("dtype: " in footer for footer in kept[position + size : position + size + 1]))
+        else:
+            _read_line(_COUNTER.sub("", line) if position in counters else line, element, found)
         position += size or 1
+    for match in _NESTED_ROWS.finditer(_NUMPY_WRAPPER.sub("(", text)):
+        widths = [len(_NUMBER.findall(row)) for row in match[1].split("]")[:-1]]
+        found.shapes += [(len(widths), widths[0])] if len(set(widths)) == 1 else []
+    return found
+
+
+def _is_count(text: str) -> bool:
+    return text.isdecimal() and len(text) < 19
+
+
+def _counter_lines(lines: Sequence[str]) -> set[int]:
+    """The lines whose `[7]` or `[[2]]` is R's own count: it starts at 1 and goes on from the one before."""
+    found, following, in_lists = set(), range(0), {1}
+    for position, line in enumerate(lines):
+        match, expected, following = _COUNTER.match(line), following, range(0)
+        if match and match[2] and int(match[2]) in in_lists and position + 1 < len(lines):
+            in_lists.add(int(match[2]) + 1)
+            found.add(position)
+        elif match and match[1] and ((first := int(match[1])) == 1 or first in expected):
+            words = line[match.end() :].split()
+            # An element that is text may be several words, or blank.
+            is_numeric = all(map(_CELL.fullmatch, words))
+            following = range(first + (len(words) if is_numeric else 1), first + len(words if is_numeric else line) + 1)
+            found.add(position)
     return found
 
 
@@ -128,6 +185,7 @@ def _read_table(lines: Sequence[str], start: int, into: Printed) -> int:
         return 0
     found: list[PrintedNumber] = []
     rows: list[str] = []
+    keys: list[str] = []
     texts: list[str] = []
     position = start + 1
     # pandas prints the name of the index on a line of its own.
@@ -142,15 +200,15 @@ def _read_table(lines: Sequence[str], start: int, into: Printed) -> int:
             if match := _CELL.fullmatch(word.text) or re.fullmatch(f"({_FLAG})", word.text):
                 found.append(_number(f"{label}/{heading}" if label else heading, match[1]))
             else:
-                (rows if word.text == label and word.text[0].isalpha() else texts).append(word.text)
+                (keys if word.text == label and word.text[0].isalpha() else texts).append(word.text)
         position += 1
     if not found:
         return 0
+    into.note_shape(rows, found)
     into.numbers += found
     into.in_prose += _in_label("; ".join(texts))
     into.in_headings += [] if _counts_columns(header) and int(header[0].text) < 2 else _in_label(lines[start])
-    for label in rows:
-        into.note_row(label)
+    into.note_rows([*rows, *keys], is_index=True)
     return position - start
 
 
@@ -209,13 +267,24 @@ def _counted(header: Sequence[_Word], words: Sequence[_Word]) -> list[tuple[str,
     return list(zip(titles[-count:], words[-count:], strict=True))
 
 
+def _without_filler(line: str) -> str:
+    return re.sub(r"\.{2,}", " ", _NUMPY_WRAPPER.sub("(", line))
+
+
+def _read_series(lines: Sequence[str], start: int, into: Printed) -> list[str]:
+    """Reads the lines from `start` that each hold a label, a wide gap and a number, and returns their labels."""
+    labels: list[str] = []
+    for position in range(start, len(lines)):
+        match = None if _COUNTER.match(lines[position]) else _SERIES_ELEMENT.fullmatch(_without_filler(lines[position]))
+        if not match or not (match[1].isdigit() or not _NUMBER.search(match[1]) or re.fullmatch(r"\S+[%\]]", match[1])):
+            break
+        into.numbers.append(_number("" if match[1].isdigit() else match[1], match[2]))
+        labels.append(match[1])
+    return labels
+
+
 def _read_line(line: str, element: str, into: Printed) -> None:
-    line = re.sub(r"\.{2,}", " ", _NUMPY_WRAPPER.sub("(", _COUNTER.sub("", line)))
-    series = _SERIES_ELEMENT.fullmatch(line)
-    if series and (series[1].isdigit() or not _NUMBER.search(series[1]) or re.fullmatch(r"\S+[%\]]", series[1])):
-        into.numbers.append(_number("" if series[1].isdigit() else series[1], series[2]))
-        into.note_row(series[1])
-        return
+    line = _without_filler(line)
     indices = [range(*match.span()) for match in _PART_OF_NAME.finditer(line)]
     name, left = element, 0
     for match in _NUMBER.finditer(line):
