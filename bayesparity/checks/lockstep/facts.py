@@ -175,6 +175,21 @@ class OnTapes(Fact):
 
 
 @dataclass(frozen=True)
+class RareOutcomes(Fact):
+    """The discrete site that drew least often, and how often on all tapes."""
+
+    site: Site
+    count: int
+
+
+@dataclass(frozen=True)
+class UnusedSites(Fact):
+    labels: Labels
+    sites: tuple[Site, ...]
+    tapes: int
+
+
+@dataclass(frozen=True)
 class Excused(Fact):
     names: tuple[str, ...]
     largest_gap: float

@@ -9,7 +9,7 @@ from bayesparity.align.compare import DEFAULT_RTOL, ToleranceOptions
 
 class Options(ToleranceOptions):
     tapes: Annotated[int, Field(ge=1, le=1000)] | None = None
-    """How many runs of R to replay. By default one, and up to ten where agreement rests on decisions."""
+    """How many runs of R to replay. By default one, and up to 60 where agreement rests on decisions."""
     orders: Annotated[int, Field(ge=0, le=100_000)] | None = None
     """How many other orders of R's variates to try when the outputs differ. By default 8 to 120, by the tape's size."""
 

@@ -5,6 +5,7 @@ failures are those in which the port follows R, and then returns something that 
 """
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,7 +64,7 @@ def departures(sides: Sides, options: Options, context: Context, taped: TapedSid
             return Replay(inconclusive(first))
         if first.log.restart_count != first.tape.restart_count:
             return Replay(_unsettled(_reseeding(first)), True, variates=len(first.tape))
-        trial = search(first, _ORDERS if options.orders is None else options.orders).best
+        trial = search(first, _orders(options)).best
         trial = rounding.with_zeros_excused(trial)
         if trial.proven or (not trial.log.fillers and rounding.is_harmless(trial) and rounding.explains(trial)):
             return Replay(passed([trial]))
@@ -115,7 +116,8 @@ def _faults(first: Trial, trial: Trial, taped: TapedSides) -> Judgement | None:
             return _failed(candidate, [Difference(one.name, facts.EmptyFirstRow(one.name)) for one in padded])
     if trial.log.mismatches or trial.log.fillers or not all(output.aligned for output in trial.outputs):
         return None
-    faulty = [output for output in trial.differing if _is_fault(output, trial, taped)]
+    second = functools.cache(lambda: _on_second_tape(trial, taped))
+    faulty = [output for output in trial.differing if _is_fault(output, trial, taped, second)]
     findings = [Difference(output.name, facts.OutputDiffers(output, taped.labels)) for output in faulty]
     return _failed(trial, findings) if faulty else None
 
@@ -146,7 +148,21 @@ def _after_an_empty_row(trial: Trial) -> list[Output]:
     return chains if positive and columns > 1 and not (_decides(trial) or trial.log.mismatches) else []
 
 
-def _is_fault(output: Output, trial: Trial, taped: TapedSides) -> bool:
+def _on_second_tape(trial: Trial, taped: TapedSides) -> dict[str, Output]:
+    """The outputs by name, where the port follows that tape too."""
+    if isinstance(first := taped.first_trial(1), Obstacle):
+        return {}
+    again = search(first, _orders(taped.options), trial.order).best if trial.order else first
+    if again.log.mismatches or again.log.fillers:
+        return {}
+    return {output.name: output for output in again.outputs if output.aligned and output.numeric}
+
+
+def _orders(options: Options) -> int:
+    return _ORDERS if options.orders is None else options.orders
+
+
+def _is_fault(output: Output, trial: Trial, taped: TapedSides, second: Callable[[], dict[str, Output]]) -> bool:
     if not output.numeric or len(output.along) < CHAIN:
         return False
     reference, port, wrong = (output.rows(x) for x in (output.pair.reference.data, output.pair.port.data, output.wrong))
@@ -161,6 +177,7 @@ def _is_fault(output: Output, trial: Trial, taped: TapedSides) -> bool:
             found = _overwritten(theirs, mine, rows, decides) or (
                 _distorted(theirs, mine, rows, decides)
                 and _are_draws(theirs, _rerun(output, int(column), trial, taped))
+                and _same_map(theirs, mine, second().get(output.name), int(column))
             )
         if found:
             return True
@@ -224,6 +241,23 @@ def _distorted(theirs: np.ndarray, mine: np.ndarray, rows: np.ndarray, decides: 
     # Differences that are only too small to disturb the order change sign at random.
     signs = np.sign((mine - theirs)[order][np.isin(order, rows)])
     return bool((np.diff(mine[order]) >= -1e-12 * size).all() and np.count_nonzero(np.diff(signs)) <= 2)
+
+
+def _same_map(theirs: np.ndarray, mine: np.ndarray, again: Output | None, column: int) -> bool:
+    """Whether a second tape lies on the first one's curve. A shift or scale drawn once a run gives each its own."""
+    if again is None:
+        return False
+    reference, port = (again.rows(side.data) for side in (again.pair.reference, again.pair.port))
+    if column >= reference.shape[1]:
+        return False
+    x, y = np.r_[theirs, reference[:, column]], np.r_[mine, port[:, column]]
+    if not (np.isfinite(x).all() and np.isfinite(y).all()):
+        return False
+    size, order = np.median(np.abs(x)), np.lexsort((y, x))
+    if np.count_nonzero(np.diff(order < len(theirs))) >= CHAIN:
+        return bool((np.diff(y[order]) >= -1e-12 * size).all())
+    # Tapes that hardly overlap are in order under many pairs of maps, so only one straight line shows it.
+    return bool(np.abs(np.polynomial.Polynomial.fit(x, y, 1)(x) - y).max() <= 1e-9 * size)
 
 
 def _failed(trial: Trial, findings: list[Difference]) -> Judgement:

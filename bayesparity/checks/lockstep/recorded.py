@@ -10,6 +10,7 @@ from bayesparity.recording.evidence import Evidence, is_direct, is_recording
 from bayesparity.recording.schema import TRACE
 
 _TRACE = Evidence("lockstep.trace", TRACE)
+_MORE_TAPES = Evidence("lockstep.more-tapes")
 
 
 def ask_for_every_tape(taped: TapedSides) -> None:
@@ -20,6 +21,17 @@ def ask_for_every_tape(taped: TapedSides) -> None:
         forms = filter(None, (tape, as_uniforms(tape), as_uniforms(tape, discrete=False)))
         for run in range(1, max((tapes_wanted(form, first.value, taped.options) for form in forms), default=1)):
             taped.record(run)
+
+
+def more_tapes(taped: TapedSides, count: int) -> int:
+    """How many to replay to a port that leaves a site unused. They are recorded only beside such a port."""
+
+    def record() -> int:
+        for run in range(count) if is_recording(taped.recorder) else ():
+            taped.record(run)
+        return count
+
+    return _MORE_TAPES.for_a_pass(taped.recorder, record) or 1
 
 
 def ask_for_second_run(taped: TapedSides) -> None:

@@ -38,7 +38,7 @@ class Search:
 
 def search(first: Trial, most: int | None = None, preferred: tuple[str, ...] = ()) -> Search:
     """From a trial in R's own order. `preferred` names the order that worked on another tape."""
-    if first.proven:
+    if first.proven and not preferred:
         return Search(first, first)
     if most is None:
         cost = len(first.log.request_sizes) + int(first.log.request_sizes.sum()) // _VARIATES_PER_REQUEST + 1

@@ -16,7 +16,7 @@ from bayesparity.core.values import Value
 from bayesparity.errors import SuiteError
 from bayesparity.instruments.tape.plan import Log, PlaybackSettings
 from bayesparity.instruments.tape.player import Player
-from bayesparity.instruments.tape.tape import Tape
+from bayesparity.instruments.tape.tape import Site, Tape
 
 NEEDS_CODE = "Lockstep replays R's variates in Python, so it needs code in both languages, not saved draws."
 
@@ -90,6 +90,15 @@ class Trial:
         return self.matches and not (
             self.log.fillers and any(not self.again(filler=end).matches for end in ("low", "high"))
         )
+
+    @cached_property
+    def unused_sites(self) -> tuple[Site, ...]:
+        """R's sites of which the port took no variate."""
+        if int(self.log.request_sizes.sum()) - self.log.fillers >= len(self.tape):
+            return ()
+        drew = {index for queue in self.tape.queues.values() for index in np.unique(queue.sites()).tolist()}
+        used = {link.r_site for link in self.again(detailed=True).log.links}
+        return tuple(self.tape.sites[index] for index in sorted(drew - used))
 
     @property
     def largest_gap(self) -> float:

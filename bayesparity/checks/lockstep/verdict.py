@@ -1,6 +1,7 @@
 """The lockstep check: record R, replay the port, and judge."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -13,13 +14,20 @@ from bayesparity.checks.lockstep.locating import with_location
 from bayesparity.checks.lockstep.mixing import not_mixing
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import Search, search
-from bayesparity.checks.lockstep.tapes import count_decisions, is_summary, tapes_wanted
+from bayesparity.checks.lockstep.tapes import (
+    count_decisions,
+    discrete_outcomes,
+    is_summary,
+    tapes_for_unused_sites,
+    tapes_wanted,
+)
 from bayesparity.checks.lockstep.taping import TapedSides
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.core.check import Context, Sides, together
 from bayesparity.core.judgement import Fact, Judgement
 from bayesparity.core.side import Call, Side
 from bayesparity.core.values import Value
+from bayesparity.instruments.tape.tape import Site
 
 KIND = "lockstep"
 
@@ -86,8 +94,17 @@ def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
             result = inconclusive(stateful, found.best)
         yield with_location(result, found, taped, run) if result else found.best
         if run == 0:
-            order, wanted = found.best.order, tapes_wanted(found.best.tape, first.source.reference, taped.options)
+            order, wanted = found.best.order, _tapes_to_replay(found.best, taped, agrees=not result)
         run += 1
+
+
+def _tapes_to_replay(trial: Trial, taped: TapedSides, agrees: bool) -> int:
+    source = trial.source
+    wanted = max(tapes_wanted(tape, source.reference, taped.options) for tape in (source.tape, trial.tape))
+    more = tapes_for_unused_sites(source.tape)
+    if agrees and not taped.options.tapes and more > wanted and trial.unused_sites:
+        return max(wanted, recorded.more_tapes(taped, more))
+    return wanted
 
 
 def _with_faults_of(result: Judgement, other: Judgement | None) -> Judgement:
@@ -156,6 +173,18 @@ def _counts(trials: Sequence[Trial]) -> dict[str, int]:
     return {name: count for name, count in counts.items() if count}
 
 
+def _untried(trials: Sequence[Trial]) -> Iterator[Fact]:
+    """What these tapes may be too few to show."""
+    unused = trials[0].unused_sites
+    if unused:
+        yield facts.UnusedSites(trials[0].source.labels, unused, len(trials))
+    draws: Counter[Site] = Counter()
+    for trial in trials:
+        draws.update({site: len(drawn) for site, drawn in discrete_outcomes(trial.source.tape).items()})
+    if draws:
+        yield facts.RareOutcomes(*draws.most_common()[-1])
+
+
 def passed(trials: Sequence[Trial]) -> Judgement:
     counts, worst = _counts(trials), max(trials, key=lambda trial: trial.largest_gap)
     labels, gap = worst.source.labels, worst.largest_gap
@@ -178,7 +207,7 @@ def passed(trials: Sequence[Trial]) -> Judgement:
         "pass",
         (facts.Equal(labels, counts.get("variates", 0), counts["values"], gap, bool(excused)),),
         tuple(resolution),
-        scope=(facts.OnTapes(len(trials), labels[0]), *rounded, *evidence.adjustments(worst)),
+        scope=(facts.OnTapes(len(trials), labels[0]), *_untried(trials), *rounded, *evidence.adjustments(worst)),
         notes=tuple(evidence.rearrangements(worst)),
         tables=(evidence.output_table(worst), evidence.served_sites(worst)),
         figures=evidence.figures(worst),

@@ -263,6 +263,24 @@ def _(fact: facts.OnTapes) -> str:
 
 
 @sentence.register
+def _(fact: facts.RareOutcomes) -> str:
+    return (
+        f"{fact.site} made {plural(fact.count, 'draw')}, so an outcome with a chance below "
+        f"{min(1.0, 3 / fact.count):.2g} may never have been tried (3/N, at 95% confidence)."
+    )
+
+
+@sentence.register
+def _(fact: facts.UnusedSites) -> str:
+    reference, port = fact.labels
+    return (
+        f"{port} uses nothing that {reference} draws with {listing([str(site) for site in fact.sites])}. That changed "
+        f"no output on {plural(fact.tapes, 'tape')}, but could in up to {min(1.0, 3 / fact.tapes):.0%} of runs "
+        "(3/N, at 95% confidence)."
+    )
+
+
+@sentence.register
 def _(fact: facts.Excused) -> str:
     return f"Excused as rounding: relative gaps of up to {fact.largest_gap:.1g} in {listing(fact.names)}."
 

@@ -77,5 +77,13 @@ def test_outputs_that_keep_their_order_under_any_sampler_do_not_override(check, 
     assert check(r, python, how=departures, orders=0).verdict == "inconclusive"
 
 
+@pytest.mark.parametrize("sd", [1, 0.001], ids=["tapes overlap", "tapes lie apart"])
+def test_a_shift_drawn_once_a_run_does_not_override_but_a_fixed_one_does(check, sd):
+    r = f"rnorm(300, sum(c(0.6, 0.8) * rnorm(2)), {sd})"
+    python = f"return rng.normal(rng.normal(size=2) @ {{}}, {sd}, 300)"
+    assert check(r, python.format("[0.8, 0.6]"), how=departures, orders=0).verdict == "inconclusive"
+    assert check(r, python.format("[0.6, 0.8] + 0.01"), how=departures, orders=0).verdict == "fail"
+
+
 def test_the_other_sign_does_not_override_where_it_was_not_tried(check):
     assert check("rnorm(60, 3)", "return 3 - rng.normal(size=60)", how=departures, orders=0).verdict == "inconclusive"

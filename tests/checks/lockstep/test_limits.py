@@ -136,6 +136,31 @@ def test_a_pass_on_decisions_uses_fresh_tapes_and_states_its_bound(check):
     assert "0.0003" in result.resolution
 
 
+@pytest.mark.parametrize(
+    ("r", "python"),
+    [
+        ("rbinom(1, 1, 0.9) * rnorm(50)", "rng.binomial(1, 0.9)\nreturn rng.normal(size=50)"),
+        ("rnorm(100) + 5 * rpois(100, 0.002)", "return rng.normal(size=100)"),
+        ("(rgamma(1, 1) < 2) * rnorm(50)", "return rng.normal(size=50)"),
+    ],
+    ids=["drawn and ignored", "a rare count", "an unused continuous site"],
+)
+def test_a_dropped_mixture_component_does_not_pass(check, r, python):
+    assert check(r, python).verdict in ("fail", "inconclusive")
+
+
+def test_a_pass_names_the_site_that_the_port_never_uses(check):
+    result = check("rgamma(1, 2)\nrnorm(9000)", "return rng.normal(size=9000)")
+    assert (result.verdict, result.counts["tapes"]) == ("pass", 10)
+    assert "rgamma at ref.R:2. That changed no output on 10 tapes" in str(result.scope)
+
+
+def test_many_discrete_draws_need_one_tape_and_state_their_bound(check):
+    result = check("rbinom(600, 1, 0.3) + rnorm(600)", "return rng.binomial(1, 0.3, 600) + rng.normal(size=600)")
+    assert (result.verdict, result.counts["tapes"]) == ("pass", 1)
+    assert "a chance below 0.005" in str(result.scope)
+
+
 MAP_R = "x <- 0.3; for (i in 1:{n}) x[i + 1] <- 3.99 * x[i] * (1 - x[i]) * (1 - 1e-3 * pnorm(rnorm(1))); x"
 MAP = """
 from math import erfc

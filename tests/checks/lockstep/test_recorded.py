@@ -27,3 +27,13 @@ def test_another_port_gets_its_verdict_from_the_recording(written, opened, tmp_p
     with opened(r, written(R, port)[1]) as sides:
         recorded = load_recording(tmp_path / "recording", "check", {"r": sides.reference.setup})["r"]
         assert how(Sides(recorded, sides.port), lockstep.Options(), Context()).verdict == verdict
+
+
+def test_the_tapes_for_an_unused_site_are_recorded(written, opened, tmp_path):
+    with opened(*written("rgamma(1, 2)\nrnorm(9000)", "return rng.normal(size=9000)")) as sides:
+        recorder = Recorder(sides.reference)
+        lockstep.check(Sides(recorder, sides.port), lockstep.Options(), Context())
+        save_recording(tmp_path / "recording", "check", {"r": recorder})
+        recorded = load_recording(tmp_path / "recording", "check", {"r": sides.reference.setup})["r"]
+        result = lockstep.check(Sides(recorded, sides.port), lockstep.Options(), Context())
+    assert (result.verdict, result.counts["tapes"]) == ("pass", 10)
