@@ -241,7 +241,13 @@ def test_a_denied_write_is_noticed_wherever_its_error_goes(r, write, command):
 
 
 def test_a_document_needs_knitr(r, write):
-    write(".Rprofile", ".libPaths(character(), include.site = FALSE)")
+    # Conda keeps every package in R's own library, which .libPaths() always retains.
+    profile = """
+        dir.create(without <- tempfile())
+        file.symlink(file.path(.Library, setdiff(dir(.Library), "knitr")), without)
+        assign(".lib.loc", without, environment(.libPaths))
+    """
+    write(".Rprofile", profile)
     with pytest.raises(SideError, match="knitr is not installed"):
         r("```{r}\nx <- 1\n```\n", name="ref.Rmd", outputs=("x",)).answer()
 
