@@ -209,6 +209,7 @@ class _Pairer:
     ) -> None:
         self.spare, self.named = spare, (*named, *matching.ignore)
         self.rename, self.ignore, self.labels = matching.rename, matching.ignore, labels
+        self.derived_from = set(map(loose, matching.derived_from))
         self.left_out: list[str] = []
         self.one_sided: list[str] = []
 
@@ -382,11 +383,14 @@ class _Pairer:
             if opened == (mine, theirs):
                 break
             mine, theirs = opened
-        mine, theirs = list(filter(self._keeps, mine)), list(filter(self._keeps, theirs))
+        mine, theirs = ([it for it in its if self._keeps(it) and not self._is_input(it)] for its in (mine, theirs))
         if self.spare is not None and not mine:
             self.spare += [item.name for item in theirs]
         elif mine or theirs:
             raise SuiteError(self._unmatched([item.name for item in mine], [item.name for item in theirs]))
+
+    def _is_input(self, unpaired: _Item) -> bool:
+        return any(loose(one) in self.derived_from for one in (unpaired.key, unpaired.key.partition("[")[0]))
 
     def _keeps(self, unpaired: _Item) -> bool:
         if ignored := is_ignored(unpaired.name, self.ignore):

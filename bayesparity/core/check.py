@@ -10,6 +10,7 @@ from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from bayesparity.core.derived import parsed
 from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
 
@@ -57,6 +58,14 @@ class Matching:
     draw_axis: int | Mapping[str, int] | None = None
     chain_axis: int | Mapping[str, int] | None = None
     burn_in: int | Mapping[str, int] = 0
+    derive: Mapping[str, str] = field(default_factory=dict)
+    """Expressions by output, for `core.expressions.Expression`. The sides' answers already hold their values."""
+
+    @property
+    def derived_from(self) -> tuple[str, ...]:
+        """The outputs that `derive` reads, which the other side need not have."""
+        names = [name for text in self.derive.values() for name in parsed(text).names]
+        return (*names, *(name for pair in self.rename.items() if set(pair) & set(names) for name in pair))
 
 
 @dataclass(frozen=True)

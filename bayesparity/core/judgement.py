@@ -57,6 +57,11 @@ class OnlyUpTo(Fact):
 
 
 @dataclass(frozen=True)
+class Derived(Fact):
+    expressions: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class LeftOut(Fact):
     """The top-level statements of one side that were cut or skipped, by file and line."""
 

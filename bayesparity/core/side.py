@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self, TypeVar
 
-from bayesparity.core.symmetry import UpTo
+from bayesparity.core.derived import Derivations
+from bayesparity.core.symmetry import UpTo, canonical
 from bayesparity.core.values import Value
 from bayesparity.errors import SideError
 from bayesparity.results import Note, Source
@@ -123,6 +124,14 @@ class Setup:
     """Outputs, by this side's names, that each answer has in one fixed form."""
     patched: Mapping[Path, bytes] = field(default_factory=dict)
     """What the code finds in some of the user's files, in place of their contents."""
+
+    derive: Derivations = field(default_factory=Derivations)
+    """Outputs that each answer gains. A variant whose answers are not the user's results sets `Derivations()`."""
+
+    def finished(self, value: Value) -> Value:
+        """A result as checks see it, after `derive` and `up_to`."""
+        value = self.derive.applied(value, self.label) if self.derive else value
+        return canonical(value, self.up_to, self.label) if self.up_to else value
 
     def seed_of(self, run: int) -> int:
         """A seed that R accepts, unrelated between sides and never the same for two runs of one side."""

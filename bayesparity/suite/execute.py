@@ -14,7 +14,7 @@ import numpy as np
 
 from bayesparity.core.check import SUITE_FALSE_FAIL_RATE, Context, Sides, together
 from bayesparity.core.hashing import hash_files
-from bayesparity.core.judgement import Fact, Ignored, LeftOut, OnlyUpTo
+from bayesparity.core.judgement import Derived, Fact, Ignored, LeftOut, OnlyUpTo
 from bayesparity.core.names import listing
 from bayesparity.core.side import Description, Side
 from bayesparity.errors import BayesParityError, SideError, SuiteError
@@ -154,6 +154,8 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
 def _left_out(spec: Spec, notes: Sequence[Note]) -> Iterator[Fact]:
     if spec.common.ignore:
         yield Ignored(spec.common.ignore)
+    if spec.common.derive:
+        yield Derived(spec.common.derive)
     if spec.common.up_to:
         yield OnlyUpTo(spec.common.up_to)
     skipped = sorted({(note.side, note.file, note.line or 0) for note in notes if note.kind == "skipped"})

@@ -13,7 +13,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from bayesparity.core.check import KindOptions, Matching
-from bayesparity.core.names import did_you_mean
+from bayesparity.core.derived import Derivations, parsed
+from bayesparity.core.names import did_you_mean, loose
 from bayesparity.core.side import Language, Setup, Target
 from bayesparity.errors import SuiteError
 from bayesparity.suite.arguments import resolve_arguments
@@ -65,6 +66,7 @@ class Common(BaseModel):
     locate: float = Field(default_factory=lambda: os.environ.get("BAYESPARITY_LOCATE", 7), ge=0, validate_default=True)
     rename: dict[str, str] = Field(default_factory=dict)
     ignore: tuple[str, ...] = ()
+    derive: dict[str, str] = Field(default_factory=dict)
     up_to: dict[str, Literal["sign", "permutation"]] = Field(default_factory=dict)
     roles: dict[str, Literal["draws", "fixed", "statistic"]] = Field(default_factory=dict)
     draw_axis: int | dict[str, int] | None = None
@@ -115,6 +117,7 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
     every_key = [*Common.model_fields, *own.model_fields, *own.helper_keys, "name"]
     common = validated(Common, {key: keys[key] for key in keys if key not in own.model_fields}, also_known=every_key)
     options = validated(own, {key: keys[key] for key in keys if key in own.model_fields})
+    _refuse_circular(common.derive)
     seed = int.from_bytes(hashlib.sha256(f"{suite_seed}/{entry.name}".encode()).digest()[:4])
     files: set[Path] = set()
     shared = resolve_arguments(common.args, entry.folder, files)
@@ -138,7 +141,9 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
         setups[PORT] = setup(labels[1], port, common.python_args)
     for key, one in setups.items():
         up_to = {common.rename.get(name, name) if key == PORT else name: how for name, how in common.up_to.items()}
-        setups[key] = dataclasses.replace(one, up_to=up_to)
+        # A density's sides answer with log densities, so that kind evaluates `derive` itself.
+        derive = Derivations({} if kind == "density" else common.derive, _own_names(common, key == REFERENCE))
+        setups[key] = dataclasses.replace(one, up_to=up_to, derive=derive)
     if not setups:
         raise SuiteError("The check names no code. Give `r`, `python` or both.")
     if common.outputs and not any(one.target.outputs for one in setups.values()):
@@ -161,6 +166,23 @@ def _refuse_keys_of_other_kinds(unknown: set[str], kind: str | None) -> None:
             raise SuiteError(f"`{key}` is a key of kind {' or '.join(owners)}, but {this}.")
 
 
+def _refuse_circular(derive: Mapping[str, str]) -> None:
+    for name, text in derive.items():
+        if not (inputs := parsed(text).names):
+            raise SuiteError(f"`derive.{name}` uses no output, so it would be the same on both sides.")
+        if loose(name) in map(loose, inputs):
+            raise SuiteError(
+                f"`derive.{name}` uses {name} itself, but a side that has {name} keeps its own. Give the derived "
+                "output a name that only the other side has."
+            )
+
+
+def _own_names(common: Common, is_reference: bool) -> dict[str, str]:
+    """One side's names for the outputs that `rename` pairs. The reference's names come first."""
+    backwards = {new: old for old, new in common.rename.items() if new not in common.rename}
+    return backwards if is_reference else common.rename
+
+
 def _target(common: Common, folder: Path, key: str) -> Target | None:
     first = key != "python"
     language: Language = "r" if key == "r" else "python"
@@ -173,9 +195,7 @@ def _target(common: Common, folder: Path, key: str) -> Target | None:
     target = dataclasses.replace(target, code=code, load=common.load)
     if target.module and not (target.function or code):
         raise SuiteError(f"`{key}` is {written!r}, which is neither a file of code or draws nor names a function.")
-    other_name = (
-        {new: old for old, new in common.rename.items() if new not in common.rename} if first else common.rename
-    )
+    other_name = _own_names(common, first)
     outputs = (common.r_outputs if first else common.python_outputs) or tuple(
         other_name.get(n, n) for n in common.outputs
     )

@@ -12,7 +12,6 @@ import numpy as np
 
 from bayesparity.core.hashing import hash_files, relative_name
 from bayesparity.core.side import Answer, Call, Description, Setup, Side
-from bayesparity.core.symmetry import canonical
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import InputError, SideError
 from bayesparity.results import Note, Source
@@ -47,7 +46,7 @@ class SavedSide(Side):
         self.setup = setup
 
     def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
-        return iter([Answer(canonical(self._loaded[0], self.setup.up_to, self.label))] * len(calls))
+        return iter([Answer(self.setup.finished(self._loaded[0]))] * len(calls))
 
     def describe(self) -> Description:
         return self._loaded[1]

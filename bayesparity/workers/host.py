@@ -21,7 +21,6 @@ from types import ModuleType
 from typing import Any
 
 from bayesparity.core.side import Call
-from bayesparity.core.symmetry import canonical
 from bayesparity.errors import BayesParityError
 from bayesparity.workers.memory import keep_freed_memory
 from bayesparity.workers.watchdog import Watchdog
@@ -125,8 +124,8 @@ def _work(runtime: ModuleType, owner: Connection, scratch: Path, settled: Callab
                 owner.send((side.describe(), [name for name in runtime.WORTH_PRELOADING if name in sys.modules]))
             for call, seed in batch or ():
                 answer = side.call(call, seed)
-                if setup.up_to and answer.value is not None:
-                    answer = dataclasses.replace(answer, value=canonical(answer.value, setup.up_to, setup.label))
+                if (setup.up_to or setup.derive) and answer.value is not None:
+                    answer = dataclasses.replace(answer, value=setup.finished(answer.value))
                 owner.send(answer)
                 settled()
             batch = owner.recv()

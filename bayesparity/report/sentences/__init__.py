@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Iterable
 from functools import singledispatch
 
-from bayesparity.core.judgement import Fact, Ignored, Judgement, LeftOut, OnlyUpTo
+from bayesparity.core.judgement import Derived, Fact, Ignored, Judgement, LeftOut, OnlyUpTo
 from bayesparity.core.names import listing
 from bayesparity.results import CheckResult, Finding, Note
 
@@ -29,6 +29,12 @@ def _(fact: OnlyUpTo) -> str:
     ways = {"sign": "each column's sign", "permutation": "the order of its labels"}
     outputs = [f"{name} up to {ways[how]}" for name, how in fact.outputs.items()]
     return f"Compared only as `up_to` says: {listing(outputs)}."
+
+
+@sentence.register
+def _(fact: Derived) -> str:
+    equations = listing([f"{name} = {text}" for name, text in fact.expressions.items()], 50)
+    return f"Derived where a side lacks it: {equations}. What it is made from is compared only if both sides have it."
 
 
 @sentence.register

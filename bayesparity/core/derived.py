@@ -1,0 +1,172 @@
+"""Adding the outputs that `derive` names to a side's result, and keeping only those that `outputs` names."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from bayesparity.core.expressions import Expression
+from bayesparity.core.names import from_one, indexed, listing, loose, split_index
+from bayesparity.core.values import Array, Record, Value
+from bayesparity.errors import SuiteError
+
+parsed = functools.lru_cache(maxsize=256)(Expression)
+
+
+@dataclass(frozen=True)
+class Derivations:
+    """What is done to each of one side's results."""
+
+    expressions: Mapping[str, str] = field(default_factory=dict)
+    """By output. A side that has that output keeps its own."""
+    own_names: Mapping[str, str] = field(default_factory=dict)
+    """This side's name for each output that it calls otherwise."""
+    kept: tuple[str, ...] = ()
+    """If any, the only variables to keep of a saved fit, by this side's names."""
+
+    def __bool__(self) -> bool:
+        return bool(self.expressions or self.kept)
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """By this side's names."""
+        names = (name for text in self.expressions.values() for name in parsed(text).names)
+        return tuple(dict.fromkeys(self.own_names.get(name, name) for name in names))
+
+    def applied(self, value: Value, label: str) -> Value:
+        """Raises SuiteError where the result has neither an output nor what it is derived from."""
+        if isinstance(value, Record) and not value.items:
+            return value
+        for name, text in self.expressions.items():
+            add = functools.partial(self._with, self.own_names.get(name, name), parsed(text))
+            if (changed := _wherever(value, add)) is None:
+                needed = listing([self.own_names.get(one, one) for one in parsed(text).names])
+                raise SuiteError(f"`derive` computes {name} from {needed}, but {label} has {_held(value)}.")
+            value = changed
+        for name in self.kept:
+            if _wherever(value, functools.partial(_only, [name])) is None:
+                raise SuiteError(f"`outputs` names {name}, but {label} has {_held(value)}.")
+        return (self.kept and _wherever(value, functools.partial(_only, self.kept))) or value
+
+    def _with(self, name: str, expression: Expression, holder: Array | Record) -> Value | None:
+        if _places(holder, name):
+            return holder
+        found = {one: _read(holder, self.own_names.get(one, one)) for one in (*expression.names, "pi")}
+        inputs = {one: array for one, array in found.items() if array is not None}
+        if not inputs.keys() >= set(expression.names):
+            return None
+        data = expression.evaluate({one: array.data for one, array in inputs.items()})
+        used = [inputs[one] for one in expression.names]
+        # NA stays apart from NaN, as it would in R.
+        gone = np.isnan(data) if any(array.missing is not None for array in used) else None
+        like = next((array for array in used if array.data.shape == data.shape), None)
+        sampled = [axis for axis in used[0].axes if axis != "variable"]
+        if data.shape[: len(sampled)] != used[0].data.shape[: len(sampled)]:
+            raise SuiteError(f"`derive` cannot compute {expression.text!r}: it indexes an output that is one number.")
+        axes = (*used[0].axes[: data.ndim], *("variable",) * (data.ndim - len(used[0].axes))) if sampled else ()
+        return _added(holder, name, Array(data, gone, like.labels if like else (), axes))  # type: ignore[arg-type]
+
+
+def _wherever(value: Value, change: Callable[[Array | Record], Value | None]) -> Value | None:
+    """With the outermost parts changed that can be, such as each chain of a list. None if there is none."""
+    if not isinstance(value, Array | Record):
+        return None
+    if (changed := change(value)) is not None or isinstance(value, Array):
+        return changed
+    items = [_wherever(item, change) for item in value.items]
+    if not any(items):
+        return None
+    return dataclasses.replace(value, items=tuple(new or old for new, old in zip(items, value.items, strict=True)))
+
+
+def _names(holder: Value) -> Sequence[str]:
+    """Of a record's items, or of an array's columns."""
+    if isinstance(holder, Array):
+        return (holder.labels and holder.labels[-1]) or ()
+    return holder.names if isinstance(holder, Record) else ()
+
+
+def _held(value: Value) -> str:
+    inner = [_names(item) for item in value.items] if isinstance(value, Record) else []
+    names = dict.fromkeys(split_index(name)[0] for names in (_names(value), *inner) for name in names if name)
+    return f"only {listing(list(names), 20)}" if names else "no named outputs"
+
+
+def _places(holder: Array | Record, name: str) -> list[int]:
+    return _places_among(tuple(_names(holder)), name)
+
+
+@functools.lru_cache(maxsize=256)
+def _places_among(names: tuple[str, ...], name: str) -> list[int]:
+    """Of the item of that name, or of `name[1]`, `name[2]` and so on. An exact spelling comes before a loose one."""
+    spellings: tuple[Callable[[str], str], ...] = (str, loose)
+    for spell in spellings:
+        wanted = spell(name)
+        places = [at for at, own in enumerate(from_one(names)) if wanted in (spell(own), spell(own.partition("[")[0]))]
+        if len(bases := sorted({names[at].partition("[")[0] for at in places})) > 1:
+            raise SuiteError(f"{name} could mean any of {listing(bases)}. Spell it as the one that you mean.")
+        if places:
+            return places
+    return []
+
+
+def _item(holder: Array | Record, at: int) -> Value:
+    if isinstance(holder, Record):
+        return holder.items[at]
+    missing = None if holder.missing is None else holder.missing[..., at]
+    return Array(holder.data[..., at], missing, holder.labels[:-1], holder.axes[:-1])
+
+
+def _read(holder: Array | Record, name: str) -> Array | None:
+    """An output of numbers, with elements that are held one by one put together along its last axes."""
+    places = _places(holder, name)
+    items = [_item(holder, at) for at in places]
+    parts = [item for item in items if isinstance(item, Array) and item.data.dtype.kind == "f"]
+    if not parts or len(parts) < len(items) or len({part.data.shape for part in parts}) > 1:
+        return None
+    indices = [split_index(own)[1] for own in from_one([_names(holder)[at] for at in places])]
+    if len(parts) == 1 and (not indices[0] or "[" in name):
+        return parts[0]
+    if not all(indices) or len(set(map(len, indices))) > 1 or len(set(indices)) < len(indices):
+        raise SuiteError(f"`derive` cannot put the elements of {name} together. Name each one in `backticks`.")
+    shape = tuple(np.max(indices, axis=0).tolist())
+    if np.prod(shape, dtype=float) > len(parts):
+        raise SuiteError(f"`derive` needs all of {name}, but some elements are absent. Name each one in `backticks`.")
+    data = np.empty((*parts[0].data.shape, *shape))
+    for index, part in zip(indices, parts, strict=True):
+        where: Any = (..., *(i - 1 for i in index))
+        data[where] = part.data
+    missing = np.isnan(data) if any(part.missing is not None for part in parts) else None
+    return Array(data, missing, (), parts[0].axes)
+
+
+def _added(holder: Array | Record, name: str, new: Array) -> Value:
+    if isinstance(holder, Record) and (holder.rows is None or new.data.ndim == 1):
+        return Record((*holder.names, name), (*holder.items, new), holder.rows)
+    rows = holder.data.shape[:-1] if isinstance(holder, Array) else new.data.shape[:1]
+    if new.data.shape[: len(rows)] != rows or not (rows or isinstance(holder, Array)):
+        raise SuiteError(f"`derive` gives {name} the shape {new.data.shape}, which does not fit the other columns.")
+    names = tuple(indexed(name, [i + 1 for i in index]) for index in np.ndindex(new.data.shape[len(rows) :]))
+    columns = new.data.reshape(*rows, -1)
+    if isinstance(holder, Record):
+        return Record((*holder.names, *names), (*holder.items, *map(Array, columns.T)), holder.rows)
+    masks = [np.zeros(one.data.shape, bool) if one.missing is None else one.missing for one in (holder, new)]
+    missing = np.concatenate([masks[0], masks[1].reshape(columns.shape)], axis=-1)
+    labels = (*holder.labels[:-1], (*_names(holder), *map(str, names)))
+    return Array(np.concatenate([holder.data, columns], -1), missing if missing.any() else None, labels, holder.axes)
+
+
+def _only(names: Sequence[str], holder: Array | Record) -> Value | None:
+    """The columns that number a frame's chains and draws stay with it."""
+    if not (places := {at for name in names for at in _places(holder, name)}):
+        return None
+    counters = {at for at, name in enumerate(_names(holder)) if loose(name) in ("chain", "iteration", "draw")}
+    kept = sorted(places | counters | {at for at, name in enumerate(_names(holder)) if name == ".log_weight"})
+    own = tuple(_names(holder)[at] for at in kept)
+    if isinstance(holder, Record):
+        return Record(own, tuple(holder.items[at] for at in kept), holder.rows)
+    missing = None if holder.missing is None else holder.missing[..., kept]
+    return Array(holder.data[..., kept], missing, (*holder.labels[:-1], own), holder.axes)
