@@ -16,6 +16,7 @@ from bayesparity.align.trees import (
     is_list,
     is_text,
     labels_of,
+    only_count,
     squeeze,
     stack,
     take,
@@ -163,6 +164,11 @@ def _rows_alike(name: str, reference: Record, port: Record, rename: Mapping[str,
 
 def _require_orientation(name: str, table: Array | Record, other: Array | Record, labels: Sequence[str]) -> None:
     """A list's items could be either the rows or the columns of a table that has the same labels on both."""
+    if isinstance(table, Array) and _is_crossed(table, other):
+        raise SuiteError(
+            f"{name or 'The result'} is square, with names on its rows on one side and on its columns on the other, "
+            "so it may be transposed. Name the same axis on both sides."
+        )
     if not isinstance(other, Record) or other.rows is not None or not all(other.names):
         return
     if isinstance(table, Array):
@@ -179,6 +185,19 @@ def _require_orientation(name: str, table: Array | Record, other: Array | Record
                 f"{name or 'The result'} is a table in {labels[0]} with the same labels on its rows and columns, so "
                 f"{labels[1]}'s items could be either. Return a matrix or a data frame from both sides."
             )
+
+
+def _is_crossed(table: Array, other: Array | Record) -> bool:
+    """Whether a square matrix has its only names on one axis, and the other side's table has them on the other."""
+    theirs = labels_of(other) if isinstance(other, Array) else () if other.rows is None else (other.rows, other.names)
+    if table.data.ndim != 2 or len(theirs) != 2 or len(set(table.data.shape)) > 1 or is_text(table):
+        return False
+    mine = labels_of(table)
+    return not np.allclose(table.data, table.data.T, 1e-9, 0, equal_nan=True) and any(
+        match_names(mine[axis] or (), theirs[1 - axis] or (), {})
+        and only_count([*(mine[1 - axis] or ()), *(theirs[axis] or ())])
+        for axis in (0, 1)
+    )
 
 
 def _is_sorted(keys: Sequence[Array]) -> bool:

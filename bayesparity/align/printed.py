@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayesparity.align.trees import is_text, map_leaves
+from bayesparity.align.words import require_same_words, unshared_words
 from bayesparity.core.names import from_one, listing, loose, split_index
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SuiteError
@@ -69,6 +70,17 @@ def require_same_labels(reference: Value, port: Value, labels: tuple[str, str]) 
     _require_same_row_numbers(texts, labels)
     _require_same_digits(texts, labels)
     _require_same_layout(texts, labels)
+    require_same_words(texts, labels)
+
+
+def leniencies(reference: Value, port: Value) -> tuple[tuple[tuple[str, ...], tuple[str, ...]], bool]:
+    """Of two printed texts: the words that only each has, and whether they number their rows differently."""
+    keys = [k for one in (reference, port) if isinstance(one, Record) for k in one.names if isinstance(k, _Key)]
+    if len(keys) < 2:
+        return ((), ()), False
+    mine, theirs = (key.printed for key in keys)
+    rows = [[one.numbers for one in text.row_numbers] for text in (mine, theirs)]
+    return unshared_words(mine, theirs), all(rows) and rows[0] != rows[1]
 
 
 def _require_same_row_numbers(texts: Sequence["Printed"], labels: tuple[str, str]) -> None:

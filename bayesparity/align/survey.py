@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesparity.align.frames import FEWEST_DRAWS, Groups, by_chain, counters, long_frames, printed_columns
+from bayesparity.align.order import in_order_of
 from bayesparity.align.printed import STDOUT, has_printed, printing_error, with_printed_numbers
 from bayesparity.align.trees import (
     Path,
@@ -86,6 +87,7 @@ class Runs:
         self._kept: list[Value] = []
         self.drew = self._constant = False
         self._printing: Value | None = None
+        self._first: Value | None = None
         self._surveyed: Survey | None = None
         self._groups: dict[Path, Groups] = {}
         self._seen, self._seconds_a_run = 0, 0.0
@@ -165,7 +167,9 @@ class Runs:
             self.drew |= answer.drew
             if self._printing is None and has_printed(answer.value):
                 self._printing = printing_error(answer.value)
-            yield with_printed_numbers(answer.value)
+            self._first = self._first or answer.value
+            in_r = self.side.setup.target.language == "r"
+            yield with_printed_numbers(in_order_of(answer.value, self._first, self.side.label, in_r))
 
     def take_survey(self) -> Survey:
         first, second = self.glimpse()

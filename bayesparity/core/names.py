@@ -51,7 +51,7 @@ def meanings(key: str, outputs: Iterable[str], in_every_part: bool = False) -> l
 
     With `in_every_part`, so are `prior.mean` and `posterior.mean`.
     """
-    found: dict[tuple[str, bool], str] = {}
+    found: dict[tuple[str, bool, bool], str] = {}
     for output in outputs:
         if key in names_for(output):
             while (parent := getattr(output, "parent", "")) and key in names_for(parent):
@@ -59,7 +59,9 @@ def meanings(key: str, outputs: Iterable[str], in_every_part: bool = False) -> l
             is_row = getattr(parent, "is_column", False)
             holder = getattr(parent, "parent", "") if is_row else parent
             holder = "any" if in_every_part and holder else holder
-            found.setdefault((re.sub(r"\[\d+\]", "", holder), is_row), output)
+            # `p[y>0]` beside an output `p` is no element of it.
+            is_element = not holder and output.endswith("]") and not is_row
+            found.setdefault((re.sub(r"\[\d+\]", "", holder), is_row, is_element), output)
     return list(found.values())
 
 

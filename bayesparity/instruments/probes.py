@@ -8,6 +8,8 @@ from types import FrameType
 from typing import Any
 
 _SOLVING = ("scipy.optimize.", "scipy.integrate.")
+DISTRIBUTIONS = "scipy.stats"
+_OF_A_DISTRIBUTION = frozenset(("pdf", "pmf", "cdf", "sf", "ppf", "isf", "logpdf", "logpmf", "logcdf", "logsf"))
 _EXACT = ("trapezoid", "simpson")
 _NEAREST = 0
 _DIRECTED = (0x400, 0x800, 0x400000, 0x800000)
@@ -37,7 +39,10 @@ class DirectedRounding:
 
 
 class PythonSolvers:
-    """Its evidence names the functions of SciPy's `optimize` and `integrate` that were called, by whatever code."""
+    """Its evidence names the functions of SciPy's `optimize` and `integrate` that were called, by whatever code.
+
+    It holds DISTRIBUTIONS if a density, CDF or quantile of SciPy's was.
+    """
 
     name = "python solvers"
 
@@ -49,7 +54,10 @@ class PythonSolvers:
         sys.setprofile(self._watch)
 
     def _watch(self, frame: FrameType, event: str, _: Any) -> None:
-        if event == "call" and (module := str(frame.f_globals.get("__name__"))).startswith(_SOLVING):
+        module = str(frame.f_globals.get("__name__")) if event == "call" else ""
+        if module.startswith("scipy.stats.") and frame.f_code.co_name in _OF_A_DISTRIBUTION:
+            self._seen.add(DISTRIBUTIONS)
+        elif module.startswith(_SOLVING):
             package, function = sys.modules.get(".".join(module.split(".")[:2])), frame.f_code.co_name
             # These rules of quadrature have no tolerance.
             is_solver = function in vars(package or sys).get("__all__", ()) and not function.endswith(_EXACT)

@@ -65,6 +65,12 @@ class Printed:
     """The rows and columns of each table or matrix."""
     is_split: bool = False
     """Some table is printed in blocks of columns or in slices, and so not row by row."""
+    prose: list[str] = field(default_factory=list)
+    """The lines that are in no table."""
+    texts: list[str] = field(default_factory=list)
+    """The cells of tables that hold words, other than a row's label."""
+    labels: dict[int, str] = field(default_factory=dict)
+    """By a number's place, the words before it on such a line."""
     _last_table: tuple[list[str], set[str], int] = field(default_factory=lambda: ([], set(), 0))
 
     def note_rows(self, labels: Sequence[str], is_index: bool) -> None:
@@ -207,6 +213,7 @@ def _read_table(lines: Sequence[str], start: int, into: Printed) -> int:
     into.note_shape(rows, found)
     into.numbers += found
     into.in_prose += _in_label("; ".join(texts))
+    into.texts += texts
     into.in_headings += [] if _counts_columns(header) and int(header[0].text) < 2 else _in_label(lines[start])
     into.note_rows([*rows, *keys], is_index=True)
     return position - start
@@ -287,6 +294,7 @@ def _read_line(line: str, element: str, into: Printed) -> None:
     line = _without_filler(line)
     indices = [range(*match.span()) for match in _PART_OF_NAME.finditer(line)]
     name, left = element, 0
+    into.prose.append(line)
     for match in _NUMBER.finditer(line):
         between = line[left : match.start()]
         reads_as_label = _PERCENT_IN_LABEL.match(line, match.end()) or _FLAG_IN_LABEL.match(line, match.start())
@@ -296,6 +304,7 @@ def _read_line(line: str, element: str, into: Printed) -> None:
             name = re.split(r"[:=]\s|\s\s+|[{;\t]|, ", label[1].strip())[-1].lstrip(" ,('\"")
         elif not _ONLY_PUNCTUATION.fullmatch(between):
             name = ""
+        into.labels[len(into.numbers)] = between
         into.numbers.append(_number(name, match[1]))
         into.in_prose += _in_label(between)
         into.in_headings += re.findall(r"([<>])=? *$", between)

@@ -23,6 +23,11 @@ def require(*texts):
         ("TRUE after 3", "True after 3", "False after 3"),
         (" 2.5% 97.5%\n  1.1   2.2", "[1.1 2.2]", "  5%  95%\n 1.1  2.2"),
         ("      w   m\n1 3.2kg 1.5", "       w    m\n0  3.2kg  1.5", "       w    m\n0  7.9kg  1.5"),
+        ("best model: A\nBF: 3", "Best model = A\nBayes factor: 3", "best model: B\nBF: 3"),
+        ("The chain converged\n1", "1", "The chain never converged\n1"),
+        ("p = 0.04, significant", "p: 0.04 significant", "p = 0.04, not significant"),
+        ("mean: 1\nsd: 2\n3", "Posterior mean: 1\nPosterior sd: 2\n3", "Posterior sd: 1\nPosterior mean: 2\n3"),
+        ("    m best\n1 1.5  yes", "     m best\n0  1.5  yes", "     m best\n0  1.5   no"),
         ("20   1.5", "20    1.5", "30   1.5"),
     ],
 )

@@ -15,6 +15,7 @@ from bayesparity.align.trees import leaves
 from bayesparity.checks.distribution import display, explain, facts, recorded, undecided
 from bayesparity.checks.distribution.fixed import compare_fixed, seldom_changing
 from bayesparity.checks.distribution.sampling import Sampler, shared_grid
+from bayesparity.checks.values.unseen import unseen
 from bayesparity.core.check import Context, Sides, together
 from bayesparity.core.judgement import Fact, Judgement
 from bayesparity.core.names import listing
@@ -97,6 +98,10 @@ def planned(runs: tuple[Runs, Runs], context: Context) -> Plan:
 
 def check_runs(plan: Plan, runs: tuple[Runs, Runs], sides: Sides, options: Options, context: Context) -> Outcome:
     judgement, objects = _compare(plan, runs, sides, options, context)
+    if judgement.verdict == "pass":
+        labels, firsts = (runs[0].side.label, runs[1].side.label), (runs[0].survey.first, runs[1].survey.first)
+        passed_over = unseen(*firsts, context.matching, labels, by_chance=True)
+        judgement = dataclasses.replace(judgement, scope=(*judgement.scope, *passed_over))
     watched = {side: recorded.watched(one) for side, one in enumerate(runs) if one.survey.drew}
     if not (plan.fixed and watched):
         return Outcome(judgement, objects)

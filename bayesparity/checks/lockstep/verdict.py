@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bayesparity.align.compare import for_output
+from bayesparity.align.printed import with_printed_numbers
 from bayesparity.checks.lockstep import evidence, facts, obstacles, recorded, rounding
 from bayesparity.checks.lockstep.explain import explain
 from bayesparity.checks.lockstep.facts import Cause, Limit, Obstacle
@@ -23,6 +24,7 @@ from bayesparity.checks.lockstep.tapes import (
 )
 from bayesparity.checks.lockstep.taping import TapedSides
 from bayesparity.checks.lockstep.trials import Trial
+from bayesparity.checks.values.unseen import unseen
 from bayesparity.core.check import Context, Sides, together
 from bayesparity.core.judgement import Fact, Judgement
 from bayesparity.core.side import Call, Side
@@ -201,7 +203,10 @@ def passed(trials: Sequence[Trial]) -> Judgement:
         resolution.append(facts.Decisions(decisions, len(trials)))
     elif is_summary(worst.source.reference):
         resolution.append(Limit.COUNTS)
-    rounded = [facts.Excused(excused, gap)] if excused else []
+    rounded: list[Fact] = [facts.Excused(excused, gap)] if excused else []
+    assert worst.value is not None
+    values = with_printed_numbers(worst.source.reference), with_printed_numbers(worst.value)
+    rounded += unseen(*values, worst.source.matching, labels)
     return Judgement(
         KIND,
         "pass",

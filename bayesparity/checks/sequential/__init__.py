@@ -146,7 +146,7 @@ def _verdict(
     compared = [one for one in results if one.outcome.pairs or one.outcome.problems]
     if not compared:
         raise SideError(f"{label} raised on every input: {results[0].error}")
-    tolerances = sorted({str(options.tolerance(pair.name)) for one in compared for pair in one.outcome.pairs})
+    names = [pair.name for one in compared for pair in one.outcome.pairs]
     errors = [one.error for one in results if one.error and one.chain.error]
     refused = (BothRaised(len(errors), len(results), errors[-1]),) if errors else ()
     wrong = sum(bool(one.outcome.problems) for one in compared)
@@ -155,7 +155,7 @@ def _verdict(
         "sequential",
         "fail" if findings else "pass",
         (facts.Held(label, len(compared), tuple(one.quantity for one in findings), wrong),),
-        resolution=(Tolerances(tuple(tolerances)),) if tolerances else (),
+        resolution=(Tolerances.of(options, names),) if names else (),
         scope=(reach, *largest_excused([one.outcome for one in results]), *refused),
         findings=tuple(findings),
         counts={"examples": len(compared), "pieces": sum(len(one.chain.calls) for one in compared)},

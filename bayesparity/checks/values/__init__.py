@@ -66,7 +66,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     decisive = matchups[-1:] if options.judge == "port" else matchups
     findings = _findings(decisive, matchups, options, context)
     first = matchups[0]
-    tolerances = sorted({str(options.tolerance(pair.name)) for outcome in first.outcomes for pair in outcome.pairs})
+    names = dict.fromkeys(pair.name for outcome in first.outcomes for pair in outcome.pairs)
     compared = sum(bool(outcome.pairs) for outcome in first.outcomes)
     shown = next(i for i, outcome in enumerate(first.outcomes) if outcome.pairs)
     args = {**given[0].setup.args, **cases[shown]}
@@ -114,8 +114,13 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         "values",
         verdict,
         tuple(reasons),
-        resolution=(facts.Tolerances(tuple(tolerances)),),
-        scope=(facts.Inputs(tuple(options.generate), compared, printed), *largest_excused(outcomes), *refused),
+        resolution=(facts.Tolerances.of(options, names),),
+        scope=(
+            facts.Inputs(tuple(options.generate), compared, printed),
+            *{type(fact): fact for outcome in outcomes for fact in outcome.unseen}.values(),
+            *largest_excused(outcomes),
+            *refused,
+        ),
         next_step=(
             *(facts.Remedy(doubt.cause) for doubt in doubts[:1]),
             *(_working_tolerance(decisive, options) if verdict != "pass" and not diagnoses else ()),
@@ -152,7 +157,9 @@ def _matchups(
 
     def matchup(reference: Answers, port: Answers) -> Matchup:
         labels = reference.side.label, port.side.label
-        return Matchup(reference, port, Judge(labels, options, context.matching, known=context.known))
+        return Matchup(
+            reference, port, Judge(labels, options, context.matching, known=context.known, is_exact=bool(truth))
+        )
 
     if len(given) == 1:
         answered, matchups = [Answers(given[0], cases)], []

@@ -1,11 +1,13 @@
 """What a comparison element by element can establish."""
 
 import enum
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
 
+from bayesparity.align.compare import ToleranceOptions
 from bayesparity.align.outputs import Pair
 from bayesparity.core.judgement import Fact
 from bayesparity.inputs.traits import Trait
@@ -18,6 +20,8 @@ class Cause(enum.Enum):
     PORT_SOLVER = enum.auto()
     RESIDUE = enum.auto()
     UNITS = enum.auto()
+    PORT_ROUNDING = enum.auto()
+    LIBRARY = enum.auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +94,13 @@ class Blamed(Fact):
 
 @dataclass(frozen=True)
 class Tolerances(Fact):
-    texts: tuple[str, ...]
+    outputs: Mapping[str, tuple[str, ...]]
+    """By tolerance."""
+
+    @classmethod
+    def of(cls, options: ToleranceOptions, names: Iterable[str]) -> "Tolerances":
+        texts = {name: str(options.tolerance(name)) for name in names}
+        return cls({text: tuple(name for name in texts if texts[name] == text) for text in sorted({*texts.values()})})
 
 
 @dataclass(frozen=True)
@@ -98,6 +108,26 @@ class Inputs(Fact):
     generated: tuple[str, ...]
     count: int
     printed: bool
+
+
+@dataclass(frozen=True)
+class Reordered(Fact):
+    """Outputs whose labels come in another order on the two sides."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OtherWords(Fact):
+    """The printed words that only each side has."""
+
+    labels: tuple[str, str]
+    words: tuple[tuple[str, ...], tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class OtherRowNumbers(Fact):
+    """Printed rows were matched though one side counts them from 0."""
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,12 @@ from bayesparity.align.precision import Floats, Precision, flat, with_places
 from bayesparity.align.printed import Digits, printing_error, with_printed_numbers
 from bayesparity.align.trees import is_text
 from bayesparity.checks.values.facts import Cause, Doubt, Excused, Gap, Raised
+from bayesparity.checks.values.unseen import unseen
 from bayesparity.core.check import Matching
+from bayesparity.core.judgement import Fact
 from bayesparity.core.side import Answer
 from bayesparity.core.values import Value
+from bayesparity.instruments.probes import DISTRIBUTIONS
 
 RAISED = "raised"
 """Stands for the quantity in a finding that one side raised."""
@@ -27,6 +30,8 @@ _AS_NEAR, _PERHAPS_AS_NEAR = 4, 30
 """Multiples of R's own distance from its tightened answer."""
 _SOLVER_DEFAULT, _SOLVER_WORST = 1e-4, 1e-2
 """Relative errors: what R's solvers ask for by default, and the most that still counts as an answer."""
+_LIBRARY = 1e-7
+"""The relative error of a library's distribution function at extreme arguments, such as a Poisson mean of 1e7."""
 _TIE = 1.002
 """Lets a value that lies halfway print either way."""
 _LAST_BITS = 2.0**-60, 2.0**-48
@@ -51,6 +56,8 @@ class Outcome:
     """What differs, by output."""
     doubts: list[Doubt] = field(default_factory=list)
     excused: list[Excused] = field(default_factory=list)
+    unseen: list[Fact] = field(default_factory=list)
+    """What differs between the answers, but is not compared."""
     allowances: dict[str, NDArray[Any]] = field(default_factory=dict)
     """By output, the gap that would be excused."""
     solver_errors: dict[str, Floats] = field(default_factory=dict)
@@ -69,6 +76,8 @@ class Judge:
     solver_errors: dict[str, Floats] = field(default_factory=dict)
     """Over all inputs, since on any one a solver can be exact by luck."""
     known: tuple[str, ...] = ()
+    is_exact: bool = False
+    """Whether the reference is the truth, which a side's own inaccuracy does not excuse it for missing."""
 
     def __call__(self, reference: Answer, port: Answer, evidence: Evidence) -> Outcome:
         if reference.value is None and port.value is None:
@@ -83,7 +92,10 @@ class Judge:
             halves = [np.nan_to_num(flat(printing_error(a), v)) for a, v in zip(answers, (mine, theirs), strict=True)]
             return self._pairs(with_places(mine), with_places(theirs)), (halves[0], halves[1])
 
-        return self.compare(self._pairs(mine, theirs), located, evidence)
+        outcome = self.compare(self._pairs(mine, theirs), located, evidence)
+        if not outcome.problems or self.known:
+            outcome.unseen.extend(unseen(mine, theirs, self.matching, self.labels))
+        return outcome
 
     def compare(
         self, pairs: Sequence[Pair], located: Callable[[], tuple[list[Pair], tuple[Floats, Floats]]], evidence: Evidence
@@ -184,8 +196,14 @@ class Judge:
             )
             doubts.append((Cause.SOLVER, measured & (gap <= perhaps + allowed)))
         near = measured & (gap <= _SOLVER_DEFAULT * np.maximum(10 * size, 1) + allowed)
-        if (wrong & near).any() and evidence.port_solvers():
+        called = set(evidence.port_solvers()) if (wrong & near).any() else set()
+        if called - {DISTRIBUTIONS}:
             doubts.append((Cause.PORT_SOLVER, near))
+        slight = measured & ~printed & (gap <= np.clip(_SPECK, _LIBRARY * size, _SOLVER_DEFAULT * size))
+        if DISTRIBUTIONS in called and not self.is_exact:
+            doubts.append((Cause.LIBRARY, slight))
+        if evidence.port_rounding and (wrong & slight).any() and not self.is_exact:
+            doubts.append((Cause.PORT_ROUNDING, slight & (gap <= 4 * evidence.port_rounding()[at[1]])))
 
         for cause, within in doubts:
             if (wrong & within).any():

@@ -1,6 +1,7 @@
 """What the text of a statement does with each name. It is asked only what a statement that is left out might change."""
 
 import ast
+import builtins
 import contextlib
 import itertools
 import re
@@ -151,7 +152,10 @@ def _is_eager(node: ast.AST) -> bool:
 
 @cache
 def identity_tested(statement: ast.stmt) -> frozenset[str]:
-    """The file's variables that it, or what it defines, tests in a way that no object can notice, as in `x is None`."""
+    """The file's variables that it, or what it defines, tests as no object can notice (`x is None`), or hands on.
+
+    What is handed on may be tested under another name.
+    """
     operands: list[ast.expr] = []
     for node in ast.walk(statement):
         match node:
@@ -159,6 +163,10 @@ def identity_tested(statement: ast.stmt) -> frozenset[str]:
                 operands += [left, *others]
             case ast.Match(subject) | ast.Call(ast.Name("type" | "callable"), [subject]):
                 operands.append(subject)
+            case ast.Assign(value=subject) if node is statement:
+                operands += [subject, *getattr(subject, "elts", ()), *getattr(subject, "values", ())]
+            case ast.Call(ast.Name(name), arguments, keywords) if not hasattr(builtins, name):
+                operands += [*arguments, *(keyword.value for keyword in keywords)]
     return frozenset({one.id for one in operands if isinstance(one, ast.Name)} & scopes.read_names([statement]))
 
 

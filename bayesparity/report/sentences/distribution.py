@@ -135,7 +135,8 @@ def _(fact: facts.Resolution) -> str:
         if size
     ]
     tolerated = f" A difference of up to {fact.tolerated:g} is tolerated on top." * bool(fact.tolerated)
-    return f"{'; '.join(parts)}. A smaller difference may pass or fail.{tolerated}"
+    joint = "Dependence is compared only between pairs of quantities, at their quartiles or medians."
+    return f"{'; '.join(parts)}. A smaller difference may pass or fail.{tolerated} {joint}"
 
 
 @sentence.register

@@ -37,6 +37,8 @@ def _(fact: facts.Doubt) -> str:
         Cause.PRINTING: "Too few digits are printed to tell whether that is rounding.",
         Cause.SOLVER: f"{label} called a solver, and either side's tolerance could account for that.",
         Cause.PORT_SOLVER: f"{fact.gap.labels[1]} called a solver, whose tolerance could account for that.",
+        Cause.PORT_ROUNDING: f"{fact.gap.labels[1]}'s own value moves as far when rounding changes.",
+        Cause.LIBRARY: "R's and SciPy's distribution functions can be that far apart, and either may be the nearer.",
         Cause.RESIDUE: "That is the size of a rounding error, but no run shows that it is one.",
         Cause.UNITS: "That is a change of the unit of time, and a duration is compared as its seconds.",
     }[fact.cause]
@@ -50,6 +52,8 @@ def _(fact: facts.Remedy) -> str:
         Cause.PRINTING: "Print more digits, or name the variables in `outputs`.",
         Cause.SOLVER: "Tighten the solvers on both sides.",
         Cause.PORT_SOLVER: "Tighten the port's solver.",
+        Cause.PORT_ROUNDING: "If the port needs those digits, give it a more stable formula.",
+        Cause.LIBRARY: "To learn which side is nearer, check both against `truth`.",
         Cause.RESIDUE: "If so small a number means 0 here, set `atol`.",
         Cause.UNITS: "Return a duration on both sides, or a number in the same unit.",
     }[fact.cause]
@@ -92,7 +96,25 @@ def _(fact: facts.Blamed) -> str:
 
 @sentence.register
 def _(fact: facts.Tolerances) -> str:
-    return f"Element by element, to a tolerance of {listing(fact.texts)}."
+    by_output = [f"{text} for {listing(names)}" for text, names in fact.outputs.items()]
+    return f"Element by element, to a tolerance of {'; '.join(by_output if by_output[1:] else fact.outputs)}."
+
+
+@sentence.register
+def _(fact: facts.Reordered) -> str:
+    return f"Matched by label, since the sides order them differently: {listing(fact.names)}. Order was not compared."
+
+
+@sentence.register
+def _(fact: facts.OtherWords) -> str:
+    pairs = zip(fact.labels, fact.words, strict=True)
+    only = [f"only {label} prints {listing([f'“{word}”' for word in words])}" for label, words in pairs if words]
+    return f"Not compared: {'; '.join(only)}."
+
+
+@sentence.register
+def _(fact: facts.OtherRowNumbers) -> str:
+    return "Printed rows are numbered from 1 on one side and from 0 on the other. Those numbers were not compared."
 
 
 @sentence.register

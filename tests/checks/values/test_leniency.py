@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import integrate, optimize
+from scipy import integrate, optimize, stats
 
 import bayesparity as bp
 
@@ -15,6 +15,7 @@ NAIVE = "(sum(x^2) - sum(x)^2 / length(x)) / (length(x) - 1)"
 STAMPS = 1.7e9 + np.array([12.5, 21.2, 35.9, 40.3, 60.8, 79.1, 89.1, 99.4])
 GROUPS = "data.frame(a = c('x', 'y', 'x', 'y'), b = c('p', 'p', 'q', 'q'), v = 1:4)"
 FROM_ZERO = "{'b[0]': 1, 'b[1]': 2, 'b[2]': 9}"
+RANKED = "sort(c(a = 0.2, b = 0.5, c = 0.3), decreasing = TRUE)"
 NESTED = "list(n = 1, post = list(n = 2))"
 
 
@@ -68,7 +69,7 @@ WRONG = {
     "decimal codes": ("length(unique(x)) / 7", "4 / 7", given([0.5, 0.5, 1.5, 1.5]), "fail"),
     "decimal bins": ("mean(findInterval(x, seq(0, 1, 0.1)))", "5.5", given([0.3, 0.7, 0.15]), "fail"),
     "a floor": ("floor(x / 10 * 10)", "x - 1", given(7), "fail"),
-    "single precision": ("sum(x)", lambda x: x.astype("f4").sum(), given([0.1, 0.7, 0.3]), "fail"),
+    "single precision": ("sum(x)", lambda x: x.astype("f4").sum(), given([0.1, 0.7, 0.3]), "inconclusive"),
     "an unstable reference": (NAIVE, lambda x: x.var(), given(STAMPS), "inconclusive"),
     "an unstable zero": (NAIVE, "0.3", given(1.7e9 + np.array([0.1, 0.2, 0.4])), "inconclusive"),
     "the MLE for the mode": (PEAK, "7 / 20", {}, "fail"),
@@ -93,6 +94,11 @@ WRONG = {
     "the next element": ("list(b = c(1.5, 2.5))", "{'b': [1.501, 2.5]}", {"rtol": {"b[2]": 0.01}}, "fail"),
     "a lone label": ("list(best = c(m1 = 0.7))", "{'best': {'m2': 0.7}}", {}, "error"),
     "a label's point": ("c(dose1.5 = 1, a = 2)", "{'dose15': 1, 'a': 2}", {}, "error"),
+    "a ranking reversed": (RANKED, lambda: pd.Series({"a": 0.2, "b": 0.5, "c": 0.3}).sort_values(), {}, "error"),
+    "a ranking left out": (RANKED, lambda: pd.Series({"a": 0.2, "b": 0.5, "c": 0.3}), {}, "error"),
+    "rows for columns": ("rbind(a = 1:2, b = 3:4)", lambda: pd.DataFrame({"a": [1, 2], "b": [3, 4]}), {}, "error"),
+    "no element": ("list(p = 1, `p[y>0]` = 2)", "{'p': 3, 'p[y>0]': 4}", {"ignore": ["p"]}, "error"),
+    "a library's last digits": ("dpois(1e7, 1e7)", lambda: stats.poisson.pmf(1e7, 1e7), {}, "inconclusive"),
     "another start": ("ts(3:4, start = 2001)", lambda: pd.Series([3, 4], [2002, 2003]), {}, "error"),
     "another ranking": (
         "data.frame(g = c('b', 'a'), v = 2:1)",
@@ -147,6 +153,28 @@ def test_wrong_ports_do_not_pass(compare, r_code, port, keys, verdict):
 def test_printed_numbers(write, in_r, in_python, verdict):
     result = bp.check(write("s.R", in_r), write("s.py", in_python), outputs=["stdout"])
     assert result.verdict == verdict, result.summary
+
+
+def test_a_pass_says_what_differs_and_was_not_compared(compare, write):
+    assert "Order was not compared" in " ".join(compare("table(c(1, 2, 2))", lambda: pd.Series([2, 1], [2, 1])).scope)
+    sides = (
+        write("s.R", "cat('Estimates\\n'); print(data.frame(p = c(0.25, 0.75)))"),
+        write("s.py", "import pandas\nprint(pandas.DataFrame({'p': [0.25, 0.75]}))"),
+    )
+    scope = " ".join(bp.check(*sides, outputs=["stdout"]).scope)
+    assert "only R prints “estimates”" in scope
+    assert "from 0 on the other" in scope
+
+
+def test_labels_that_move_between_runs_are_not_compared_by_place(compare):
+    draw = "c(table(sample(c('a', 'b'), 60, TRUE)))"
+    assert "from run to run" in compare(draw, lambda rng: pd.Series(rng.choice(["a", "b"], 60)).value_counts()).summary
+
+    def fields(rng):
+        items = [("a", rng.normal(size=2000)), ("b", rng.normal(5, size=2000))]
+        return dict(items[:: rng.choice([-1, 1])])
+
+    assert compare("list(a = rnorm(2000), b = rnorm(2000, 5))", fields, kind="distribution").verdict == "pass"
 
 
 def test_lockstep_takes_no_short_number_for_a_rounded_one(write):

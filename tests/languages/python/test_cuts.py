@@ -78,9 +78,8 @@ def test_a_slow_statement_after_a_script_s_outputs_runs_if_it_changes_them(side)
 
 @pytest.mark.parametrize("statement", ["y = y / absent", "y.sort(axs=0)", "absent_plotting_package.clean(y)"])
 def test_an_error_is_reported_if_the_statement_names_what_is_read(side, statement):
-    (answer,) = side(BUSY + statement).answers()
-    assert answer.value is None
-    assert answer.error.startswith(("NameError", "TypeError", "ModuleNotFoundError"))
+    with pytest.raises(SideError, match=r"NameError|TypeError|ModuleNotFoundError"):
+        side(BUSY + statement).result()
 
 
 def test_whole_cuts_nothing(side):
@@ -148,6 +147,7 @@ UNNOTICED = {
     "def f(): return np.loadtxt('n').max()",
     "identity, defined first": "def f(): return 2 if flag is None else 1\nflag = slow()",
     "identity, defined last": "flag = slow()\ndef f(): return 2 if flag is None else 1",
+    "identity in a helper": "flag = slow()\ndef pick(x): return 2 if x is None else 1\ndef f(): return pick(flag)",
     "identity at the top": "flag = slow()\nk = 2 if flag is None else 1\ndef f(): return k",
 }
 

@@ -1,0 +1,99 @@
+"""Labelled values are matched by label, so their order is a result that no pairing sees."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesparity.align.trees import as_text, child_name, is_text, labels_of, only_count
+from bayesparity.core.names import listing, loose, match_names
+from bayesparity.core.values import Array, Record, Value
+from bayesparity.errors import SideError, SuiteError
+
+_FEWEST_RANKED = 3
+"""Any two values are in order, one way or the other."""
+_Rows = tuple[list[str], list[NDArray[np.float64]]]
+
+
+def _rows(value: Value) -> _Rows | None:
+    """The labels of a vector or of a table's rows, and its columns of numbers."""
+    if isinstance(value, Array):
+        keys = labels_of(value)[0] if value.data.ndim in (1, 2) and not is_text(value) else None
+        return (list(keys), list(value.data.reshape(len(keys), -1).T)) if keys else None
+    if not isinstance(value, Record) or value.rows is None:
+        return None
+    columns = [one for one in value.items if isinstance(one, Array) and one.data.ndim == 1]
+    text = next((as_text(one).tolist() for one in columns if is_text(one)), None)
+    keys = value.rows if value.rows and not only_count(value.rows) else text
+    return (list(keys), [one.data for one in columns if not is_text(one)]) if keys else None
+
+
+def _ranking(rows: _Rows) -> set[bool]:
+    """Whether it rises, for each column by which the rows are sorted."""
+    steps = [np.diff(column) for column in rows[1]]
+    return {bool(one.sum() > 0) for one in steps if one.any() and ((one >= 0).all() or (one <= 0).all())}
+
+
+def reordered(
+    reference: Value, port: Value, rename: Mapping[str, str], labels: tuple[str, str], name: str = ""
+) -> Iterator[tuple[str, SuiteError | None]]:
+    """The outputs that have the same labels in another order, each with an error if that order is a ranking."""
+    mine, theirs = _rows(reference), _rows(port)
+    if mine and theirs:
+        keys, others = ([loose(key) for key in rows[0]] for rows in (mine, theirs))
+        if keys != others and sorted(keys) == sorted(others):
+            by_label = keys == sorted(keys, key=lambda key: key.zfill(20) if key.isdigit() else key)
+            may_rank = len(set(keys)) == len(keys) >= _FEWEST_RANKED and not by_label
+            in_doubt = may_rank and _ranking(mine) and _ranking(mine) != _ranking(theirs)
+            error = SuiteError(
+                f"{name or 'The result'} is ranked by value in {labels[0]}, as {listing(mine[0], 4)}, but runs "
+                f"{listing(theirs[0], 4)} in {labels[1]}. If the order is no result, sort both sides by label."
+            )
+            yield name, error if in_doubt else None
+    elif isinstance(reference, Record) and isinstance(port, Record):
+        places = match_names(reference.names, port.names, rename)
+        for i, j in (places or dict(enumerate(range(min(len(reference.items), len(port.items)))))).items():
+            part = child_name(name, reference.names[i], i)
+            yield from reordered(reference.items[i], port.items[j], rename, labels, part)
+
+
+def in_order_of(value: Value, first: Value, side: str, counts_are_labels: bool, name: str = "") -> Value:
+    """A later run's result with its fields in the first run's order.
+
+    Raises SideError where an array's labels change, since its places could then be compared either way.
+
+    Args:
+        value: The later run's result.
+        first: The first run's.
+        side: Its label.
+        counts_are_labels: Whether a vector's whole-number labels are real. In pandas, filtering leaves such.
+        name: The output's, in a message.
+    """
+    if isinstance(value, Record) and isinstance(first, Record):
+        if value.names != first.names and sorted(value.names) == sorted(set(first.names)):
+            value = Record(first.names, tuple(value.items[value.names.index(key)] for key in first.names), value.rows)
+        is_same = value.names == first.names or len(value.names) != len(first.names)
+        if is_same and (value.rows == first.rows or only_count(first.rows or ())):
+            parts = zip(value.names, value.items, first.items, strict=False)
+            items = [
+                in_order_of(item, own, side, counts_are_labels, child_name(name, key, place))
+                for place, (key, item, own) in enumerate(parts)
+            ]
+            return Record(value.names, (*items, *value.items[len(items) :]), value.rows)
+    elif not (isinstance(value, Array) and isinstance(first, Array)) or not _relabelled(
+        value, first, counts_are_labels
+    ):
+        return value
+    raise SideError(
+        f"{side}'s {name or 'result'} has other labels, or another order of them, from run to run. Give it every "
+        "label in one order, as `factor(x, levels)` and `reindex` do, or take its labels off."
+    )
+
+
+def _relabelled(value: Array, first: Array, counts_are_labels: bool) -> bool:
+    data = first.data
+    is_table = data.ndim == 1 and (counts_are_labels or not (is_text(first) or (data % 1).any()))
+    return any(
+        keys and other and keys != other and len(set(keys)) == len(keys) > 1 and (is_table or not only_count(keys))
+        for keys, other in zip(labels_of(first), labels_of(value), strict=False)
+    )

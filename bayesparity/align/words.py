@@ -1,0 +1,82 @@
+"""The words around printed numbers. Two right scripts need not share them, and yet a word can be a result."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from bayesparity.core.names import listing, loose
+from bayesparity.errors import SuiteError
+
+if TYPE_CHECKING:
+    from bayesparity.tables.stdout import Printed
+
+_WORD = re.compile(r"[^\W\d_][^\W_]*")
+_LAID_OUT = frozenset(("e", "na", "nan", "inf", "true", "false"))
+"""These are parts of numbers."""
+_ADVICE = "Print the same words on both sides, or name the variables in `outputs`."
+_MOST_LINES = 200
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in map(loose, _WORD.findall(text)) if word not in _LAID_OUT and not word[1:].isdigit()]
+
+
+def unshared_words(mine: "Printed", theirs: "Printed") -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The words outside headings that only each text has."""
+    first, second = (dict.fromkeys(_words(" ".join([*one.prose, *one.texts]))) for one in (mine, theirs))
+    return tuple(word for word in first if word not in second), tuple(word for word in second if word not in first)
+
+
+def require_same_words(texts: Sequence["Printed"], labels: tuple[str, str]) -> None:
+    """Refuses words that stand where a result would and differ, and labels that stand at other numbers."""
+    mine, theirs = texts
+    if clash := _other_cells(mine, theirs) or _other_ending(mine, theirs) or _moved_label(mine, theirs):
+        first, second = (" ".join(one.split()) for one in clash)
+        raise SuiteError(
+            f"{labels[0]} prints “{first}” where {labels[1]} prints “{second}”. That may be a result. {_ADVICE}"
+        )
+
+
+def _other_cells(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
+    first, second = (_words(" ".join(one.texts)) for one in (mine, theirs))
+    return (listing(mine.texts, 4), listing(theirs.texts, 4)) if first and second and first != second else None
+
+
+def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
+    """Lines that begin alike and then differ in words that label no number, as `best: A` and `best: B` do."""
+    lines = [list(dict.fromkeys(one.prose))[:_MOST_LINES] for one in (mine, theirs)]
+    parts = [{line: _start_and_claim(line) for line in side} for side in lines]
+    said = [set(side.values()) for side in parts]
+    for line, (start, claim) in parts[0].items():
+        for other, (its_start, its_claim) in parts[1].items() if (start, claim) not in said[1] else ():
+            shared = len({*claim} & {*its_claim})
+            is_alike = start == its_start and (start or 2 * shared >= min(len(claim), len(its_claim)))
+            if claim and its_claim and is_alike and (its_start, its_claim) not in said[0]:
+                return line, other
+    return None
+
+
+def _start_and_claim(line: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The words up to a line's last number or colon, and those after. A title has none after."""
+    found = re.fullmatch(r"(.*(?:[:=]|(?<![^\W\d])\d))?(.*)", line.strip(" =-*#"), re.DOTALL)
+    assert found
+    return tuple(_words(found[1] or "")), tuple(_words(found[2]))
+
+
+def _moved_label(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
+    """A word that labels one number on each side, though the two are not the same in the order printed."""
+    names = [[loose(one.name) for one in text.numbers] for text in (mine, theirs)]
+    if len(names[0]) != len(names[1]) or (all(names[0]) and sorted(names[0]) == sorted(names[1])):
+        return None
+    places: list[dict[str, list[int]]] = [{}, {}]
+    for own, other, found, text in zip(names, names[::-1], places, (mine, theirs), strict=True):
+        counts = Counter(own), Counter(other)
+        by_position = [place for place, name in enumerate(own) if not name or counts[0][name] != counts[1][name]]
+        for rank, place in enumerate(by_position[:_MOST_LINES]):
+            for word in set(_words(text.labels.get(place, ""))):
+                found.setdefault(word, []).append(rank)
+    for word, ranks in places[0].items():
+        if len(ranks) == 1 and len(others := places[1].get(word, [])) == 1 and ranks != others:
+            return f"{word} at number {ranks[0] + 1}", f"{word} at number {others[0] + 1}"
+    return None

@@ -1,0 +1,27 @@
+"""What differs between two results and is not compared, which the scope of a pass must say."""
+
+from collections.abc import Iterator
+
+from bayesparity.align.order import reordered
+from bayesparity.align.outputs import RESULT, is_ignored
+from bayesparity.align.printed import leniencies
+from bayesparity.checks.values.facts import OtherRowNumbers, OtherWords, Reordered
+from bayesparity.core.check import Matching
+from bayesparity.core.judgement import Fact
+from bayesparity.core.values import Value
+
+
+def unseen(
+    reference: Value, port: Value, matching: Matching, labels: tuple[str, str], by_chance: bool = False
+) -> Iterator[Fact]:
+    """Raises SuiteError for a ranking in another order, unless values may be in order `by_chance`."""
+    names = []
+    for name, error in reordered(reference, port, matching.rename, labels):
+        if not is_ignored(name, matching.ignore):
+            if error and not by_chance:
+                raise error
+            names.append(name or RESULT)
+    words, renumbered = leniencies(reference, port)
+    yield from [Reordered(tuple(names))] if names else ()
+    yield from [OtherWords(labels, words)] if any(words) else ()
+    yield from [OtherRowNumbers()] if renumbered else ()
