@@ -24,11 +24,14 @@ class Derivations:
     """By output. A side that has that output keeps its own."""
     own_names: Mapping[str, str] = field(default_factory=dict)
     """This side's name for each output that it calls otherwise."""
-    kept: tuple[str, ...] = ()
-    """If any, the only variables to keep of a saved fit, by this side's names."""
 
     def __bool__(self) -> bool:
-        return bool(self.expressions or self.kept)
+        return bool(self.expressions)
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """By this side's names."""
+        return tuple(self.own_names.get(name, name) for name in self.expressions)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -46,10 +49,7 @@ class Derivations:
                 needed = listing([self.own_names.get(one, one) for one in parsed(text).names])
                 raise SuiteError(f"`derive` computes {name} from {needed}, but {label} has {_held(value)}.")
             value = changed
-        for name in self.kept:
-            if _wherever(value, functools.partial(_only, [name])) is None:
-                raise SuiteError(f"`outputs` names {name}, but {label} has {_held(value)}.")
-        return (self.kept and _wherever(value, functools.partial(_only, self.kept))) or value
+        return value
 
     def _with(self, name: str, expression: Expression, holder: Array | Record) -> Value | None:
         if _places(holder, name):
@@ -68,6 +68,18 @@ class Derivations:
             raise SuiteError(f"`derive` cannot compute {expression.text!r}: it indexes an output that is one number.")
         axes = (*used[0].axes[: data.ndim], *("variable",) * (data.ndim - len(used[0].axes))) if sampled else ()
         return _added(holder, name, Array(data, gone, like.labels if like else (), axes))  # type: ignore[arg-type]
+
+
+def picked(value: Value, outputs: Sequence[str], label: str) -> Value:
+    """Only the variables of a saved fit that `outputs` names. An element's index counts from 1."""
+    for name in outputs:
+        base, index = split_index(name)
+        if _wherever(value, functools.partial(_only, [name])) is not None:
+            continue
+        if not index or _wherever(value, functools.partial(_only, [base])) is None:
+            raise SuiteError(f"`outputs` names {name}, but {label} has {_held(value)}.")
+        value = Derivations({name: f"`{base}`{list(index)}"}).applied(value, label)
+    return _wherever(value, functools.partial(_only, outputs)) or value
 
 
 def _wherever(value: Value, change: Callable[[Array | Record], Value | None]) -> Value | None:
@@ -165,7 +177,8 @@ def _only(names: Sequence[str], holder: Array | Record) -> Value | None:
         return None
     counters = {at for at, name in enumerate(_names(holder)) if loose(name) in ("chain", "iteration", "draw")}
     kept = sorted(places | counters | {at for at, name in enumerate(_names(holder)) if name == ".log_weight"})
-    own = tuple(_names(holder)[at] for at in kept)
+    counted = from_one(_names(holder))
+    own = tuple(str(counted[at]) for at in kept)
     if isinstance(holder, Record):
         return Record(own, tuple(holder.items[at] for at in kept), holder.rows)
     missing = None if holder.missing is None else holder.missing[..., kept]

@@ -131,6 +131,8 @@ def match_names(first: Sequence[str], second: Sequence[str], rename: Mapping[str
                 matched[left[a]] = right[b]
                 break
     first, second = from_one(first), from_one(second)
+    if rename:
+        matched |= _renamed_elements(first, second, rename, matched)
     spellings: tuple[Callable[[str], str], ...] = (str, loose)
     for spell in spellings:
         taken = set(matched.values())
@@ -138,6 +140,21 @@ def match_names(first: Sequence[str], second: Sequence[str], rename: Mapping[str
         theirs = _unique({j: spell(name) for j, name in enumerate(second) if j not in taken})
         matched |= {i: theirs[key] for key, i in mine.items() if key in theirs}
     return dict(sorted(matched.items()))
+
+
+def _renamed_elements(
+    first: Sequence[str], second: Sequence[str], rename: Mapping[str, str], matched: Mapping[int, int]
+) -> dict[int, int]:
+    """`rename` pairs b with beta, and so the column b[1] with beta[1]."""
+    found: dict[int, int] = {}
+    taken = set(matched.values())
+    free = {name: j for j, name in enumerate(second) if j not in taken}
+    for bases in (rename, {other: one for one, other in rename.items()}):
+        for i, name in enumerate(first):
+            base, bracket, index = name.partition("[")
+            if bracket and base in bases and i not in matched and i not in found and f"{bases[base]}[{index}" in free:
+                found[i] = free.pop(f"{bases[base]}[{index}")
+    return found
 
 
 def _unique(keys: Mapping[int, str]) -> dict[str, int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self, TypeVar
 
-from bayesparity.core.derived import Derivations
+from bayesparity.core.derived import Derivations, picked
 from bayesparity.core.symmetry import UpTo, canonical
 from bayesparity.core.values import Value
 from bayesparity.errors import SideError
@@ -129,8 +129,10 @@ class Setup:
     """Outputs that each answer gains. A variant whose answers are not the user's results sets `Derivations()`."""
 
     def finished(self, value: Value) -> Value:
-        """A result as checks see it, after `derive` and `up_to`."""
+        """A result as checks see it, after `derive`, a saved fit's `outputs` and `up_to`."""
         value = self.derive.applied(value, self.label) if self.derive else value
+        if self.target.outputs and not runs_code(self.target):
+            value = picked(value, (*self.target.outputs, *self.derive.outputs), self.label)
         return canonical(value, self.up_to, self.label) if self.up_to else value
 
     def seed_of(self, run: int) -> int:

@@ -23,6 +23,7 @@ _VARIABLE = {"parameter", "variable", "term", "name", "node"}
 _STAN_SETTING = re.compile(r"#\s*(\w+)\s*=\s*(\w+)")
 _STAN_COMMENT = re.compile(r"^#\s*save_warmup\s*=", re.MULTILINE)
 _NUMBER_CELL = re.compile(r'(^|[,;\t])[ "]*[-+−]?(\.?\d|inf\b|nan\b)', re.IGNORECASE)
+GENERATED = re.compile(r"^#\s*method\s*=\s*generate_quantities", re.MULTILINE)
 _STAN_ELEMENT = re.compile(r"([^.]+)((?:\.\d+)+)")
 
 
@@ -33,6 +34,8 @@ class Draws:
     names: tuple[str, ...] | None
     remarks: tuple[str, ...] = ()
     """What was left out or rearranged."""
+    warm_up: int = 0
+    """The rows of a Stan file that were left out."""
 
 
 def read_draws(path: Path) -> Draws:
@@ -48,11 +51,12 @@ def read_draws(path: Path) -> Draws:
         if ".log_weight" in frame:
             raise InputError("the draws are weighted (.log_weight). Resample them first.")
         remarks: list[str] = []
-        if _named(frame, {"lp"}) and (_STAN_COMMENT.search(_start(path)) or "lp__" in frame):
+        rows = len(frame)
+        if _named(frame, {"lp"}) and (_STAN_COMMENT.search(start_of(path)) or "lp__" in frame):
             frame = _without_warm_up(frame, path, remarks).rename(columns=_bracketed)
-        elif re.search(r"^#\s*method = generate_quantities", _start(path), re.MULTILINE):
+        elif GENERATED.search(start_of(path)):
             frame = frame.rename(columns=_bracketed)
-        frame = _widened(frame)
+        warm_up, frame = rows - len(frame), _widened(frame)
         # A text that varies may part the rows into groups that must not be pooled, so that is refused below.
         texts = [name for name, dtype in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
         if constant := [str(name) for name in texts if frame[name].nunique(dropna=False) == 1]:
@@ -62,7 +66,7 @@ def read_draws(path: Path) -> Draws:
             remarks.append(f"Left out the sampler's own columns: {', '.join(sampler)}.")
         if not (names := [name for name in chains[0].columns if not name.endswith("__")]):
             raise InputError("no column holds draws.")
-        return Draws([_numbers(chain[names]) for chain in chains], tuple(names), tuple(remarks))
+        return Draws([_numbers(chain[names]) for chain in chains], tuple(names), tuple(remarks), warm_up)
 
 
 def _key(name: str) -> str:
@@ -150,7 +154,7 @@ def _split_at_restarts(frame: pd.DataFrame) -> list[pd.DataFrame]:
     return [frame]
 
 
-def _start(path: Path) -> str:
+def start_of(path: Path) -> str:
     with open_text(path) as file:
         return file.read(10_000)
 

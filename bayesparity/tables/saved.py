@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayesparity.core.hashing import hash_files, relative_name
+from bayesparity.core.names import loose
 from bayesparity.core.side import Answer, Call, Description, Setup, Side
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import InputError, SideError
@@ -20,12 +21,14 @@ if TYPE_CHECKING:
     from bayesparity.tables.draws import Draws
 
 _NUMPY_SUFFIXES = (".npy", ".npz")
+_NETCDF_SUFFIXES = (".nc", ".nc4", ".netcdf")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".ind", ".out")
 
 
 def is_saved_draws(path: Path | str) -> bool:
     """By its ending alone, since it may be a pattern. An .rds file needs R, so it is not one of these."""
-    return Path(path).suffix.lower() in (*_TEXT_SUFFIXES, *_NUMPY_SUFFIXES)
+    name = Path(path).name.lower()
+    return name.removesuffix(".gz").endswith(_TEXT_SUFFIXES) or name.endswith((*_NUMPY_SUFFIXES, *_NETCDF_SUFFIXES))
 
 
 def matching_files(path: Path) -> list[Path]:
@@ -46,19 +49,23 @@ class SavedSide(Side):
         self.setup = setup
 
     def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
-        return iter([Answer(self.setup.finished(self._loaded[0]))] * len(calls))
+        return iter([Answer(self._result)] * len(calls))
 
     def describe(self) -> Description:
         return self._loaded[1]
 
     def variant(self, **changes: Any) -> Side:
         other = SavedSide(dataclasses.replace(self.setup, **changes))
-        if other.setup.target == self.setup.target and other.label == self.label:
+        if changes.keys().isdisjoint({"target", "label", "derive"}):
             other._loaded = self._loaded
         return other
 
     def close(self) -> None:
         pass
+
+    @cached_property
+    def _result(self) -> Value:
+        return self.setup.finished(self._loaded[0])
 
     @cached_property
     def _loaded(self) -> tuple[Value, Description]:
@@ -76,9 +83,11 @@ class SavedSide(Side):
         return value, Description(Source(self.label, shown, "saved", hash_files(read, target.folder)), notes=notes)
 
     def _read(self, paths: list[Path]) -> tuple[Value, list[Path], tuple[str, ...]]:
-        from bayesparity.tables import arrays, coda, draws  # which import pandas
+        from bayesparity.tables import arrays, coda, draws, generated, netcdf  # which import pandas
 
         read = paths
+        if paths[0].suffix.lower() in _NETCDF_SUFFIXES:
+            return netcdf.read_netcdf(paths, self._wants if self.setup.target.outputs else None), read, ()
         if paths[0].suffix.lower() in _NUMPY_SUFFIXES:
             files = []
             for path in paths:
@@ -90,36 +99,24 @@ class SavedSide(Side):
                     raise InputError(f"It is not clear which axis of {path} holds the draws. Put them first.")
                 else:
                     # The check infers the layout as it does for a function's result, and `draw_axis` can set it.
-                    self._require(tuple(found))
                     items = tuple(map(Array, found.values()))
                     return items[0] if "" in found else Record(tuple(found), items), read, ()
         elif located := coda.coda_files(paths):
             index, chains = located
             files, read = [(path, coda.read_coda(index, path, self._wants)) for path in chains], [index, *chains]
         else:
-            files = [(path, draws.read_draws(path)) for path in paths]
+            files, read = generated.read_with_generated(paths)
         pooled = draws.equally_long(draws.pool(files))
-        return self._array(pooled), read, pooled.remarks
+        return _as_array(pooled), read, pooled.remarks
 
     def _wants(self, name: str) -> bool:
+        """Whether to read a variable. The outputs are picked from among these afterwards."""
         outputs = self.setup.target.outputs
-        return not outputs or any(_covers(output, name) or _covers(name, output) for output in outputs)
-
-    def _require(self, names: Sequence[str]) -> None:
-        for output in self.setup.target.outputs:
-            if not any(_covers(output, name) for name in names):
-                held = ", ".join(list(dict.fromkeys(name.partition("[")[0] for name in names))[:20])
-                raise InputError(f"`outputs` names {output}, but they hold {held or 'no names'}.")
-
-    def _array(self, draws: "Draws") -> Array:
-        self._require(draws.names or ())
-        values, names = np.stack(draws.chains), draws.names
-        if names and self.setup.target.outputs:
-            kept = [j for j, name in enumerate(names) if self._wants(name)]
-            values, names = values[:, :, kept], tuple(names[j] for j in kept)
-        values.flags.writeable = False
-        return Array(values, labels=(None, None, names) if names else (), axes=("chain", "draw", "variable"))
+        wanted = {loose(one.partition("[")[0]) for one in (*outputs, *self.setup.derive.inputs)}
+        return not outputs or loose(name.partition("[")[0]) in wanted
 
 
-def _covers(output: str, name: str) -> bool:
-    return name == output or name.startswith(f"{output}[")
+def _as_array(draws: "Draws") -> Array:
+    values, names = np.stack(draws.chains), draws.names
+    values.flags.writeable = False
+    return Array(values, labels=(None, None, names) if names else (), axes=("chain", "draw", "variable"))

@@ -2,11 +2,13 @@
 
 import contextlib
 import csv
+import gzip
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple, TextIO, cast
 
 from bayesparity.errors import InputError
 
@@ -30,8 +32,11 @@ class Row(NamedTuple):
 @contextlib.contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            yield file
+        opened = gzip.open if path.suffix.lower() == ".gz" else open
+        with opened(path, "rt", encoding="utf-8-sig") as file:
+            yield cast(TextIO, file)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"Cannot read {path}: it is cut short or damaged, or was not compressed by gzip.") from error
     except UnicodeDecodeError as error:
         raise not_text(path) from error
     except OSError as error:

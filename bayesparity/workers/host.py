@@ -124,7 +124,7 @@ def _work(runtime: ModuleType, owner: Connection, scratch: Path, settled: Callab
                 owner.send((side.describe(), [name for name in runtime.WORTH_PRELOADING if name in sys.modules]))
             for call, seed in batch or ():
                 answer = side.call(call, seed)
-                if (setup.up_to or setup.derive) and answer.value is not None:
+                if answer.value is not None:
                     answer = dataclasses.replace(answer, value=setup.finished(answer.value))
                 owner.send(answer)
                 settled()

@@ -1,11 +1,14 @@
+import gzip
 import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
+import bayesparity as bp
 from bayesparity.core.side import Call, Setup, Target
-from bayesparity.errors import SideError
+from bayesparity.errors import SideError, SuiteError
 from bayesparity.tables.saved import SavedSide, is_saved_draws
 
 DRAWS = np.array([[[0.5, 1.5], [0.1, 2.5], [0.7, 3.5]], [[0.2, 4.5], [0.9, 5.5], [0.4, 6.5]]])
@@ -189,7 +192,7 @@ def test_what_is_not_draws_is_refused(write, text, message):
 def test_a_missing_file_or_variable_is_named(write, tmp_path):
     with pytest.raises(SideError, match=r"no file matches out_\*\.csv"):
         value(tmp_path / "out_*.csv")
-    with pytest.raises(SideError, match="names tau, but they hold mu, b"):
+    with pytest.raises(SuiteError, match="names tau, but R has only mu and b"):
         value(write(FRAME.to_csv()), outputs=("tau",))
 
 
@@ -202,3 +205,72 @@ def test_stan_s_generated_quantities_have_indices_too(write):
     text = "a,b.1,b.2\n1,2,3\n4,5,6\n"
     generated = value(write(f"# method = generate_quantities\n{text}"))
     assert generated.labels == value(write(text.replace("b.1,b.2", "b[1],b[2]"))).labels
+
+
+def test_compressed_draws(tmp_path):
+    path = tmp_path / "draws.CSV.gz"
+    whole = gzip.compress(SAME_DRAWS["shuffled"].to_csv(index=False).encode())
+    path.write_bytes(whole)
+    assert is_saved_draws(path)
+    np.testing.assert_array_equal(value(path).data, DRAWS)
+    for broken in (whole[:-12], b"mu\n1\n2\n"):
+        path.write_bytes(broken)
+        with pytest.raises(SideError, match="cut short or damaged"):
+            value(path)
+
+
+def test_an_element_is_picked_counting_from_one(write):
+    found = value(write("b[0],b[1],b[2]\n0.5,1.5,2.5\n0.25,1.25,2.25\n"), outputs=("b[2]",))
+    assert (found.labels[2], found.data.ravel().tolist()) == (("b[2]",), [1.5, 1.25])
+
+
+@pytest.mark.parametrize("warm_up", ["", "9.5,9.5\n"])
+def test_generated_quantities_lose_their_warm_up_and_join_their_fit(tmp_path, warm_up):
+    (tmp_path / "fit.csv").write_text("# save_warmup = 1\nlp__,mu\n-9,9.5\n# Adaptation terminated\n-7,0.5\n-8,1.5\n")
+    head = "# method = generate_quantities\n#     fitted_params = /elsewhere/fit.csv\ny.1,y.2\n"
+    (tmp_path / "gq.csv").write_text(f"{head}{warm_up}2.5,3.5\n4.5,5.5\n")
+    assert value(tmp_path / "gq.csv").data.tolist() == [[[2.5, 3.5], [4.5, 5.5]]]
+    joined = value(tmp_path / "*.csv")
+    assert (joined.labels[2], joined.data.tolist()) == (("mu", "y[1]", "y[2]"), [[[0.5, 2.5, 3.5], [1.5, 4.5, 5.5]]])
+    (tmp_path / "gq.csv").write_text(f"{head}2.5,3.5\n")
+    with pytest.raises(SideError, match="which it was made from, has 2 draws"):
+        value(tmp_path / "gq.csv")
+
+
+def save_netcdf(path, **groups):
+    xr.DataTree.from_dict(groups).to_netcdf(path, engine="h5netcdf")
+    return path
+
+
+def test_netcdf_keeps_its_chains_and_labels(tmp_path):
+    posterior = xr.Dataset({"b": (("g", "draw", "chain"), DRAWS.T)}, {"g": ["u", "v"]})
+    predictive = xr.Dataset({"y": (("chain", "draw"), DRAWS[..., 0])})
+    for name in ("fit1.nc", "fit2.nc"):
+        path = save_netcdf(tmp_path / name, posterior=posterior, posterior_predictive=predictive)
+    (b,) = value(path).items
+    assert (b.axes, b.labels) == (("chain", "draw", "variable"), (None, None, ("u", "v")))
+    np.testing.assert_array_equal(b.data, DRAWS)
+    both = value(tmp_path / "fit*.nc", outputs=("y", "b[2]"))
+    assert dict(zip(both.names, (item.data.tolist() for item in both.items), strict=True)) == {
+        "y": DRAWS[..., 0].tolist() * 2,
+        "b[2]": DRAWS[..., 1].tolist() * 2,
+    }
+    with pytest.raises(SideError, match="no posterior group: it holds prior"):
+        value(save_netcdf(tmp_path / "prior.nc", prior=posterior))
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(SideError, match="damaged"):
+        value(path)
+
+
+@pytest.mark.parametrize(("power", "verdict"), [(-0.5, "pass"), (-1, "fail")])
+def test_rename_outputs_and_derive_on_saved_fits(tmp_path, power, verdict):
+    code = """set.seed(1)
+    one <- function() coda::mcmc(cbind(`b[1]` = rnorm(2e3), `b[2]` = rnorm(2e3, 5), tau = rexp(2e3), deviance = 1))
+    saveRDS(coda::mcmc.list(one(), one()), "r.rds")"""
+    subprocess.run(["Rscript", "-e", code], cwd=tmp_path, check=True)
+    rng = np.random.default_rng(0)
+    draws = {"beta": rng.normal([0, 5], size=(2, 2000, 2)), "sigma": rng.exponential(size=(2, 2000)) ** power}
+    np.savez(tmp_path / "py.npz", extra=np.zeros((2, 2000)), **draws)
+    keys = {"rename": {"b": "beta"}, "outputs": ["b", "sigma"], "derive": {"sigma": "tau ^ -0.5"}, "resolution": 0.1}
+    result = bp.check(r=tmp_path / "r.rds", python=tmp_path / "py.npz", **keys)
+    assert (result.verdict, result.counts["quantities"]) == (verdict, 3)

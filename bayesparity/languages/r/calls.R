@@ -111,16 +111,16 @@ pick <- function(holders, outputs) {
   })
 }
 
+# Outputs that are no items of it may be variables of a fit, which are picked once it has been converted.
 read_saved <- function(path, workspace, outputs) guarded({
-  if (workspace) {
-    stored <- new.env()
-    names <- load(path, stored)
-    pick(list(stored), if (length(outputs)) outputs else setdiff(names, ".Random.seed"))
-  } else if (length(outputs)) {
-    pick(list(readRDS(path)), outputs)
+  stored <- if (workspace) {
+    place <- new.env()
+    mget(setdiff(load(path, place), ".Random.seed"), place)
   } else {
     readRDS(path)
   }
+  items <- if (is.list(stored) && !inherits(stored, c("draws", "data.frame"))) names(stored)
+  if (length(outputs) && all(plain(sub("[$].*", "", outputs)) %in% plain(items))) pick(list(stored), outputs) else stored
 })
 
 attach_package <- function(package) guarded({

@@ -66,6 +66,7 @@ flatten <- function(value, header = NULL) {
 # The plain value behind an object, with what its class says about its axes or rows.
 without_class <- function(x) {
   if (inherits(x, "condition")) return(list(value = paste(conditionMessage(x), collapse = "\n")))
+  if (inherits(x, c("stanfit", "brmsfit", "CmdStanFit"))) return(from_stan(x))
   if (inherits(x, "draws")) return(from_posterior(x))
   if (inherits(x, "rvar")) return(from_posterior(posterior::draws_rvars(x = x)))
   if (inherits(x, "mcmc.list")) return(from_chains(x))
@@ -168,6 +169,16 @@ from_posterior <- function(x) {
   if (inherits(x, "draws_df") && length(unique(table(x$.chain))) > 1L) x <- posterior::merge_chains(x)
   x <- unclass(posterior::as_draws_array(x))
   as_draws(x, dimnames(x)[[3L]])
+}
+
+# The draws after warm-up. Log densities are left out, since each program drops its own constants.
+from_stan <- function(x) {
+  if (inherits(x, "brmsfit")) x <- x$fit
+  if (!inherits(x, "CmdStanFit")) loadNamespace("rstan")
+  x <- if (inherits(x, "CmdStanFit")) unclass(x$draws(format = "draws_array")) else as.array(x)
+  if (length(dim(x)) != 3L) stop("the Stan fit holds no draws", call. = FALSE)
+  kept <- !grepl("__$|^lprior$", dimnames(x)[[3L]])
+  as_draws(x[, , kept, drop = FALSE], dimnames(x)[[3L]][kept])
 }
 
 as_draws <- function(x, variables) {

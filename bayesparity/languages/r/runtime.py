@@ -134,7 +134,8 @@ class RRuntime:
         if target.function or target.code is not None:
             raise SuiteError(f"{path.name} holds saved results. Name the ones to compare in `outputs`.")
         self._scratch.reads.read(path)
-        flat = helpers["read_saved"](str(path), path.suffix.lower() != ".rds", strings(target.outputs))
+        outputs = strings(() if self.setup.derive else target.outputs)
+        flat = helpers["read_saved"](str(path), path.suffix.lower() != ".rds", outputs)
         return self.reporter.loaded(self.reporter.read(flat))
 
 
