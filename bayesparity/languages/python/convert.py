@@ -178,6 +178,11 @@ def _from_library(result: Any, parents: tuple[int, ...]) -> Value | None:
     if kinds & {("arviz", "InferenceData"), ("xarray", "DataTree")}:
         variables = getattr(getattr(result, "posterior", result), "data_vars", None)
         return _record(variables.items(), parents) if variables else Opaque("ArviZ data with no posterior group")
+    if ("numpyro", "MCMC") in kinds:
+        return _from_chains(result.get_samples(group_by_chain=True))
+    if ("cmdstanpy", "CmdStanMCMC") in kinds:
+        variables = result.stan_variables().items()
+        return _from_chains({name: one.reshape(result.chains, -1, *one.shape[1:]) for name, one in variables})
     if ("xarray", "DataArray") in kinds:
         return _from_xarray(result, parents)
     if kinds & {("scipy", "rv_frozen"), ("scipy", "UnivariateDistribution"), ("scipy", "ContinuousDistribution")}:
@@ -190,6 +195,14 @@ def _from_library(result: Any, parents: tuple[int, ...]) -> Value | None:
     if any(package in ("matplotlib", "seaborn") for package, _ in kinds):
         return _opaque(result)
     return None
+
+
+def _from_chains(variables: Mapping[str, Any]) -> Value:
+    """Of a sampler whose arrays all start with (chains, draws)."""
+    arrays = [np.array(one, np.float64) for one in variables.values()]
+    others: tuple[Axis, ...] = ("variable",)
+    axes: tuple[Axis, ...] = ("chain", "draw", *others * _DEEPEST)
+    return Record(tuple(variables), tuple(Array(one, axes=axes[: one.ndim]) for one in arrays))
 
 
 def _index_labels(index: Any) -> tuple[str, ...] | None:

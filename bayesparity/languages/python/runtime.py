@@ -21,6 +21,7 @@ from bayesparity.languages.python.functions import Expression, Function
 from bayesparity.languages.python.jit import intercept_numba, warm_numba
 from bayesparity.languages.python.loaded import Loaded
 from bayesparity.languages.python.rewriting import Rewrite, Rewriter
+from bayesparity.languages.python.samplers import intercept_samplers
 from bayesparity.languages.python.script import Script
 from bayesparity.languages.python.stand_ins import intercept
 from bayesparity.languages.python.surroundings import Surroundings
@@ -45,6 +46,7 @@ def prepare() -> None:
     intercept()
     intercept_empty()
     intercept_files()
+    intercept_samplers()
     patches.when_imported("numba", intercept_numba)
     patches.choose_windowless_backend()
     # The collector then leaves the host's pages shared, and lists only the objects that a worker made.

@@ -23,7 +23,7 @@ from bayesparity.results import Note
 
 __all__ = ["Generator", "Random", "RandomState", "Randomness", "Seeding", "checked"]
 
-Stream = Literal["numpy", "random", "generator", "numba"]
+Stream = Literal["numpy", "random", "generator", "numba", "sampler"]
 _MT_STATE_BYTES = 625 * 4
 _MOST_WATCHED = 1000
 _numpy_seed, _random_seed = np.random.seed, random.seed
@@ -180,6 +180,12 @@ class Randomness:
         for listener in self.listeners:
             listener(Seeding(stream, key, place[0] and self.files.shown(place[0]), place[1], own))
         return self.unseeded() if key is None else key
+
+    def own_seed(self, seed: int | None, modulus: int) -> int:
+        """For a generator that cannot be watched, such as JAX's or Stan's. To seed one counts as drawing from it."""
+        mixed = self.mixed(("sampler", self.seeding("sampler", seed))) % modulus
+        self._drew = True
+        return seed if self.loading and seed is not None else mixed
 
     def unseeded(self) -> Hashable:
         self._unseeded += 1

@@ -53,6 +53,7 @@ intercept_seeds <- function() {
     })
   }
   when_loaded("parallel", seed_forks)
+  intercept_stan()
   when_loaded("rjags", function(package) {
     precede(package, "jags.model", bquote(inits <- .(seeded_inits)(if (!missing(inits)) inits, n.chains)))
   })
