@@ -44,6 +44,8 @@ class Plan:
     """As the numbers of their columns; `fixed_pair` gives their values."""
     misshapen: list[Pair]
     """Outputs with a different number of columns on the two sides."""
+    spare: tuple[str, ...] = ()
+    """The port's outputs that the reference lacks, where that was allowed."""
 
     @property
     def names(self) -> list[str]:
@@ -69,13 +71,13 @@ def element_names(name: str, numbered: Array) -> list[str]:
     return [indexed(name, index) for index in itertools.product(*axes)]
 
 
-def make_plan(surveys: tuple[Survey, Survey], labels: tuple[str, str], matching: Matching) -> Plan:
+def make_plan(surveys: tuple[Survey, Survey], labels: tuple[str, str], matching: Matching, spare: bool = False) -> Plan:
     readings = [list(layouts(surveys[side], labels[side], matching, surveys[1 - side])) for side in (0, 1)]
     plans: list[tuple[int, Plan]] = []
     problems: list[SuiteError] = []
     for (i, mine), (j, theirs) in itertools.product(*map(enumerate, readings)):
         try:
-            plans.append(((i > 0) + (j > 0), _plan((mine, theirs), matching)))
+            plans.append(((i > 0) + (j > 0), _plan((mine, theirs), matching, [] if spare else None)))
         except SuiteError as error:
             problems.append(error)
     # Chains are pooled only where the sides cannot be matched otherwise: to compare them one by one is always sound.
@@ -90,10 +92,10 @@ def make_plan(surveys: tuple[Survey, Survey], labels: tuple[str, str], matching:
     return plan
 
 
-def _plan(both: tuple[Layout, Layout], matching: Matching) -> Plan:
+def _plan(both: tuple[Layout, Layout], matching: Matching, spare: list[str] | None) -> Plan:
     numbered = both[0].numbered(), both[1].numbered()
     port = joined(numbered, (both[0].survey.first, both[1].survey.first), [layout.varies for layout in both])
-    pairs = pair_outputs(numbered[0], port, matching, (both[0].label, both[1].label))
+    pairs = pair_outputs(numbered[0], port, matching, (both[0].label, both[1].label), spare)
     groups: dict[tuple[int, ...], list[tuple[str, int, int]]] = {}
     fixed, misshapen = [], []
     for pair in pairs:
@@ -118,7 +120,8 @@ def _plan(both: tuple[Layout, Layout], matching: Matching) -> Plan:
                 groups.setdefault(key, []).append((name, a, b))
             else:
                 fixed.append(Pair(name, Array(np.array(a)), Array(np.array(b))))
-    return Plan(both, [_block(both, key, members, matching.roles) for key, members in groups.items()], fixed, misshapen)
+    blocks = [_block(both, key, members, matching.roles) for key, members in groups.items()]
+    return Plan(both, blocks, fixed, misshapen, tuple(spare or ()))
 
 
 def _is_random(both: tuple[Layout, Layout], mine: Columns, theirs: Columns, role: str | None) -> NDArray[np.bool_]:
