@@ -59,6 +59,9 @@ def check(
     arg: Arg = None,
     kind: Kind = None,
     key: Key = None,
+    budget: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Give the best verdict that this time allows, as in 5m.")
+    ] = None,
     out: Out = Path("reports"),
     seed: Seed = 1,
     select: Select = None,
@@ -71,7 +74,8 @@ def check(
     from bayesparity.cli.running import run_and_report
 
     suite, words = _suite(first, second, data, arg, kind, key)
-    raise typer.Exit(run_and_report(suite, ["check", *words], out, seed, select, jobs, r_mode.value, cluster))
+    words = ["check", *words, *(() if budget is None else ("--budget", budget))]
+    raise typer.Exit(run_and_report(suite, words, out, seed, select, jobs, r_mode.value, cluster, budget))
 
 
 def fix(

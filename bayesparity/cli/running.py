@@ -1,6 +1,7 @@
 """Running a suite at a terminal: progress, reports that are kept up to date, and the exit code."""
 
 import contextlib
+import math
 import shlex
 import sys
 import time
@@ -12,6 +13,7 @@ from typing import Any, cast
 from rich.console import Console
 from rich.text import Text
 
+from bayesparity.core.budget import seconds_of
 from bayesparity.core.files import write_atomically
 from bayesparity.errors import SuiteError
 from bayesparity.recording import has_recording, prune_recordings, recording_folder
@@ -38,7 +40,9 @@ def run_and_report(
     jobs: int,
     r_mode: str,
     address: str | None,
+    budget: str | None = None,
 ) -> int:
+    seconds = math.inf if budget is None else seconds_of(budget)
     entries = suite.select(select)
     check_folder(out)
     command = replay_command(words, seed, r_mode)
@@ -54,6 +58,7 @@ def run_and_report(
             out=out,
             selectable=bool(suite.path),
             optional_packages=words[0] == "report",
+            budget=seconds,
         )
         run = Run(suite, entries, settings, command + (f" -k {shlex.quote(select)}" if select else ""))
         with saving(run.result, out) as save_soon:

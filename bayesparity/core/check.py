@@ -10,6 +10,7 @@ from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from bayesparity.core.budget import Deadline
 from bayesparity.core.derived import parsed
 from bayesparity.core.side import Side
 from bayesparity.errors import SuiteError
@@ -83,6 +84,7 @@ class Context:
     """The seconds that a fail may spend on finding its line."""
     out: Path | None = None
     """The report's folder, in which a failing input that is too large to print is saved."""
+    deadline: Deadline = field(default_factory=Deadline)
 
 
 def together(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:

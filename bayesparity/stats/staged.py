@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -21,6 +21,8 @@ _BUDGET_RUNS = (192, 3072)
 _STATISTIC_RUNS = 768
 _EFFECTIVE_PER_PIECE = 25
 _MOST_PIECES = 64
+_COUPLED = 6.0
+"""Standard errors."""
 
 
 def stages(draws: int, has_statistics: bool, budget: int | None = None) -> list[int]:
@@ -38,10 +40,22 @@ def stages(draws: int, has_statistics: bool, budget: int | None = None) -> list[
 def tally_of_one_run(grid: Grid, run: Run) -> Tally:
     """For a side that cannot be rerun: consecutive pieces of its chains stand in for runs."""
     tally = Tally.empty(grid)
-    tally.most_effective = np.concatenate([effective_draws(block) for block in run])
+    effective = [effective_draws(block) / np.where(coupled_chains(block), block.shape[1], 1) for block in run]
+    tally.most_effective = np.maximum(np.concatenate(effective), 1)
     for piece in as_runs(run, tally.most_effective):
         tally.add(grid, piece)
     return tally
+
+
+def coupled_chains(block: Floats) -> Flags:
+    """By quantity, whether the chains rise and fall together, as copies do and chains that share a seed."""
+    if block.shape[1] < 2 or block.shape[2] < 2:
+        return np.zeros(len(block), bool)
+    steps = (block[..., 1:] > block[..., :-1]).astype(np.int8) - (block[..., 1:] < block[..., :-1])
+    moved = np.count_nonzero(steps, axis=1)
+    # Twice the sum over pairs of chains, and its variance if they are independent and neighbouring steps are not.
+    alike = (steps.sum(axis=1, dtype=np.int64) ** 2 - moved).sum(axis=1)
+    return np.asarray(alike > _COUPLED * np.sqrt(3 * (moved * (moved - 1)).sum(axis=1)))
 
 
 def as_runs(run: Run, effective: Floats) -> list[Run]:
@@ -83,6 +97,8 @@ class Rules:
     """Declared to differ, so its failing does not end the search."""
     spends_budget: bool = False
     """Whether a pass must wait for the last look."""
+    share: float = 1.0
+    """The part of both error rates that these looks may spend."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +123,8 @@ class Stage:
     """Each side's place in its `stages`."""
     was_drifting: bool = False
     """Whether drift was all that the last look left open."""
+    is_final: bool = False
+    """Whether no more runs can be had, though some were planned."""
 
 
 def decide(
@@ -123,9 +141,13 @@ def decide(
     """
     count = len(looks[0]) + len(looks[1]) - 1
     # Part of the rate is held back for the test of non-finite draws.
-    criteria = Criteria(rules.false_fail_rate / (count + 1), FALSE_PASS_RATE / count, rules.resolution, rules.tolerate)
+    rates = rules.share * rules.false_fail_rate / (count + 1), rules.share * FALSE_PASS_RATE / count
+    criteria = Criteria(*rates, rules.resolution, rules.tolerate)
     assessment = assess(grid, *tallies, criteria)
     decision = _look(grid, assessment, criteria, tallies, rules, last=False)
+    if stage.is_final:
+        is_premature = decision.verdict == "pass" and rules.spends_budget
+        return replace(decision, verdict="inconclusive") if is_premature else decision
     movable = [side for side in (0, 1) if stage.at[side] + 1 < len(looks[side])]
     if decision.verdict == "pass" and rules.spends_budget and movable:
         return Stage((stage.at[0] + (0 in movable), stage.at[1] + (1 in movable)))

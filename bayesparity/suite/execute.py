@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
+import math
 import shlex
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesparity.core.budget import Deadline, OutOfTime
 from bayesparity.core.check import SUITE_FALSE_FAIL_RATE, Context, Sides, together
 from bayesparity.core.hashing import hash_files
 from bayesparity.core.judgement import Derived, Fact, Ignored, LeftOut, OnlyUpTo
@@ -31,6 +33,7 @@ from bayesparity.workers.memory import keep_freed_memory
 
 DEFAULT_SEED = 1
 _PLACE = ("description", "section", "model", "evidence", "origin")
+_STOPPED_BY_BUDGET = ("published", "calibration")
 _LEARNS_ARGUMENTS = ("sequential", "calibration")
 
 
@@ -56,6 +59,8 @@ class Settings:
     """In place of each check's own."""
     patched: Mapping[Path, bytes] = field(default_factory=dict)
     """Contents for some of the port's files."""
+    budget: float = math.inf
+    """Seconds for a whole run, which hands each check its part."""
 
 
 def replay_command(words: Sequence[str], seed: int, r_mode: str) -> str:
@@ -99,7 +104,10 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     locate = spec.common.locate if settings.locate is None else settings.locate
     locate *= not known and settings.r_mode != "record"
     quantities, code = (known.quantities, known.code) if known else ((), None)
-    context = Context(spec.seed, rate, spec.common.matching, quantities, progress, code, locate, settings.out)
+    # A recording must hold all that any port could need.
+    deadline = Deadline.after(math.inf if settings.r_mode == "record" else min(spec.common.budget, settings.budget))
+    told = _until(deadline, progress) if kind_of(entry) in _STOPPED_BY_BUDGET else progress
+    context = Context(spec.seed, rate, spec.common.matching, quantities, told, code, locate, settings.out, deadline)
     if settings.patched and PORT in spec.setups:
         port = dataclasses.replace(spec.setups[PORT], patched=settings.patched)
         spec = dataclasses.replace(spec, setups={**spec.setups, PORT: port})
@@ -124,9 +132,9 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
             result, passes_repaired = worded(judgement), judgement.passes_repaired
             descriptions = _describe(opened)
             _refuse_unused(entry, spec, descriptions)
-        except BayesParityError as error:
-            result = error_result(entry, error)
-            if isinstance(error, MissingEvidence):
+        except (BayesParityError, OutOfTime) as error:
+            result = error_result(entry, str(error))
+            if isinstance(error, MissingEvidence | OutOfTime):
                 result = dataclasses.replace(result, verdict="inconclusive")
             with contextlib.suppress(SideError):
                 descriptions = _describe(opened)
@@ -149,6 +157,17 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
         sources=tuple(dataclasses.replace(d.source, hashes={**d.source.hashes, **data}) for d in descriptions.values()),
         side_seconds=sum(side.seconds for side in opened.values()),
     )
+
+
+def _until(deadline: Deadline, progress: Callable[[str], None]) -> Callable[[str], None]:
+    """For the kinds that have no verdict before their end, and tell their progress after each step."""
+
+    def told(text: str) -> None:
+        if not deadline.left():
+            raise OutOfTime(f"The time budget ended at {text}, before there was a verdict. Allow more time.")
+        progress(text)
+
+    return told
 
 
 def _left_out(spec: Spec, notes: Sequence[Note]) -> Iterator[Fact]:

@@ -17,7 +17,7 @@ from bayesparity.suite.spec import Known
 
 # These are in the sides' own signatures, or never change what R is asked.
 _LEFT_OUT = (
-    *("name", "description", "section", "model", "evidence", "origin", "timeout", "locate", "requires"),
+    *("name", "description", "section", "model", "evidence", "origin", "timeout", "budget", "locate", "requires"),
     *("r", "r_code", "args", "r_args", "python", "python_code", "python_args"),
 )
 

@@ -16,6 +16,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from multiprocessing.pool import ThreadPool
 
 import bayesparity
+from bayesparity.core.budget import Deadline
 from bayesparity.results import CheckResult, NotRun, RunResult
 from bayesparity.suite.execute import Settings, error_result, labelled, run_entry
 from bayesparity.suite.file import Entry, Suite
@@ -76,8 +77,10 @@ class Run:
         """Each check's outcome as it finishes. Jobs beyond one a check go to its runs and replicates."""
         workers = min(jobs, len(self.entries))
         settings = dataclasses.replace(self._settings, lanes=max(1, jobs // workers))
+        deadline = Deadline.after(settings.budget)
+        settings = dataclasses.replace(settings, budget=settings.budget * workers / len(self.entries))
         if workers == 1:
-            found = (run_entry(entry, settings, _about(entry, progress)) for entry in self.entries)
+            found = _in_turn(self.entries, settings, deadline, progress)
         elif settings.cluster is not None:
             found = _in_threads(self.entries, settings, workers, progress)
         else:
@@ -98,6 +101,15 @@ def _own_versions() -> dict[str, str]:
 
 def _about(entry: Entry, progress: Progress) -> Progress:
     return lambda text: progress(f"{entry.name}: {text}")
+
+
+def _in_turn(
+    entries: Sequence[Entry], settings: Settings, deadline: Deadline, progress: Progress
+) -> Generator[Outcome, None, None]:
+    """Time that one check does not need goes to those after it."""
+    for done, entry in enumerate(entries):
+        share = deadline.left() / (len(entries) - done)
+        yield run_entry(entry, dataclasses.replace(settings, budget=share), _about(entry, progress))
 
 
 def _in_threads(

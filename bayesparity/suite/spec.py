@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import importlib
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,8 +11,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from bayesparity.core.budget import seconds_of
 from bayesparity.core.check import KindOptions, Matching
 from bayesparity.core.derived import Derivations, parsed
 from bayesparity.core.names import did_you_mean, loose
@@ -61,6 +63,7 @@ class Common(BaseModel):
     r_args: dict[str, Any] = Field(default_factory=dict)
     python_args: dict[str, Any] = Field(default_factory=dict)
     timeout: float = Field(600.0, gt=0, le=1e6)
+    budget: Annotated[float, BeforeValidator(seconds_of)] = math.inf
 
     writable: tuple[str, ...] = ()
     locate: float = Field(default_factory=lambda: os.environ.get("BAYESPARITY_LOCATE", 7), ge=0, validate_default=True)

@@ -32,6 +32,8 @@ class Evidence:
     decision: Decision
     samplers: tuple[Sampler, Sampler]
     marginals: tuple[list[Marginal], list[Marginal]]
+    is_stopped: bool = False
+    """Whether runs that were planned and needed were not made."""
 
     @property
     def labels(self) -> tuple[str, str]:
@@ -101,6 +103,28 @@ def simulating(evidence: Evidence, sides: tuple[Side, Side]) -> RunsDisagree | N
         if wider and not far and simulated.seeds_itself(side):
             return RunsDisagree(side.label, evidence.names[wider[0]])
     return None
+
+
+def unproven(evidence: Evidence, known: Flags, sides: tuple[Side, Side]) -> facts.Apparent | None:
+    """A difference that a few runs show, where what the chains of each run share might account for it."""
+    if not (few := [side for side in (0, 1) if evidence.samplers[side].few]):
+        return None
+    assessment, failed = evidence.decision.assessment, evidence.failed()
+    may_simulate = [side for side in few if simulated.seeds_itself(sides[side])]
+
+    def is_proven(quantity: int) -> bool:
+        summaries = [side[quantity].statistics for side in evidence.marginals]
+        is_far = all(abs(summaries[0][4] - summaries[1][4]) > 6 * summaries[side][1] for side in may_simulate)
+        is_broken = assessment.frozen[quantity] or assessment.broken_established[quantity]
+        return bool(is_broken or (is_far and evidence.largest_gap(quantity) > _GROSS_GAP))
+
+    doubtful = [quantity for quantity in failed if not is_proven(quantity)]
+    pairs = evidence.decision.failed_pairs.any()
+    if not (doubtful or pairs) or any(not known[quantity] for quantity in failed if quantity not in doubtful):
+        return None
+    about = np.isin(evidence.grid.owners[0], doubtful) | evidence.decision.failed_pairs
+    worst = np.argmax(np.abs(assessment.gap) * (assessment.established & about))
+    return facts.Apparent(evidence.probability(int(worst)))
 
 
 def _wanders_around(mine: Marginal, theirs: Marginal) -> bool:

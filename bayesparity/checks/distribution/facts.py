@@ -83,6 +83,53 @@ class Imprecise(Fact):
 
 
 @dataclass(frozen=True)
+class Bounded(Fact):
+    """Agreement that is established, though only to a coarser resolution than the one wanted."""
+
+    labels: Labels
+    names: tuple[str, ...]
+    reached: float
+    wanted: float
+
+
+@dataclass(frozen=True)
+class CoarserResolution(Fact):
+    """One at which the same runs were seen to pass."""
+
+    resolution: float
+
+
+@dataclass(frozen=True)
+class Apparent(Fact):
+    """A difference that too few runs show."""
+
+    difference: ProbabilityDiffers
+
+
+@dataclass(frozen=True)
+class TimeEnded(Fact):
+    labels: Labels
+    runs: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class MoreTime(Fact):
+    unsure_of_axes: bool = False
+
+
+@dataclass(frozen=True)
+class FewRuns(Fact):
+    label: str
+    runs: int
+
+
+@dataclass(frozen=True)
+class OnlyInPort(Fact):
+    label: str
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class MoreDraws(Fact):
     label: str
     name: str

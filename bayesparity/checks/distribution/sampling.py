@@ -7,11 +7,12 @@ import numpy as np
 
 from bayesparity.align.layout import repeats_itself
 from bayesparity.align.plan import Plan
-from bayesparity.align.survey import Runs
 from bayesparity.checks.distribution import recorded
+from bayesparity.checks.distribution.pacing import PacedRuns
 from bayesparity.core.check import together
 from bayesparity.diagnose.marginals import Marginal, marginal_of
 from bayesparity.stats.exchangeable import RESOLUTION, is_exchangeable, memory, place_matters, scores
+from bayesparity.stats.few_runs import tally_of_few_runs
 from bayesparity.stats.serial import Serial, serial_dependence
 from bayesparity.stats.staged import stages, tally_of_one_run
 from bayesparity.stats.tally import Floats, Grid, Run, Tally, thresholds_for
@@ -26,8 +27,8 @@ _TESTED_PAIRS = 30
 class Sampler:
     """Side 0 is the reference."""
 
-    def __init__(self, runs: Runs, plan: Plan, side: int, budget: int | None, progress: Callable[[int], None]) -> None:
-        self._runs, self._progress = runs, progress
+    def __init__(self, runs: PacedRuns, plan: Plan, side: int, budget: int | None) -> None:
+        self._runs = runs
         layout = plan.layouts[side]
         self.label = layout.label
         self._readers = [layout.reader(block.columns[side]) for block in plan.blocks]
@@ -37,7 +38,12 @@ class Sampler:
         sizes = [values[0].size for values, block in zip(first, plan.blocks, strict=True) if not block.statistic]
         self.draws = min(sizes, default=0)
         has_statistics = any(block.statistic for block in plan.blocks)
-        self.looks = [1] if self.single else stages(self.draws, has_statistics, budget)
+        self.few = 0 if self.single else runs.few
+        """The number of runs, where they are too few for their spread alone to give the error. Else 0."""
+        self.looks = [self.few or 1] if self.single or self.few else stages(self.draws, has_statistics, budget)
+        self.is_cut = bool(self.few) and runs.is_cut
+        """Whether time ran out before its first look."""
+        runs.most = self.looks[-1]
         self.kept: list[Run] = []
         """The runs so far, as many as fit in memory and at least the first stage."""
         self._evidence = recorded.Draws.read_by(runs.side, plan, side, self.looks[0])
@@ -52,6 +58,8 @@ class Sampler:
     def first_stage(self) -> list[Run]:
         if not self.kept:
             self.kept = list(self._read(0, self.looks[0]))
+            if len(self.kept) < self.looks[0]:
+                self.looks, self.is_cut = [len(self.kept)], True
         return self.kept[: self.looks[0]]
 
     def grid(self, digits: list[tuple[int, int] | None]) -> Grid:
@@ -64,10 +72,20 @@ class Sampler:
         return self._evidence.grid(compute)
 
     def tally(self, grid: Grid, stage: int) -> Tally:
+        return self._tallies[self.reach(grid, stage)]
+
+    def reach(self, grid: Grid, stage: int, may_run: bool = True) -> int:
+        """The stage, or the last one before it for which there is time."""
         while len(self._tallies) <= stage:
             runs = self.looks[len(self._tallies)]
-            self._tallies.append(self._evidence.tally(runs, lambda: self._next_tally(grid)))
-        return self._tallies[stage]
+            if self._tallies and not (may_run and self._runs.has_time_for(runs - self._tallies[-1].runs)):
+                break
+            tally = self._evidence.tally(runs, lambda: self._next_tally(grid))
+            # Runs that the clock has picked are no planned look.
+            if self._tallies and tally.runs < runs:
+                break
+            self._tallies.append(tally)
+        return min(stage, len(self._tallies) - 1)
 
     def marginals(self) -> list[Marginal]:
         def compute() -> list[Marginal]:
@@ -149,6 +167,8 @@ class Sampler:
     def tally_kept(self, grid: Grid, runs: list[Run]) -> Tally:
         if self.single:
             return tally_of_one_run(grid, runs[0])
+        if self.few:
+            return tally_of_few_runs(grid, runs)
         tally = Tally.empty(grid)
         for run in runs:
             tally.add(grid, run)
@@ -165,8 +185,7 @@ class Sampler:
         return tally
 
     def _read(self, start: int, stop: int) -> Iterator[Run]:
-        for done, value in enumerate(self._runs.values(start, stop), start=start + 1):
-            self._progress(done)
+        for value in self._runs.values(start, stop):
             yield self.repair([reader(value) for reader in self._readers])
 
     def _pooled(self, quantity: int) -> Floats:

@@ -138,12 +138,26 @@ def scope(evidence: Evidence, plan: Plan) -> Iterator[Fact]:
             yield facts.Counters(layout.label, layout.survey.counters)
         if cut := {name: array.burn_in for name, array in side.items() if array.burn_in}:
             yield facts.StartDropped(layout.label, _outputs(cut), max(cut.values()))
+    yield from (facts.FewRuns(sampler.label, sampler.few) for sampler in evidence.samplers if sampler.few)
+    if plan.spare:
+        yield facts.OnlyInPort(evidence.labels[1], _outputs(plan.spare))
     if len(plan.blocks) > 1:
         yield facts.Unlinked(tuple(_outputs(block.names) for block in plan.blocks))
 
 
 def _outputs(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(split_index(name)[0] or name for name in names))
+
+
+def bound(evidence: Evidence, rules: Rules) -> float | None:
+    """The finest resolution of two digits that the draws meet, if one may be set."""
+    assessment, owners = evidence.decision.assessment, evidence.grid.owners
+    limits = np.abs(assessment.gap) + assessment.margin - np.maximum(*rules.tolerate[owners])
+    worst = limits[~rules.statistic[owners[0]]].max(initial=0)
+    if not 0 < worst < 0.5:
+        return None
+    decimals = 1 - math.floor(math.log10(worst))
+    return float(round((math.floor(worst * 10**decimals) + 1) / 10**decimals, decimals))
 
 
 def shortfall(evidence: Evidence, rules: Rules) -> tuple[facts.Imprecise, facts.MoreDraws]:

@@ -120,6 +120,51 @@ def _(fact: facts.Imprecise) -> str:
 
 
 @sentence.register
+def _(fact: facts.Bounded) -> str:
+    shift = 2 * special.ndtri(0.5 + fact.reached / 2)
+    return (
+        f"{fact.labels[1]} agrees with {fact.labels[0]} to within {fact.reached:g} in probability, which is a shift of "
+        f"{shift:.2g} sd, for {listing(fact.names)}. The draws are too few to show the {fact.wanted:g} of a pass."
+    )
+
+
+@sentence.register
+def _(fact: facts.CoarserResolution) -> str:
+    return f"If that is close enough, set resolution = {fact.resolution:g}, at which these draws pass."
+
+
+@sentence.register
+def _(fact: facts.Apparent) -> str:
+    return f"The sides seem to differ, but have run too seldom to establish it. {sentence(fact.difference)}"
+
+
+@sentence.register
+def _(fact: facts.TimeEnded) -> str:
+    runs = " and ".join(f"{plural(n, 'run')} of {label}" for n, label in zip(fact.runs, fact.labels, strict=True))
+    return f"The time budget allowed {runs}."
+
+
+@sentence.register
+def _(fact: facts.MoreTime) -> str:
+    return "Allow more time." + fact.unsure_of_axes * (
+        " It takes 12 runs to tell which outputs are draws, unless you return the fit itself or set `roles`."
+    )
+
+
+@sentence.register
+def _(fact: facts.FewRuns) -> str:
+    return (
+        f"{fact.label} ran {fact.runs} times, so its error is taken from its chains as well, and never below that "
+        "between its runs. A fault in only some runs may have been missed."
+    )
+
+
+@sentence.register
+def _(fact: facts.OnlyInPort) -> str:
+    return f"Saved by {fact.label} alone, and not compared: {listing(fact.names, 50)}."
+
+
+@sentence.register
 def _(fact: facts.MoreDraws) -> str:
     how = "Its runs repeat each other, so it needs a longer chain, or a seed that changes."
     if fact.runs:
