@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bayesparity.core.names import plural
 from bayesparity.errors import InputError
 from bayesparity.tables import headings
 from bayesparity.tables.data import read_data
@@ -56,17 +57,23 @@ def read_draws(path: Path) -> Draws:
             frame = _without_warm_up(frame, path, remarks).rename(columns=_bracketed)
         elif GENERATED.search(start_of(path)):
             frame = frame.rename(columns=_bracketed)
-        warm_up, frame = rows - len(frame), _widened(frame)
-        # A text that varies may part the rows into groups that must not be pooled, so that is refused below.
-        texts = [name for name, dtype in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
-        if constant := [str(name) for name in texts if frame[name].nunique(dropna=False) == 1]:
-            remarks.append(f"Left out {', '.join(constant)}, which is the same text in every row.")
-        chains = _chains(frame.drop(columns=constant), remarks)
+        warm_up = rows - len(frame)
+        if _named(frame, _VARIABLE) and _named(frame, {"value"}):
+            frame = _widened(_without_constant_text(frame, remarks, _named(frame, _VARIABLE | _CHAIN)))
+        chains = _chains(_without_constant_text(frame, remarks), remarks)
         if sampler := [name for name in chains[0].columns if name.endswith("__")]:
             remarks.append(f"Left out the sampler's own columns: {', '.join(sampler)}.")
         if not (names := [name for name in chains[0].columns if not name.endswith("__")]):
             raise InputError("no column holds draws.")
         return Draws([_numbers(chain[names]) for chain in chains], tuple(names), tuple(remarks), warm_up)
+
+
+def _without_constant_text(frame: pd.DataFrame, remarks: list[str], kept: Sequence[str] = ()) -> pd.DataFrame:
+    """A text that varies may part the rows into groups that must not be pooled, so that is refused later."""
+    texts = [name for name, dtype in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
+    if constant := [str(name) for name in texts if name not in kept and frame[name].nunique(dropna=False) == 1]:
+        remarks.append(f"Left out {', '.join(constant)}, which is the same text in every row.")
+    return frame.drop(columns=constant)
 
 
 def _key(name: str) -> str:
@@ -96,6 +103,8 @@ def _widened(frame: pd.DataFrame) -> pd.DataFrame:
     keys = _named(frame, _CHAIN | _ITERATION)
     if others := [name for name in frame.columns if name not in (*keys, *variable, *value)]:
         raise InputError(f'the long table has a further column, "{others[0]}". Make it part of the variables\' names.')
+    if frame[value[0]].isna().all():
+        raise InputError(f'the column "{value[0]}" is empty.')
     frame = frame.dropna(axis="columns", how="all")
     keys = [key for key in keys if key in frame]
     if not _named(frame, _ITERATION):
@@ -103,7 +112,9 @@ def _widened(frame: pd.DataFrame) -> pd.DataFrame:
         keys.append("draw")
     counts = frame[variable[0]].value_counts(dropna=False)
     if frame.duplicated([*keys, *variable]).any() or counts.nunique() > 1 or counts.index.hasnans:
-        raise InputError("the long table must hold each variable once in each chain and iteration.")
+        rarest, commonest = (f"{counts.index[at]!r} has {plural(counts.iloc[at], 'row')}" for at in (-1, 0))
+        uneven = f", but {rarest} and {commonest}" * (counts.nunique() > 1)
+        raise InputError(f"the long table must hold each variable once in each chain and iteration{uneven}.")
     wide = frame.pivot(index=keys, columns=variable[0], values=value[0])
     return wide[list(frame[variable[0]].unique())].reset_index()
 

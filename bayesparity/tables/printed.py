@@ -13,6 +13,7 @@ from bayesparity.tables.entries import find_entries
 from bayesparity.tables.text import naming, not_text, open_text
 
 _BUGS_DIGITS = 4
+_WRAPPED_CELL = re.compile(r'(?<![^\n,;\t])"[^"\n,;\t]{1,80}(?:\n[^"\n,;\t]{1,80}){1,3}"(?![^\n,;\t])')
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,14 @@ def read_printed(path: Path | str) -> PrintedTable:
         return parse_printed(text)
 
 
+def _unwrapped(text: str) -> str:
+    """A spreadsheet quotes a cell that has a line break. Blank lines keep the later lines' numbers."""
+    rows = _WRAPPED_CELL.sub(lambda cell: cell[0].replace("\n", "\0"), text).split("\n")
+    return "\n".join("\n" * row.count("\0") + row.replace("\0", " ") for row in rows)
+
+
 def parse_printed(text: str) -> PrintedTable:
-    entries = find_entries(text)
+    entries = find_entries(_unwrapped(text))
     for entry in entries:
         if entry.doubt:
             raise InputError(f"line {entry.line}{entry.doubt}")

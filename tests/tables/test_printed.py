@@ -20,6 +20,7 @@ EXPECTED = {
 }
 SAME_TABLE = {
     "CSV": "parameter,mean,sd,2.5%\nalpha0,1.698,0.464,-0.776\nsigma2,0.698,0.189,0.375\n",
+    "wrapped cells": 'parameter,mean,"Std.\nDev.",2.5%\nalpha0,1.698,0.464,-0.776\n"sigma\n2",0.698,0.189,0.375\n',
     "write.csv2": '"";"Mean";"SD";"2.5%"\n"alpha0";1,698;0,464;-0,776\n"sigma2";0,698;0,189;0,375\n',
     "name last": "2.5%,sd,mean,parameter\n-0.776,0.464,1.698,alpha0\n0.375,0.189,0.698,sigma2\n",
     "PDF": "Tabel 2. Hasil estimasi\nParameter Mean SD 2,5%\nα₀ 1,698 0,464 −0,776\nσ² 0,698 0,189 0,375\n",

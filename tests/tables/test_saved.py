@@ -35,6 +35,7 @@ SAME_DRAWS = {
     "named chains": FRAME.assign(chain=list("aaabbb"), model="m1"),
     "iterations start again": FRAME.assign(iter=ITERATION),
     "an index read back": FRAME.assign(**{"Unnamed: 0": range(6), "chain": CHAIN}),
+    "long, with a remark": FRAME.assign(Chain=CHAIN, Iter=ITERATION).melt(["Chain", "Iter"]).assign(model="m1"),
     "long": FRAME.assign(Chain=CHAIN, Iteration=ITERATION).melt(["Chain", "Iteration"], var_name="Parameter"),
 }
 
@@ -205,6 +206,11 @@ def test_stan_s_generated_quantities_have_indices_too(write):
     text = "a,b.1,b.2\n1,2,3\n4,5,6\n"
     generated = value(write(f"# method = generate_quantities\n{text}"))
     assert generated.labels == value(write(text.replace("b.1,b.2", "b[1],b[2]"))).labels
+
+
+def test_a_misspelt_variable_in_a_long_table_is_named(write):
+    with pytest.raises(SideError, match="'Mu' has 1 row and 'mu' has 2 rows"):
+        value(write("iter,parameter,value\n1,mu,0.5\n2,Mu,1.5\n3,mu,2.5\n"))
 
 
 def test_compressed_draws(tmp_path):

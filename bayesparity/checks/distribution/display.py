@@ -129,7 +129,7 @@ def _worst_pair(evidence: Evidence) -> Iterator[Figure]:
 
 def notes(evidence: Evidence) -> Iterator[Note]:
     for sampler in evidence.samplers:
-        if sampler.single:
+        if sampler.single and not sampler.is_saved:
             text = "Its runs take the same course whatever the seed, so one was used, with the error within its chain."
             yield Note("info", text, sampler.label)
     for quantity in np.flatnonzero(np.minimum(*(tally.broken_runs for tally in evidence.decision.tallies)))[:5]:

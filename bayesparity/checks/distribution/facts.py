@@ -137,6 +137,7 @@ class MoreDraws(Fact):
     needed: int
     runs: int | None
     """None where its runs repeat each other."""
+    is_saved: bool
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from bayesparity.align.plan import Plan
 from bayesparity.checks.distribution import recorded
 from bayesparity.checks.distribution.pacing import PacedRuns
 from bayesparity.core.check import together
+from bayesparity.core.side import runs_code
 from bayesparity.diagnose.marginals import Marginal, marginal_of
 from bayesparity.stats.exchangeable import RESOLUTION, is_exchangeable, memory, place_matters, scores
 from bayesparity.stats.few_runs import tally_of_few_runs
@@ -35,6 +36,7 @@ class Sampler:
         first = [reader(runs.survey.first) for reader in self._readers]
         self.single = repeats_itself(layout, [block.columns[side] for block in plan.blocks])
         """Whether its runs repeat each other, in whole or in part, so that only the first is used."""
+        self.is_saved = not runs_code(runs.side.setup.target)
         sizes = [values[0].size for values, block in zip(first, plan.blocks, strict=True) if not block.statistic]
         self.draws = min(sizes, default=0)
         has_statistics = any(block.statistic for block in plan.blocks)

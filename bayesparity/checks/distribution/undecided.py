@@ -174,7 +174,9 @@ def shortfall(evidence: Evidence, rules: Rules) -> tuple[facts.Imprecise, facts.
     runs = None if sampler.single else _round_up(decision.tallies[side].runs * needed / have[side])
     return (
         facts.Imprecise(_open(evidence, decision.open), limit, float(wanted[worst])),
-        facts.MoreDraws(sampler.label, evidence.names[quantity], round(have[side]), _round_up(needed), runs),
+        facts.MoreDraws(
+            sampler.label, evidence.names[quantity], round(have[side]), _round_up(needed), runs, sampler.is_saved
+        ),
     )
 
 

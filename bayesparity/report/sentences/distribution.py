@@ -167,7 +167,9 @@ def _(fact: facts.OnlyInPort) -> str:
 @sentence.register
 def _(fact: facts.MoreDraws) -> str:
     how = "Its runs repeat each other, so it needs a longer chain, or a seed that changes."
-    if fact.runs:
+    if fact.is_saved:
+        how = "Save a longer fit, or more fits."
+    elif fact.runs:
         how = f"Set runs = {fact.runs}, or make each run longer."
     return f"{fact.label} has {fact.effective:,} effective draws of {fact.name} and needs about {fact.needed:,}. {how}"
 
