@@ -8,13 +8,14 @@ from scipy import special
 from bayesparity.stats.staged import FIRST_RUNS, coupled_chains, tally_of_one_run
 from bayesparity.stats.tally import POINTS, Floats, Grid, Run, Tally
 
-_FEWEST_RUNS = 4
+RUNS_TO_SEE_SHARING = 4
+"""Fewer than this can agree by chance, however much the chains of each share."""
 _FALSE_ALARM = 0.01
 
 
 def runs_for_chains(chains: int) -> int:
     """How many runs hold enough chains for a first look, and can show what the chains of one run share."""
-    return max(_FEWEST_RUNS, -(-FIRST_RUNS // chains))
+    return max(RUNS_TO_SEE_SHARING, -(-FIRST_RUNS // chains))
 
 
 def tally_of_few_runs(grid: Grid, runs: Sequence[Run]) -> Tally:

@@ -17,6 +17,7 @@ from bayesparity.diagnose.facts import RunsDisagree
 from bayesparity.diagnose.marginals import CURVE, Marginal
 from bayesparity.diagnose.rules import Case, Repair, diagnose, not_mixing
 from bayesparity.results import Diagnosis
+from bayesparity.stats.few_runs import RUNS_TO_SEE_SHARING
 from bayesparity.stats.staged import Decision
 from bayesparity.stats.tally import POINTS, Floats, Grid, Run
 from bayesparity.stats.twosample import Flags, assess
@@ -110,7 +111,9 @@ def unproven(evidence: Evidence, known: Flags, sides: tuple[Side, Side]) -> fact
     if not (few := [side for side in (0, 1) if evidence.samplers[side].few]):
         return None
     assessment, failed = evidence.decision.assessment, evidence.failed()
-    may_simulate = [side for side in few if simulated.seeds_itself(sides[side])]
+    may_simulate = [
+        side for side in few if evidence.samplers[side].few < RUNS_TO_SEE_SHARING or simulated.seeds_itself(sides[side])
+    ]
 
     def is_proven(quantity: int) -> bool:
         summaries = [side[quantity].statistics for side in evidence.marginals]

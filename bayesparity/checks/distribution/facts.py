@@ -119,8 +119,8 @@ class MoreTime(Fact):
 
 @dataclass(frozen=True)
 class FewRuns(Fact):
-    label: str
-    runs: int
+    runs: tuple[tuple[str, int], ...]
+    """By side."""
 
 
 @dataclass(frozen=True)

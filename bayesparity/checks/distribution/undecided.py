@@ -138,7 +138,8 @@ def scope(evidence: Evidence, plan: Plan) -> Iterator[Fact]:
             yield facts.Counters(layout.label, layout.survey.counters)
         if cut := {name: array.burn_in for name, array in side.items() if array.burn_in}:
             yield facts.StartDropped(layout.label, _outputs(cut), max(cut.values()))
-    yield from (facts.FewRuns(sampler.label, sampler.few) for sampler in evidence.samplers if sampler.few)
+    if few := tuple((sampler.label, sampler.few) for sampler in evidence.samplers if sampler.few):
+        yield facts.FewRuns(few)
     if plan.spare:
         yield facts.OnlyInPort(evidence.labels[1], _outputs(plan.spare))
     if len(plan.blocks) > 1:

@@ -153,9 +153,10 @@ def _(fact: facts.MoreTime) -> str:
 
 @sentence.register
 def _(fact: facts.FewRuns) -> str:
+    runs = listing([f"{count} runs of {label}" for label, count in fact.runs])
     return (
-        f"{fact.label} ran {fact.runs} times, so its error is taken from its chains as well, and never below that "
-        "between its runs. A fault in only some runs may have been missed."
+        f"With only {runs}, the error is taken from the chains as well, and never below that between runs. "
+        "A fault in only some runs may have been missed."
     )
 
 

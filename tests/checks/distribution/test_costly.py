@@ -100,8 +100,8 @@ def test_copies_of_a_saved_chain_count_once():
     [
         (0, STATED, "inconclusive", "Python agrees with R to within"),
         (0, STATED | {"resolution": 0.2}, "pass", "2 runs of R and 2 runs of Python"),
-        (0.25, STATED, "inconclusive", "seem to differ"),
-        (2, STATED, "fail", "differs"),
+        (2, STATED, "inconclusive", "seem to differ"),
+        (8, STATED, "fail", "differs"),
         (0, {"resolution": 0.2}, "inconclusive", "The time budget allowed 2 runs of R and 2 runs of Python."),
     ],
 )
