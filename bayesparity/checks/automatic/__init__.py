@@ -47,6 +47,8 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     if any(block.statistic for block in plan.blocks) and options.statistic_resolution is None:
         options = _for_statistics(options, replay(), all(block.statistic for block in plan.blocks), sides)
     result, objects = distribution.check_runs(plan, runs, sides, options, context)
+    if result.verdict != "pass" and not context.known and any(one.is_cut or not one.has_time_for(1) for one in runs):
+        return result
     context.progress("lockstep")
     if taped:
         taped.wait()

@@ -112,14 +112,19 @@ def test_a_spent_budget_gives_the_verdict_of_two_runs(shift, keys, verdict, word
     assert words in result.summary
 
 
-def test_a_budget_stops_at_a_planned_look_and_the_time_left_is_told(tmp_path):
+def test_a_budget_stops_the_runs():
     sides = dict.fromkeys(["reference", "python"], lambda rng: time.sleep(0.03) or rng.normal(size=1000))
-    told = []
-    keys = sides | {"kind": "distribution", "resolution": 0.002, "budget": "3s"}
-    result = run_entry(Entry("slow", keys, tmp_path), Settings(), told.append)
+    result = bp.check(**sides, kind="distribution", resolution=0.002, budget="2s")
     assert (result.verdict, result.next_step[:16]) == ("inconclusive", "Allow more time.")
-    assert result.counts.get("runs", 0) <= 192
-    assert any(re.search(r"run \d+ of at most \d+; .*up to \ds left", text) for text in told) or not result.counts
+    assert result.counts.get("runs", 0) <= 2 * 48
+
+
+def test_the_time_left_is_told(tmp_path):
+    sides = dict.fromkeys(["reference", "python"], lambda rng: time.sleep(0.005) or rng.normal(size=500))
+    told = []
+    keys = sides | {"kind": "distribution", "resolution": 0.2}
+    assert run_entry(Entry("slow", keys, tmp_path), Settings(), told.append).verdict == "pass"
+    assert re.search(r"Python run 24 of at most 3072; up to \d+[smh].* left", told[-1])
 
 
 def test_the_command_line_takes_a_budget(cli, write):
