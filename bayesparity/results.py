@@ -219,6 +219,49 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Unreached:
+    """A branch of R's, or a line of Python, that no call reached.
+
+    Attributes:
+        file, line, function: Where it is. In an R package, `file` is the package and `line` is 0.
+        kind: "line", or the branch: "true" or "false" of an `if`, a `switch`'s "case", or a "loop"'s body.
+        text: The condition, or the case's label.
+    """
+
+    file: str
+    line: int
+    function: str
+    kind: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Which of one side's code ran.
+
+    Attributes:
+        side: The side's label.
+        unit: What is counted.
+        reached, total: How many ran, and how many there are at top level and in the functions that were called.
+        calls, all_calls: How many of the check's calls were watched, and how many it made.
+        called, not_called: The functions of the side's files.
+        unreached: What did not run.
+        sources: The text of the files that hold it.
+    """
+
+    side: str
+    unit: Literal["branch", "line"]
+    reached: int
+    total: int
+    calls: int
+    all_calls: int
+    called: tuple[str, ...] = ()
+    not_called: tuple[str, ...] = ()
+    unreached: tuple[Unreached, ...] = ()
+    sources: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Estimate:
     """A number that `diff` follows between runs. Its Monte Carlo error is 0 where it is deterministic.
 
@@ -278,6 +321,7 @@ class CheckResult:
         scope: What bounds a pass: its inputs, what was left out, excused or never run, and what any other method saw.
         departure: Where a failing port first differs from R or, failing that, how far the two are known to agree.
         location, listings: That place, if it is confirmed, and the two sources with their statements marked.
+        coverage: Which of each side's code ran, for a check that does not fail.
     """
 
     kind: str
@@ -310,6 +354,7 @@ class CheckResult:
     departure: str = ""
     location: Location | None = None
     listings: tuple[Listing, ...] = ()
+    coverage: tuple[Coverage, ...] = ()
 
     @property
     def exit_code(self) -> int:
@@ -356,6 +401,7 @@ class RunResult:
         checks, not_run: The results in the suite's order, and the checks that were left out.
         seed, command: What repeats the run.
         versions: Of Python, R and their packages.
+        suite_files: The text of the suite's files, by name.
         started, seconds: When it began, in ISO 8601, and how long it took.
     """
 
@@ -369,6 +415,7 @@ class RunResult:
     versions: Mapping[str, str] = field(default_factory=dict)
     started: str = ""
     seconds: float = 0.0
+    suite_files: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def exit_code(self) -> int:

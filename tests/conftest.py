@@ -9,8 +9,8 @@ import pytest
 
 import bayesparity as bp
 
-# Locating takes seconds for each fail, so only its own tests ask for it.
-os.environ["BAYESPARITY_LOCATE"] = "0"
+# Locating and coverage run the code again, so only their own tests ask for them.
+os.environ["BAYESPARITY_LOCATE"] = os.environ["BAYESPARITY_COVERAGE"] = "0"
 SAMPLES = Path(__file__).parents[1] / "examples" / "sample-ports"
 
 

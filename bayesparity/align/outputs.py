@@ -63,6 +63,13 @@ class _Item:
     value: Value
 
 
+class Unmatched(SuiteError):
+    """Outputs that only one side has."""
+
+    mine: Sequence[_Item] = ()
+    theirs: Sequence[_Item] = ()
+
+
 def pair_outputs(
     reference: Value,
     port: Value,
@@ -406,7 +413,9 @@ class _Pairer:
         if self.spare is not None and not mine:
             self.spare += [item.name for item in theirs]
         elif mine or theirs:
-            raise SuiteError(self._unmatched([item.name for item in mine], [item.name for item in theirs]))
+            error = Unmatched(self._unmatched([item.name for item in mine], [item.name for item in theirs]))
+            error.mine, error.theirs = mine, theirs
+            raise error
 
     def _is_input(self, unpaired: _Item) -> bool:
         return any(loose(one) in self.derived_from for one in (unpaired.key, unpaired.key.partition("[")[0]))

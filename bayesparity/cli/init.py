@@ -11,7 +11,7 @@ def init(
     port: Annotated[Path, typer.Argument(help="The Python script, or an .ipynb or .qmd file.")],
     out: Annotated[Path, typer.Option(help="The suite file to write. It must not exist yet.")] = Path("suite.toml"),
 ) -> None:
-    """Write a starting suite from two files, pairing their functions, arguments and outputs by name."""
+    """Run two files, and write down the suite that `check` would use for them."""
     import shlex
 
     from bayesparity.suite.starter import write_starter

@@ -65,6 +65,10 @@ def run_and_report(
             finished = _follow(run, jobs, save_soon)
     result = run.result()
     terminal.print_summary(result, write_reports(result, out))
+    if suite.to_fill_in:
+        terminal.write(("To go on, write the suite with `bayesparity init`, and fill in these lines:", "bold"))
+        for line in suite.to_fill_in:
+            terminal.write((f"  {line}", ""))
     return result.exit_code if finished else _INTERRUPTED
 
 

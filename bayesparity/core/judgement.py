@@ -52,6 +52,13 @@ class Ignored(Fact):
 
 
 @dataclass(frozen=True)
+class Unchecked(Fact):
+    """In the suite's own words."""
+
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class OnlyUpTo(Fact):
     outputs: Mapping[str, str]
 

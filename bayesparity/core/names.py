@@ -176,7 +176,9 @@ def match_arguments(offered: Collection[str], own: Collection[str]) -> dict[str,
 
 
 def _plain(name: str) -> str:
-    return name.replace(".", "_").removesuffix("_")
+    """n.iter, nIter and n_iter alike. Case alone still tells n from N."""
+    words = re.sub(r"(?<=[a-z0-9])[A-Z]+", lambda capitals: f"_{capitals[0].lower()}", name)
+    return words.replace(".", "_").removesuffix("_")
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, Self, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeVar
 
 from bayesparity.core.derived import Derivations, picked
 from bayesparity.core.symmetry import UpTo, canonical
@@ -141,6 +141,14 @@ class Setup:
         return (start + run * 1_327_217_885) % (2**31 - 1)
 
 
+class Asked(NamedTuple):
+    """The calls that one side has answered, other than probes: the first of them, and their number."""
+
+    side: "Side"
+    calls: tuple[Call, ...]
+    number: int
+
+
 class Side(ABC):
     """Code that a check can call. A crash, a time-out or a failure to load raises SideError."""
 
@@ -169,6 +177,10 @@ class Side(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def asked(self) -> Iterator[Asked]:
+        """Of this side and of each variant, where the code can be asked again."""
+        yield from ()
 
     def values(self, calls: Sequence[Call]) -> Iterator[Value]:
         """Like `run`, for checks in which code that raises is an error."""

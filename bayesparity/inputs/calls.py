@@ -94,9 +94,16 @@ def _r_name(name: str) -> str:
     return name if plain else "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
 
 
+def _column(column: Any) -> Any:
+    return column.array if column.dtype.name == "category" else column.to_numpy()
+
+
 def r_literal(value: Any) -> str:
+    if hasattr(value, "categories"):
+        codes = r_literal(np.where(value.codes < 0, np.nan, value.codes + 1))
+        return f"factor({codes}, seq_len({len(value.categories)}), {r_literal(value.categories.to_numpy())})"
     if hasattr(value, "columns"):
-        columns = (f"{_r_name(str(name))} = {r_literal(value[name].to_numpy())}" for name in value.columns)
+        columns = (f"{_r_name(str(name))} = {r_literal(_column(value[name]))}" for name in value.columns)
         return f"data.frame({', '.join(columns)}, check.names = FALSE)"
     if isinstance(value, np.ndarray) and value.ndim:
         vector = f"c({', '.join(map(r_literal, value.ravel('F').tolist()))})" if value.size else "numeric(0)"
@@ -116,8 +123,13 @@ def r_literal(value: Any) -> str:
 
 
 def python_literal(value: Any) -> str:
+    if hasattr(value, "categories"):
+        return f"pd.Categorical.from_codes({value.codes.tolist()}, {value.categories.tolist()!r})"
     if hasattr(value, "columns"):
-        return f"pd.DataFrame({python_literal({str(name): value[name].tolist() for name in value.columns})})"
+        columns = {
+            str(name): one.array if one.dtype.name == "category" else one.tolist() for name, one in value.items()
+        }
+        return f"pd.DataFrame({python_literal(columns)})"
     if isinstance(value, np.ndarray):
         return f"np.array({python_literal(value.tolist())})"
     if isinstance(value, dict):

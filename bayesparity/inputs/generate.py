@@ -2,24 +2,29 @@
 
 import contextlib
 import graphlib
+import itertools
 import math
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 from unittest import mock
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bayesparity.errors import SuiteError
+from bayesparity.inputs import structures
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 T = TypeVar("T")
 Limit = int | float | str
+Size = tuple[int | str, int | str] | int | str
+Correlation = Annotated[float, Field(gt=-1, lt=1)]
 MOST_ELEMENTS = 1000
+_MOST_COLUMNS = 50
 _USUAL_LENGTH = 20
 _LONGEST_DRAWN = 100
 _SMALLEST_SHARE = 1e-5
@@ -35,23 +40,45 @@ class Range(BaseModel):
     whole: tuple[Limit, Limit] | None = Field(None, alias="int")
     real: tuple[Limit, Limit] | None = Field(None, alias="float")
     choice: list[Any] | None = Field(None, min_length=1)
-    length: tuple[int | str, int | str] | int | str | None = None
+    covariance: Size | None = None
+    simplex: Size | None = None
+    factor: list[str] | None = Field(None, min_length=1)
+    chain: tuple[Correlation, Correlation] | None = None
+    frame: "dict[str, Range] | None" = Field(None, min_length=1)
+    length: Size | None = None
+    columns: Size | None = None
+    """Makes a matrix, with `length` rows."""
+    missing: float = Field(0, ge=0, lt=1)
     log: bool = False
     """Spread over orders of magnitude, which reaches both ends of a wide range."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(kind is not None for kind in (self.whole, self.real, self.choice)) != 1:
-            raise ValueError("give exactly one of int = [low, high], float = [low, high] and choice = [...]")
+        sized, by_length = (self.covariance, self.simplex), (self.factor, self.chain, self.frame)
+        if sum(kind is not None for kind in (self.whole, self.real, self.choice, *sized, *by_length)) != 1:
+            raise ValueError(
+                "give exactly one of int = [low, high], float = [low, high] and choice = [...], "
+                "or covariance, simplex, factor, chain or frame"
+            )
+        if self.columns is not None and not (self.whole or self.real or self.chain):
+            raise ValueError("`columns` goes with int, float or chain")
+        if any(kind is not None for kind in sized) and (self.length is not None or self.missing):
+            raise ValueError("covariance and simplex take their own size, and have no `length` or `missing`")
         return self
 
     @property
     def lengths(self) -> tuple[int | str, int | str] | None:
-        return (self.length, self.length) if isinstance(self.length, int | str) else self.length
+        return None if self.length is None else _ends(self.length)
 
     def references(self) -> list[str]:
-        limits = [*(self.whole or self.real or ()), *(self.lengths or ())]
-        return [limit for limit in limits if isinstance(limit, str)]
+        sizes = (_ends(size) for size in (self.length, self.columns, self.covariance, self.simplex) if size is not None)
+        inner = [name for column in (self.frame or {}).values() for name in column.references()]
+        limits = [*(self.whole or self.real or ()), *itertools.chain(*sizes), *inner]
+        return [limit for limit in limits if isinstance(limit, str) and limit not in (self.frame or ())]
+
+
+def _ends(size: Size) -> tuple[int | str, int | str]:
+    return (size, size) if isinstance(size, int | str) else size
 
 
 def parse_ranges(entries: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,13 +125,57 @@ def _plain(value: Any) -> Any:
 def range_strategy(name: str, entry: Range, known: Mapping[str, Any]) -> "SearchStrategy[Any]":
     from hypothesis import strategies as st
 
-    if entry.lengths is None:
+    def sizes(size: Size, most: int = MOST_ELEMENTS, least: int = 0) -> "SearchStrategy[int]":
+        low, high = _size_limits(name, size, known, least, most)
+        return st.integers(low, high) if low <= high else st.nothing()
+
+    def changed(**fields: Any) -> "SearchStrategy[Any]":
+        return range_strategy(name, entry.model_copy(update=fields), known)
+
+    if entry.covariance is not None:
+        return structures.covariances(sizes(entry.covariance, _MOST_COLUMNS, 1))
+    if entry.simplex is not None:
+        return structures.simplexes(sizes(entry.simplex, least=1))
+    if entry.length is None:
+        if entry.factor or entry.chain or entry.frame or entry.missing or entry.columns is not None:
+            raise SuiteError(f"generate.{name} needs a `length`.")
         return _element(name, entry, *_limits(entry, known))
-    shortest, longest = (
-        n if isinstance(n, int) else len(known[n]) if np.ndim(known[n]) else int(known[n]) for n in entry.lengths
-    )
-    if longest > MOST_ELEMENTS or shortest < 0 or (shortest > longest and not entry.references()):
-        raise SuiteError(f"generate.{name}: the length must be [low, high], from 0 to at most {MOST_ELEMENTS:,}.")
+    if columns := entry.frame:
+        each = {key: {"missing": one.missing or entry.missing} for key, one in columns.items()}
+        frames = sizes(entry.length).flatmap(
+            lambda rows: arguments_strategy(
+                {key: one.model_copy(update={"length": rows, **each[key]}) for key, one in columns.items()}, known
+            )
+        )
+        return frames.map(structures.as_frame)
+    if entry.missing:
+        if entry.choice and isinstance(entry.choice[0], str):
+            raise SuiteError(f"generate.{name}: for text with missing values, use `factor`.")
+        return structures.with_missing(changed(missing=0), entry.missing)
+    if levels := entry.factor:
+        return changed(factor=None, choice=levels).map(lambda labels: structures.as_factor(labels, levels))
+    widths = st.none() if entry.columns is None else sizes(entry.columns, _MOST_COLUMNS, 1)
+    if entry.chain:
+        lengths, correlations = sizes(entry.length, 10 * MOST_ELEMENTS), st.floats(*sorted(entry.chain))
+        return widths.flatmap(lambda width: structures.chains(lengths, correlations, width))
+    if entry.columns is not None:
+        return st.tuples(sizes(entry.length), widths).flatmap(
+            lambda shape: st.tuples(*[changed(length=shape[0], columns=None)] * (shape[1] or 1)).map(np.column_stack)
+        )
+    return _vectors(name, entry, known, *_size_limits(name, entry.length, known, 0, MOST_ELEMENTS))
+
+
+def _size_limits(name: str, size: Size, known: Mapping[str, Any], least: int, most: int) -> tuple[int, int]:
+    ends = _ends(size)
+    low, high = (n if isinstance(n, int) else len(known[n]) if np.ndim(known[n]) else int(known[n]) for n in ends)
+    if high > most or low < least or (low > high and all(isinstance(n, int) for n in ends)):
+        raise SuiteError(f"generate.{name}: the length must be [low, high], from {least} to at most {most:,}.")
+    return low, high
+
+
+def _vectors(name: str, entry: Range, known: Mapping[str, Any], shortest: int, longest: int) -> "SearchStrategy[Any]":
+    from hypothesis import strategies as st
+
     if shortest > longest:
         return st.nothing()
     dtype = None if entry.choice else int if entry.whole else float

@@ -19,6 +19,18 @@ class Function:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A top-level statement."""
+
+    lines: range
+    sets: frozenset[str]
+    reads: frozenset[str]
+    is_loop: bool
+    is_work: bool
+    """Whether it is a loop, or calls something that the file defines."""
+
+
+@dataclass(frozen=True)
 class Outline:
     functions: tuple[Function, ...] = ()
     inputs: tuple[str, ...] = ()
@@ -27,8 +39,10 @@ class Outline:
     """The other top-level variables, in the order of their last change. Loop counters are left out."""
     results: tuple[str, ...] = ()
     """Those of `variables` that look like what the file is for."""
-    constants: Mapping[str, Any] = field(default_factory=dict)
-    """The values of `inputs`."""
-    collects: bool = False
-    """Whether a top-level loop fills `results`."""
-    prints: bool = False
+    settings: Mapping[str, int] = field(default_factory=dict)
+    """The whole numbers that an argument could replace: among `inputs`, and in top-level calls."""
+    steps: tuple[Step, ...] = ()
+    scratch: tuple[str, ...] = ()
+    """The variables that a top-level loop overwrites, and that nothing after it reads."""
+    indices: tuple[str, ...] = ()
+    """The names that are used as subscripts anywhere, or set by a search such as `argmax`."""

@@ -95,6 +95,8 @@ class _Packer:
         if (pandas := sys.modules.get("pandas")) and isinstance(value, pandas.DataFrame):
             columns = [self._column(value.iloc[:, j]) for j in range(value.shape[1])]
             return ["frame", self._index(value.index), self._index(value.columns), columns]
+        if pandas and isinstance(value, pandas.Categorical):
+            return self._column(pandas.Series(value))
         raise RecordingError(f"A value of type {type(value).__qualname__} cannot be recorded.")
 
     def _array(self, array: NDArray[Any]) -> Any:
@@ -175,6 +177,8 @@ class _Unpacker:
                 if kind == "U":
                     self._reserve(4 * len(cells) * max(map(len, cells), default=0))
                 return found.astype(np.dtypes.StringDType() if kind == "T" else kind).reshape(shape)
+            case ["factor", *_]:
+                return self._column(tree)
             case ["frame", rows, names, columns]:
                 import pandas as pd
 

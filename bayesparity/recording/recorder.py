@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from bayesparity.core.side import Answer, Call, Description, Side, T
+from bayesparity.core.side import Answer, Asked, Call, Description, Side, T
 from bayesparity.errors import BayesParityError, RecordingError
 from bayesparity.recording.codec import pack, unpack
 from bayesparity.recording.schema import Failure, Schema
@@ -115,6 +115,9 @@ class Recorder(Side):
         if not self._closed:
             self._track.description = pack(_in_order(description))
         return description
+
+    def asked(self) -> Iterator[Asked]:
+        return self._side.asked()
 
     def variant(self, **changes: Any) -> Side:
         return Recorder(self._side.variant(**changes), self._session)

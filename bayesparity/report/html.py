@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bayesparity.report import chart, outline, wording
+from bayesparity.report import chart, coverage, outline, wording
 from bayesparity.report.cells import Layout, Shown, lay_out
 from bayesparity.results import CheckResult, Figure, RunResult, Table
 
@@ -63,6 +63,7 @@ def _environment() -> "Environment":
     script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
     environment.globals.update(
         wording=wording,
+        coverage=coverage,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         markers=chart.MARKER_DEFINITIONS,

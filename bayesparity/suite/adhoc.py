@@ -1,5 +1,6 @@
 """A suite of one check, from the command line's words."""
 
+import dataclasses
 import re
 import tomllib
 from collections.abc import Sequence
@@ -7,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from bayesparity.errors import SuiteError
-from bayesparity.suite.file import Entry, Suite
-from bayesparity.suite.targets import default_name
+from bayesparity.suite.file import Entry, Suite, read_suite
+from bayesparity.suite.targets import default_name, is_script, parse_target
+
+_NAMING_RESULTS = ("outputs", "r_outputs", "python_outputs", "r_code", "python_code", "kind")
 
 
 def suite_of_one(r: str, python: str, data: Path | None, args: Sequence[str], settings: Sequence[str]) -> Suite:
@@ -24,8 +27,29 @@ def suite_of_one(r: str, python: str, data: Path | None, args: Sequence[str], se
     keys["args"] |= dict(_assignment("--arg", arg) for arg in args)
     offered = {name: source for name, source in _columns(data).items() if name not in keys["args"]}
     keys["args"] |= offered
+    if keys.keys().isdisjoint(_NAMING_RESULTS) and _are_scripts(r, python):
+        return _suite_of_two_files(keys, tuple(offered))
     name = str(keys.pop("name", default_name(r, python)))
     return Suite(name, (Entry(name, keys, Path.cwd(), tuple(offered)),))
+
+
+def _are_scripts(r: str, python: str) -> bool:
+    sides = parse_target("r", r, Path.cwd(), "r"), parse_target("python", python, Path.cwd(), "python")
+    return all(one.path and is_script(one) for one in sides) and sides[1].language == "python"
+
+
+def _suite_of_two_files(keys: dict[str, Any], offered: tuple[str, ...]) -> Suite:
+    """What `init` would write, with the other keys added to each check."""
+    from bayesparity.suite.starter import starter_for
+
+    starter = starter_for((Path(keys.pop("r")), Path(keys.pop("python"))), Path.cwd(), keys.pop("args"), offered)
+    suite = read_suite(Path("the suite that `init` writes"), starter.text)
+    entries = [
+        Entry(one.name, {**one.keys, **keys}, one.folder, offered if {*offered} <= {*one.keys.get("args", ())} else ())
+        for one in suite.entries
+    ]
+    lines = [line for draft in starter.drafts for _, lines in draft.gaps for line in lines]
+    return dataclasses.replace(suite, entries=tuple(entries), path=None, to_fill_in=tuple(lines))
 
 
 def _assignment(option: str, text: str) -> tuple[str, Any]:

@@ -21,6 +21,8 @@ def resolve_arguments(written: Mapping[str, Any], folder: Path, files: set[Path]
 def _resolve(name: str, value: Any, folder: Path, files: set[Path]) -> Any:
     if isinstance(value, Mapping) and (isinstance(value.get("file"), str | Path) or "column" in value):
         return _from_file(name, value, folder, files)
+    if isinstance(value, Mapping) and list(value) == ["data_frame"]:
+        return _frame(name, _resolve(name, value["data_frame"], folder, files))
     if isinstance(value, Mapping):
         return resolve_arguments(value, folder, files)
     if isinstance(value, list | tuple | range):
@@ -30,6 +32,17 @@ def _resolve(name: str, value: Any, folder: Path, files: set[Path]) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     return value.to_numpy() if hasattr(value, "to_numpy") and not hasattr(value, "columns") else value
+
+
+def _frame(name: str, columns: Any) -> Any:
+    import pandas as pd
+
+    if not isinstance(columns, dict) or len({np.shape(one) for one in columns.values()}) != 1:
+        raise SuiteError(f"`data_frame` of the argument {name} must be a table of lists, all of one length.")
+    try:
+        return pd.DataFrame(columns)
+    except ValueError as error:
+        raise SuiteError(f"`data_frame` of the argument {name} must hold a list for each column.") from error
 
 
 def _sequence(items: list[Any]) -> Any:

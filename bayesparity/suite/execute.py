@@ -16,18 +16,20 @@ import numpy as np
 from bayesparity.core.budget import Deadline, OutOfTime
 from bayesparity.core.check import SUITE_FALSE_FAIL_RATE, Context, Sides, together
 from bayesparity.core.hashing import hash_files
-from bayesparity.core.judgement import Derived, Fact, Ignored, LeftOut, OnlyUpTo
+from bayesparity.core.judgement import Derived, Fact, Ignored, LeftOut, OnlyUpTo, Unchecked
 from bayesparity.core.names import listing
 from bayesparity.core.side import Description, Side
 from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.recording import MissingEvidence
+from bayesparity.report.coverage import coverage_text
 from bayesparity.report.sentences import sentence, worded
-from bayesparity.results import CheckResult, Note, NotRun
+from bayesparity.results import CheckResult, Coverage, Note, NotRun
+from bayesparity.suite.coverage import coverage_of
 from bayesparity.suite.file import Entry
 from bayesparity.suite.known import apply_known
 from bayesparity.suite.opening import CheckRecording, Lacking, RMode, open_sides
 from bayesparity.suite.recorded import options_of, unsettled_by_age
-from bayesparity.suite.spec import KINDS, PORT, REFERENCE, Spec, kind_of, parse_entry
+from bayesparity.suite.spec import KINDS, PORT, REFERENCE, Common, Spec, kind_of, parse_entry
 from bayesparity.suite.threads import one_thread
 from bayesparity.workers.memory import keep_freed_memory
 
@@ -132,6 +134,9 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
             result, passes_repaired = worded(judgement), judgement.passes_repaired
             descriptions = _describe(opened)
             _refuse_unused(entry, spec, descriptions)
+            if spec.common.coverage is not False and (result.verdict != "fail" or known or settings.r_mode == "record"):
+                progress("coverage")
+                result = _with_coverage(result, opened, bool(spec.common.coverage))
         except (BayesParityError, OutOfTime) as error:
             result = error_result(entry, str(error))
             if isinstance(error, MissingEvidence | OutOfTime):
@@ -147,6 +152,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     result = unsettled_by_age(result, known, opened.values(), settings.recordings) or apply_known(
         result, known, passes_repaired
     )
+    result = _held_back(result, spec.common)
     # An argument that misses one side, under another name there, is the likeliest cause of a difference.
     caution = [note.text for note in one_sided if result.verdict == "fail"]
     return dataclasses.replace(
@@ -159,6 +165,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     )
 
 
+<<<<<<< HEAD
 def _until(deadline: Deadline, progress: Callable[[str], None]) -> Callable[[str], None]:
     """For the kinds that have no verdict before their end, and tell their progress after each step."""
 
@@ -168,6 +175,25 @@ def _until(deadline: Deadline, progress: Callable[[str], None]) -> Callable[[str
         progress(text)
 
     return told
+=======
+def _held_back(result: CheckResult, common: Common) -> CheckResult:
+    """Neither a fail nor a pass may rest on what the suite says is not sure."""
+    key = {"fail": "guess", "pass": "incomplete"}.get(result.verdict, "")
+    if not (doubt := getattr(common, key, "")):
+        return result
+    step = {"guess": "If they do correspond", "incomplete": "Pair the results, or if these are enough"}[key]
+    next_step = f"{step}, remove `{key}` from the suite. `bayesparity init` writes it for two files."
+    return dataclasses.replace(result, verdict="inconclusive", summary=f"{doubt} {result.summary}", next_step=next_step)
+
+
+def _with_coverage(result: CheckResult, opened: Mapping[str, Side], in_full: bool) -> CheckResult:
+    def measured(key: str) -> Coverage | None:
+        return coverage_of(opened[key], result.kind == "lockstep", in_full) if key in opened else None
+
+    found = tuple(filter(None, together(lambda: measured(REFERENCE), lambda: measured(PORT))))
+    gaps = (coverage_text(one) for one in found if one.unreached)
+    return dataclasses.replace(result, coverage=found, scope=(*result.scope, *gaps))
+>>>>>>> 821f331 (Explore from one example, and say which code ran)
 
 
 def _left_out(spec: Spec, notes: Sequence[Note]) -> Iterator[Fact]:
@@ -175,6 +201,8 @@ def _left_out(spec: Spec, notes: Sequence[Note]) -> Iterator[Fact]:
         yield Ignored(spec.common.ignore)
     if spec.common.derive:
         yield Derived(spec.common.derive)
+    if spec.common.unchecked:
+        yield Unchecked(spec.common.unchecked)
     if spec.common.up_to:
         yield OnlyUpTo(spec.common.up_to)
     skipped = sorted({(note.side, note.file, note.line or 0) for note in notes if note.kind == "skipped"})

@@ -3,12 +3,13 @@
 import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from bayesparity.core.hashing import relative_name
 from bayesparity.errors import SuiteError
 from bayesparity.results import Section
 from bayesparity.suite.validation import validated
@@ -36,6 +37,10 @@ class Suite:
     path: Path | None = None
     description: str = ""
     sections: tuple[Section, ...] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The text that it was read from, by file."""
+    to_fill_in: tuple[str, ...] = ()
+    """For a suite that was learnt from two files: lines that the user must complete."""
 
     @property
     def statistical_checks(self) -> int:
@@ -69,21 +74,25 @@ class _File(BaseModel):
     check: list[dict[str, Any]] = Field(default_factory=list)
 
 
-def read_suite(path: Path) -> Suite:
-    file = _read(path)
-    entries = tuple(_entries(file, path, (path.resolve(),)))
+def read_suite(path: Path, text: str | None = None) -> Suite:
+    """With `text`, the suite that a file there would hold."""
+    texts = {} if text is None else {path: text}
+    file = _read(path, texts)
+    entries = tuple(_entries(file, path, (path.resolve(),), texts))
     if not entries:
         raise SuiteError(f"{path} has no [[check]], so nothing was run.")
     for name, count in Counter(entry.name for entry in entries).items():
         if count > 1:
             raise SuiteError(f"{path} has {count} checks named {name!r}. Give each its own `name`.")
     sections = tuple(Section(**section.model_dump()) for section in file.section)
-    return Suite(file.title or path.name, entries, path, file.description, sections)
+    files = {relative_name(one, path.parent): text for one, text in texts.items()}
+    return Suite(file.title or path.name, entries, path, file.description, sections, files)
 
 
-def _read(path: Path) -> _File:
+def _read(path: Path, texts: dict[Path, str]) -> _File:
     try:
-        keys = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        texts[path] = texts.get(path) or path.read_text(encoding="utf-8-sig")
+        keys = tomllib.loads(texts[path])
     except OSError as error:
         raise SuiteError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -97,7 +106,7 @@ def _read(path: Path) -> _File:
     return validated(_File, keys, f"{path}: ")
 
 
-def _entries(file: _File, path: Path, reading: tuple[Path, ...]) -> Iterator[Entry]:
+def _entries(file: _File, path: Path, reading: tuple[Path, ...], texts: dict[Path, str]) -> Iterator[Entry]:
     for number, written in enumerate(file.check, start=1):
         keys = file.defaults | written
         for key, default in file.defaults.items():
@@ -109,4 +118,4 @@ def _entries(file: _File, path: Path, reading: tuple[Path, ...]) -> Iterator[Ent
         other = path.parent / included
         if other.resolve() in reading:
             raise SuiteError(f"{path} includes {included}, which includes it in turn.")
-        yield from _entries(_read(other), other, (*reading, other.resolve()))
+        yield from _entries(_read(other, texts), other, (*reading, other.resolve()), texts)

@@ -17,7 +17,8 @@ from bayesparity.suite.spec import Known
 
 # These are in the sides' own signatures, or never change what R is asked.
 _LEFT_OUT = (
-    *("name", "description", "section", "model", "evidence", "origin", "timeout", "budget", "locate", "requires"),
+    *("name", "description", "section", "model", "evidence", "origin", "timeout", "locate", "budget", "requires"),
+    *("coverage", "unchecked", "guess", "incomplete"),
     *("r", "r_code", "args", "r_args", "python", "python_code", "python_args"),
 )
 

@@ -71,6 +71,7 @@ class Run:
             _own_versions() | dict(sorted(used.items())),
             self._clock.started,
             self._clock.seconds(),
+            self._suite.files,
         )
 
     def outcomes(self, jobs: int = 1, progress: Progress = lambda _: None) -> Generator[Outcome, None, None]:

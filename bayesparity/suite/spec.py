@@ -67,6 +67,7 @@ class Common(BaseModel):
 
     writable: tuple[str, ...] = ()
     locate: float = Field(default_factory=lambda: os.environ.get("BAYESPARITY_LOCATE", 7), ge=0, validate_default=True)
+    coverage: bool | None = Field(default_factory=lambda: os.environ.get("BAYESPARITY_COVERAGE"), validate_default=True)
     rename: dict[str, str] = Field(default_factory=dict)
     ignore: tuple[str, ...] = ()
     derive: dict[str, str] = Field(default_factory=dict)
@@ -77,6 +78,11 @@ class Common(BaseModel):
     burn_in: Count | dict[str, Count] = 0
 
     known: Known | None = None
+    unchecked: tuple[str, ...] = ()
+    guess: str = ""
+    """Why the sides may not correspond. A difference is then inconclusive."""
+    incomplete: str = ""
+    """Why agreement would not be enough. A pass is then inconclusive."""
     requires: tuple[str, ...] = ()
     description: str = ""
     section: str = ""
@@ -110,6 +116,8 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
     kind = kind_of(entry)
     if kind is not None and kind not in KINDS:
         raise SuiteError(f"`kind` is {kind!r}, but must be one of {', '.join(KINDS)}.{did_you_mean(kind, KINDS)}")
+    if (lacking := entry.keys.get("incomplete")) and not _names_outputs(entry):
+        raise SuiteError(f"{lacking} Fill in the suite, and remove `incomplete`.")
     module = importlib.import_module(f"bayesparity.checks.{kind or 'automatic'}")
     own: type[KindOptions] = module.Options
     keys = dict(entry.keys)
@@ -159,6 +167,10 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
         label = key.replace("_", " ").capitalize()
         setups[key] = setup(label, parse_target(key, written, entry.folder, "python"), {})
     return Spec(common, module, options, setups, seed, frozenset(files))
+
+
+def _names_outputs(entry: Entry) -> bool:
+    return not entry.keys.keys().isdisjoint(("outputs", "r_outputs", "explore", "rename", "ignore"))
 
 
 def _refuse_keys_of_other_kinds(unknown: set[str], kind: str | None) -> None:

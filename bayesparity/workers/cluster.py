@@ -12,6 +12,7 @@ from typing import Any
 from bayesparity.core.side import Answer, Call, Description, Setup, Side, T
 from bayesparity.errors import BayesParityError, SideError
 from bayesparity.workers import cluster_worker
+from bayesparity.workers.history import Remembering
 from bayesparity.workers.live import merged
 
 _LARGEST_BATCH = 64
@@ -29,14 +30,15 @@ def _on_every_worker(client: Any, release: Callable[[str], None], token: str) ->
         client.run(release, token, on_error="ignore")
 
 
-class ClusterSide(Side):
+class ClusterSide(Remembering):
     def __init__(self, setup: Setup, client: Any) -> None:
+        super().__init__()
         self.setup = setup
         self._client, self._token = client, f"{client.id}/{uuid.uuid4().hex}"
         self._description: Description | None = None
-        self._variants: list[ClusterSide] = []
 
     def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
+        self._remember(calls)
         slots = max(1, thread_count(self._client)) if len(calls) > 1 else 1
         size = max(1, min(_LARGEST_BATCH, len(calls) // slots))
         batches = (calls[start : start + size] for start in range(0, len(calls), size))
@@ -55,8 +57,8 @@ class ClusterSide(Side):
         return merged(self._description, [one.describe() for one in self._variants if one._description])
 
     def variant(self, **changes: Any) -> Side:
-        self._variants.append(ClusterSide(dataclasses.replace(self.setup, **changes), self._client))
-        return self._variants[-1]
+        self._variants.append(variant := ClusterSide(dataclasses.replace(self.setup, **changes), self._client))
+        return variant
 
     def close(self) -> None:
         while self._variants:

@@ -8,6 +8,7 @@ from typing import Any
 from bayesparity.core.side import Answer, Call, Description, Setup, Side
 from bayesparity.errors import SideError
 from bayesparity.results import Note
+from bayesparity.workers.history import Remembering
 from bayesparity.workers.process import Worker
 
 _MOST_WARNINGS = 20
@@ -27,14 +28,14 @@ def merged(description: Description, others: Sequence[Description]) -> Descripti
     return dataclasses.replace(description, source=source, used=used, notes=tuple(n for n in notes if n not in surplus))
 
 
-class LiveSide(Side):
+class LiveSide(Remembering):
     """Spreads each batch over up to `lanes` workers. A call's seed depends on its run alone, never on its lane."""
 
     def __init__(self, setup: Setup, lanes: int = 1) -> None:
+        super().__init__()
         self.setup = setup
         self._lanes = lanes
         self._workers: list[Worker] = []
-        self._variants: list[LiveSide] = []
         self._loaded: Description | None = None
         self._notes: dict[Note, None] = {}
         self._unread = 0
@@ -43,6 +44,7 @@ class LiveSide(Side):
         self._talking = threading.RLock()
 
     def run(self, calls: Sequence[Call]) -> Iterator[Answer]:
+        self._remember(calls)
         seeded = [(call, self.setup.seed_of(call.run)) for call in calls]
         with self._talking:
             workers = self._ready(min(self._lanes, len(calls)))
@@ -78,8 +80,8 @@ class LiveSide(Side):
         return merged(self._loaded, [answered, *(one.describe() for one in variants)])
 
     def variant(self, **changes: Any) -> Side:
-        self._variants.append(LiveSide(dataclasses.replace(self.setup, **changes), self._lanes))
-        return self._variants[-1]
+        self._variants.append(variant := LiveSide(dataclasses.replace(self.setup, **changes), self._lanes))
+        return variant
 
     def close(self) -> None:
         self._closed = True

@@ -13,6 +13,7 @@ from bayesparity.align.printed import has_printed
 from bayesparity.align.trees import is_text
 from bayesparity.checks.values import display, facts, recorded
 from bayesparity.checks.values.explain import explain, under_another_baseline
+from bayesparity.checks.values.exploring import explored_matchup
 from bayesparity.checks.values.judge import RAISED, Judge, largest_excused
 from bayesparity.checks.values.locating import with_location
 from bayesparity.checks.values.matchup import Answers, Matchup
@@ -23,6 +24,7 @@ from bayesparity.core.side import Arguments, Side
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.calls import call_text, python_literal
 from bayesparity.inputs.generate import arguments_strategy, examples, parse_ranges, shrink
+from bayesparity.inputs.kept import KeptInputs
 from bayesparity.inputs.traits import telling_traits
 from bayesparity.results import Verdict
 
@@ -37,6 +39,7 @@ class Options(ToleranceOptions):
     helper_keys: ClassVar[tuple[str, ...]] = ("truth",)
 
     generate: dict[str, Any] = Field(default_factory=dict)
+    explore: bool = False
     examples: int = Field(200, ge=1, le=MOST_EXAMPLES)
     judge: Literal["both", "port"] = "both"
     """With `truth`: "port" holds only the port to it, and shows the reference's misses without failing on them."""
@@ -53,9 +56,24 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     if truth is None and options.judge == "port":
         raise SuiteError('judge = "port" holds the port to `truth`, which is not given.')
     given = sides.given()[::-1] if truth and sides.given() else list(sides.both())
-    cases = _cases(recorded.keeper_of_examples([*given, truth] if truth else given), options, context)
-    context.progress(plural(len(cases), "example"))
-    matchups = _matchups(given, truth, cases, options, context)
+    if options.explore and (options.generate or truth):
+        raise SuiteError("`explore` varies the arguments in `args`, so it goes with neither `generate` nor `truth`.")
+    everyone = [*given, truth] if truth else given
+    ranges = {name: str(entry) for name, entry in options.generate.items()}
+    varies = (options.generate or options.explore) and recorded.can_ask_anything(*everyone)
+    kept = KeptInputs(context.out if varies else None, given, ranges)
+    hows, edges, arguments = list[str](), list[facts.EdgeCase](), list(given[0].setup.args)
+    if options.explore:
+        context.progress("exploring")
+        judge = Judge((given[0].label, given[1].label), options, context.matching, known=context.known)
+        varied, hows, edges, explored = explored_matchup(
+            *sides.both(), judge, kept.inputs, options.examples, context.seed
+        )
+        matchups, arguments = [varied], [*arguments, *explored.arguments]
+    else:
+        generated_cases = [*kept.inputs, *_cases(recorded.keeper_of_examples(everyone), options, context)]
+        context.progress(plural(len(generated_cases), "example"))
+        matchups = _matchups(given, truth, generated_cases, options, context)
     if other_baseline := under_another_baseline(matchups[0]):
         return other_baseline
     _require_evidence(matchups[0])
@@ -64,11 +82,16 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         options.require_outputs([pair.name for pair in pairs])
     cases = list(map(dict, matchups[0].port.cases))
     decisive = matchups[-1:] if options.judge == "port" else matchups
-    findings = _findings(decisive, matchups, options, context)
+    findings, failing_inputs = _findings(decisive, matchups, hows, options, context)
+    kept.add(failing_inputs)
+    is_many = bool(options.generate) or (options.explore and len(cases) > 1)
+    varied_names = tuple(dict.fromkeys(name for case in cases for name in case))
+    used = {name for side in given for name in side.describe().used} | {*arguments[len(given[0].setup.args) :]}
+    never_varied = tuple(name for name in dict.fromkeys(arguments) if name in used and name not in varied_names)
     first = matchups[0]
     names = dict.fromkeys(pair.name for outcome in first.outcomes for pair in outcome.pairs)
     compared = sum(bool(outcome.pairs) for outcome in first.outcomes)
-    shown = next(i for i, outcome in enumerate(first.outcomes) if outcome.pairs)
+    shown = [i for i, outcome in enumerate(first.outcomes) if outcome.pairs][-1 if options.explore else 0]
     args = {**given[0].setup.args, **cases[shown]}
     failing = next((matchup for matchup in decisive if matchup.failing), None)
     figures = [
@@ -90,13 +113,19 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     if unsettled and findings and all(set(names_for(one.quantity)) & set(context.known) for one in findings):
         verdict = "inconclusive"
     wrong = len({index for indices in lead.failing.values() for index in indices})
-    generated = (len(cases) if findings else compared) if options.generate else None
+    generated = (len(cases) if findings else compared) if is_many else None
     summary = facts.Compared(
-        lead.judge.labels, tuple(one.quantity for one in findings), wrong, generated, len(decisive) > 1
+        lead.judge.labels,
+        tuple(one.quantity for one in findings),
+        wrong,
+        generated,
+        len(decisive) > 1,
+        options.explore,
+        bool(never_varied),
     )
     onlooker = matchups[1] if len(matchups) - len(decisive) == 2 else None
     reasons = [summary, *unsettled] if findings else unsettled or [summary]
-    reasons += [facts.KeepsState(lead.judge.labels[1])] if len(cases) > 1 and not options.generate else []
+    reasons += [facts.KeepsState(lead.judge.labels[1])] if len(cases) > 1 and not is_many else []
     reasons += _special(lead) if findings and options.generate else []
     if onlooker and (onlooker.failing or verdict == "pass"):
         reasons.append(facts.Onlooker(onlooker.judge.labels[1], tuple(onlooker.failing)))
@@ -116,7 +145,8 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         tuple(reasons),
         resolution=(facts.Tolerances.of(options, names),),
         scope=(
-            facts.Inputs(tuple(options.generate), compared, printed),
+            facts.Inputs(varied_names, compared, printed, options.explore, never_varied),
+            *([facts.AtTheEdge(tuple(edges))] if edges else ()),
             *{type(fact): fact for outcome in outcomes for fact in outcome.unseen}.values(),
             *largest_excused(outcomes),
             *refused,
@@ -127,11 +157,11 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         ),
         findings=tuple(findings),
         diagnoses=diagnoses,
-        notes=tuple(misses),
-        tables=tuple(display.tables(matchups, bool(options.generate))),
+        notes=(*misses, *edges),
+        tables=(*display.tables(matchups, is_many), *display.review_tables(cases, outcomes)),
         figures=(*figures, *(display.gap_figures(failing) if failing else ())),
         estimates=tuple(display.estimates(first)),
-        counts=({"examples": compared} if options.generate else {}) | {"elements": elements},
+        counts=({"examples": compared} if is_many else {}) | {"elements": elements},
     )
     return with_location(judgement, failing, context.locate) if failing and verdict == "fail" else judgement
 
@@ -188,9 +218,11 @@ def _require_evidence(matchup: Matchup) -> None:
 
 
 def _findings(
-    decisive: Sequence[Matchup], everything: Sequence[Matchup], options: Options, context: Context
-) -> list[Difference]:
+    decisive: Sequence[Matchup], everything: Sequence[Matchup], hows: Sequence[str], options: Options, context: Context
+) -> tuple[list[Difference], list[Arguments]]:
+    """With the inputs that show them. `hows` says how each case was varied, where it was explored."""
     findings: dict[str, Difference] = {}
+    inputs: list[Arguments] = []
     for matchup in decisive:
         for name, indices in matchup.failing.items():
             if name in findings:
@@ -198,8 +230,11 @@ def _findings(
             ways = {index: _way(matchup.outcomes[index].problems[name]) for index in indices}
             ((usual, _),) = Counter(ways.values()).most_common(1)
             _, index = min((len(_key(matchup.port.cases[index])), index) for index in indices if ways[index] == usual)
+            # The least varied input says most: the example itself, if it fails, or else a single change.
+            index = min(indices, key=lambda one: (hows[one].count(" and "), bool(hows[one]))) if hows else index
             case = matchup.port.cases[index]
             fact: Fact = matchup.outcomes[index].problems[name]
+            fact = facts.OnVariation(fact, hows[index]) if hows and hows[index] else fact
             if options.generate and len(findings) < _MOST_SHRUNK:
                 context.progress(f"shrinking the input on which {name} differs")
                 case, fact = _shrunk(matchup, name, usual, options, context) or (case, fact)
@@ -207,7 +242,8 @@ def _findings(
                 filter(None, (call_text(one.side, case, context.out) for one in (matchup.reference, matchup.port)))
             )
             findings[name] = Difference(name, _blamed(everything, name, fact), calls)
-    return list(findings.values())
+            inputs.append(case)
+    return list(findings.values()), inputs
 
 
 def _shrunk(

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from bayesparity.align.compare import differs, element_text, same_shape
 from bayesparity.align.outputs import Pair
 from bayesparity.align.trees import is_text, labels_of
+from bayesparity.checks.values.judge import Outcome
 from bayesparity.checks.values.matchup import Matchup
 from bayesparity.core.names import indexed, listing
 from bayesparity.core.side import Arguments
@@ -52,6 +53,23 @@ def tables(matchups: Sequence[Matchup], generated: bool) -> list[Table]:
     values = [] if generated else _values_table(matchups)
     elements = sum(max(pair.reference.data.size, pair.port.data.size) for pair in matchups[0].outcomes[0].pairs)
     return values if values and len(values[0].rows) == elements else [*values, _outputs_table(matchups)]
+
+
+def review_tables(cases: Sequence[Arguments], outcomes: Sequence[Outcome]) -> Iterator[Table]:
+    """The range of each input that varied, and every gap that was excused."""
+    ranges: list[tuple[Cell, ...]] = []
+    for name in dict.fromkeys(name for case in cases for name in case):
+        arrays = [np.asarray(case[name]) for case in cases if name in case and not isinstance(case[name], dict | list)]
+        numbers = np.concatenate([[], *(one.ravel() for one in arrays if one.dtype.kind in "biuf")])
+        known, sizes = numbers[~np.isnan(numbers)], [len(one) for one in arrays if one.ndim]
+        extremes = (float(known.min()), float(known.max())) if known.size else (None, None)
+        lengths = f"{min(sizes)} to {max(sizes)}" if sizes else ""
+        ranges.append((name, sum(name in case for case in cases), *extremes, lengths, len(numbers) - len(known)))
+    if ranges:
+        yield Table("Inputs", ("argument", "inputs", "lowest", "highest", "length", "missing values"), tuple(ranges))
+    excused = [(place, one) for place, outcome in enumerate(outcomes, 1) for one in outcome.excused]
+    if rows := tuple((one.name, place, one.cause.name.lower(), one.gap) for place, one in excused):
+        yield Table("Gaps that were excused", ("output", "input", "cause", "largest gap"), rows)
 
 
 def _outputs_table(matchups: Sequence[Matchup]) -> Table:

@@ -74,6 +74,8 @@ class Compared(Fact):
     failing_inputs: int
     generated: int | None
     with_truth: bool
+    explored: bool = False
+    has_inputs: bool = False
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,42 @@ class Inputs(Fact):
     generated: tuple[str, ...]
     count: int
     printed: bool
+    explored: bool = False
+    never_varied: tuple[str, ...] = ()
+
+
+class Edge(enum.Enum):
+    """Why a disagreement on a variation is not a fail."""
+
+    PORT_RAISES = enum.auto()
+    REFERENCE_RAISES = enum.auto()
+    OUTSIDE = enum.auto()
+    UNSTABLE = enum.auto()
+    UNMATCHED = enum.auto()
+
+
+@dataclass(frozen=True)
+class EdgeCase(Fact):
+    how: str
+    edge: Edge
+    detail: Fact | str
+    labels: tuple[str, str] = ("R", "Python")
+
+
+@dataclass(frozen=True)
+class AtTheEdge(Fact):
+    cases: tuple[EdgeCase, ...]
+
+
+@dataclass(frozen=True)
+class OnVariation(Fact):
+    difference: Fact
+    how: str
+
+
+@dataclass(frozen=True)
+class NotExplored(Fact):
+    """`explore` was asked for, but the sides are random and do not follow each other draw for draw."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Two sides compared on every case."""
 
+import copy
 import dataclasses
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,7 +14,20 @@ from bayesparity.align.trees import same
 from bayesparity.checks.values import recorded
 from bayesparity.checks.values.judge import Evidence, Judge, Outcome
 from bayesparity.core.side import Answer, Arguments, Call, Side
-from bayesparity.errors import SuiteError
+from bayesparity.errors import SideError, SuiteError
+
+
+def answers_of(side: Side, calls: Sequence[Call]) -> Iterator[Answer]:
+    """A crash or a time-out is that call's error. After three, the rest are not tried."""
+    done, lives = 0, 3
+    while done < len(calls):
+        try:
+            for answer in side.run(calls[done:]) if lives else [Answer(None, "Not tried.")] * (len(calls) - done):
+                done += 1
+                yield answer
+        except SideError as error:
+            done, lives = done + 1, lives - 1
+            yield Answer(None, str(error), evidence={"crashed": True})
 
 
 @dataclass
@@ -22,15 +36,27 @@ class Answers:
 
     side: Side
     cases: Sequence[Arguments]
+    in_domain: Sequence[bool] | None = None
+    """For variations. One may then crash the side, and what is warned of outside the domain is not the user's."""
     answers: list[Answer] = field(init=False)
+    _places: Sequence[int] | None = None
+    """Where each case stood before `only`."""
     _precision: dict[int, Precision | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.answers = list(self.side.run([Call(args=case) for case in self.cases]))
+        inside = self.in_domain or [True] * len(self.cases)
+        calls = [Call(args=case, probe=not counts) for case, counts in zip(self.cases, inside, strict=True)]
+        self.answers = list(self.side.run(calls) if self.in_domain is None else answers_of(self.side, calls))
         self._refuse_random()
         self._probe = Probe(self.side)
         recorded.ask_for_all_precision(self.side, self.answers, self.precision)
         recorded.ask_for_a_trace(self.side, self.cases)
+
+    def only(self, places: Sequence[int]) -> "Answers":
+        some = copy.copy(self)
+        some.cases, some.answers = [self.cases[i] for i in places], [self.answers[i] for i in places]
+        some._places = places
+        return some
 
     def changes_on_a_second_call(self) -> bool:
         """On one input, only a second call shows a default or a prior that the first has changed. It is then kept."""
@@ -48,10 +74,11 @@ class Answers:
 
     def precision(self, index: int, needed: bool = True) -> Precision | None:
         index = 0 if self.cases[index] is self.cases[0] else index
-        if self._precision.get(index) is None:
+        place = self._places[index] if self._places else index
+        if self._precision.get(place) is None:
             compute = functools.partial(self.precision_on, self.cases[index], self.answers[index])
-            self._precision[index] = recorded.precision(self.side, index, compute, needed)
-        return self._precision[index]
+            self._precision[place] = recorded.precision(self.side, place, compute, needed)
+        return self._precision[place]
 
     def precision_on(self, case: Arguments, answer: Answer) -> Precision:
         assert answer.value is not None

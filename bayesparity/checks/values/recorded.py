@@ -6,12 +6,16 @@ from typing import Any
 from bayesparity.align.precision import Precision
 from bayesparity.core.side import Answer, Arguments, Call, Side
 from bayesparity.diagnose.locating.reference import MOST_NUMBERS_RECORDED, trace_of
+from bayesparity.inputs.explore import Explored
 from bayesparity.inputs.generate import Range
 from bayesparity.instruments.trace.trace import Trace
 from bayesparity.recording.evidence import Evidence, is_direct, is_recording, is_replayed
 from bayesparity.recording.schema import TRACE, Struct
 
 _EXAMPLES = Evidence("values.examples")
+_EXPLORED = Evidence(
+    "values.explored", (Struct("values.explored", Explored, "cases hows in_domain arguments seconds"),)
+)
 _TRACE = Evidence("values.trace", TRACE)
 _PRECISION = Evidence(
     "values.precision",
@@ -30,6 +34,10 @@ def examples(
     written = {name: entry for name, entry in generate.items() if isinstance(entry, Range)}
     ranges = {name: entry.model_dump(exclude_defaults=True, by_alias=True) for name, entry in written.items()}
     return _EXAMPLES.of(side, compute, count=count, ranges=ranges)
+
+
+def explored(side: Side, count: int, compute: Callable[[], Explored]) -> Explored:
+    return _EXPLORED.of(side, compute, count=count)
 
 
 def precision(side: Side, example: int | str, compute: Callable[[], Precision], needed: bool) -> Precision | None:

@@ -2,18 +2,21 @@
 
 import ast
 import contextlib
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from bayesparity.languages.outline import Function, Outline
+from bayesparity.languages.outline import Function, Outline, Step
 from bayesparity.languages.python import program as programs
 from bayesparity.languages.python import scopes
+from bayesparity.languages.python.literals import literals, whole_number
 from bayesparity.languages.python.uses import DISPLAY_PACKAGES
 
 _NOT_RESULTS = {*DISPLAY_PACKAGES, "time", "datetime"}
 _ARITHMETIC = (ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Constant)
+_SEARCH = re.compile(r"^[\w.]*\b(arg(max|min|sort)|flatnonzero|searchsorted|idxm(ax|in)|index)\(")
 _GENERATORS = ("default_rng", "RandomState", "Generator", "Random")
 
 
@@ -34,15 +37,42 @@ def outline(path: Path) -> Outline:
     variables = [name for name in list(dict.fromkeys(reversed(changes)))[::-1] if name not in constants]
     functions = [s for s in definitions.values() if isinstance(s, ast.FunctionDef)]
     collected = _collected(statements, variables)
+    steps = [_step(statement, definitions) for statement in statements]
+    whole = {name: int(one) for name, one in constants.items() if type(one) in (int, float) and one % 1 == 0}
     return Outline(
         tuple(_function(node, definitions, _examples(node, nodes, constants)) for node in functions),
         tuple(constants),
         tuple(variables),
-        collected or _final(statements, variables),
-        constants,
-        collects=bool(collected),
-        prints=any(isinstance(node, ast.Call) and ast.unparse(node.func) == "print" for node in nodes),
+        tuple(dict.fromkeys([*collected, *_final(statements, variables)])),
+        {name: whole_number(written) or 0 for name, _, written in literals(statements)} | whole,
+        tuple(steps),
+        tuple(_scratch(steps, collected)),
+        tuple(sorted(_indices(statements))),
     )
+
+
+def _step(statement: ast.stmt, definitions: Collection[str]) -> Step:
+    reads, is_loop = frozenset(scopes.read_names([statement])), isinstance(statement, ast.For | ast.While)
+    lines = range(statement.lineno, (statement.end_lineno or 0) + 1)
+    sets = frozenset(programs.changed_names(statement))
+    return Step(lines, sets, reads, is_loop, is_loop or not reads.isdisjoint(definitions))
+
+
+def _scratch(steps: list[Step], collected: Collection[str]) -> Iterator[str]:
+    for at, step in enumerate(steps):
+        read_later = {name for later in steps[at + 1 :] for name in later.reads - later.sets}
+        yield from sorted(step.sets - read_later - {*collected}) if step.is_loop and collected else ()
+
+
+def _indices(statements: list[ast.stmt]) -> set[str]:
+    found: set[str] = set()
+    for node in (inner for statement in statements for inner in ast.walk(statement)):
+        match node:
+            case ast.Subscript(slice=index):
+                found.update(part.id for part in getattr(index, "elts", [index]) if isinstance(part, ast.Name))
+            case ast.Assign([ast.Name(name)], value) if _SEARCH.search(ast.unparse(value)):
+                found.add(name)
+    return found
 
 
 def _collected(statements: list[ast.stmt], variables: list[str]) -> tuple[str, ...]:

@@ -1,20 +1,23 @@
 """A script or notebook whose variables, or printed text, are the result."""
 
+import ast
 import contextlib
 import dataclasses
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bayesparity.core.names import did_you_mean
+from bayesparity.core.names import did_you_mean, match_arguments
 from bayesparity.errors import SuiteError
 from bayesparity.languages.python import program as programs
 from bayesparity.languages.python import scopes
 from bayesparity.languages.python.arguments import SUPPLIED, fresh, python_name
 from bayesparity.languages.python.footprint import Footprint
 from bayesparity.languages.python.guards import Guard, trip
+from bayesparity.languages.python.literals import literals, replace_literals
 from bayesparity.languages.python.loaded import STDOUT, Loaded
 from bayesparity.languages.python.toplevel import Reason, StartAgain, Step
+from bayesparity.results import Note
 
 
 def _vets(footprint: Footprint, outputs: set[str]) -> bool:
@@ -32,12 +35,29 @@ class Script(Loaded):
         if self._prints or not set(self._outputs.values()) <= scopes.bound_names(statements):
             statements = programs.with_main_inlined(statements)
         self._top = self.adopt(dataclasses.replace(self.program, statements=statements), True, self.offered)
+        self._pass_arguments(statements)
         self._top.shows_values = self._prints
         wanted = programs.unset_names(statements) - self._unset
         self.supplied = {own: own == "rng" for own in SUPPLIED if own in wanted}
         self._statements = statements
         self._runs_all = self._prints or self.around.runs_whole
         self.is_prepared = self._runs_all and not self._replaced
+
+    def _pass_arguments(self, statements: list[ast.stmt]) -> None:
+        """An argument that no variable takes replaces the number that the script's own calls give its parameter."""
+        left = [name for name in self.offered if name not in {*self.names, *self.around.setup.offered}]
+        passing = match_arguments(left, {name for name, _, _ in literals(statements)}) if left else {}
+        variables = {own: f"_argument_{own}" for own in passing.values()}
+        names = {own: name for name, own in passing.items()}
+        self._passed = [
+            self.note("replaced", f"Replaced `{own}` in {{code}} with the argument `{names[own]}`.", line)
+            for own, line in replace_literals(statements, variables)
+        ]
+        self.names |= {name: variables[own] for name, own in passing.items()}
+        self._top = self.adopt(self.program, True, self.offered) if passing else self._top
+
+    def all_notes(self) -> Iterator[Note]:
+        yield from (*super().all_notes(), *self._passed)
 
     def prepare(self, values: Mapping[str, Any]) -> None:
         with contextlib.redirect_stdout(io.StringIO()):

@@ -2,8 +2,9 @@
 
 LOOKING_UP <- c("get", "get0", "mget", "dynGet", "parse", "str2lang", "as.name", "as.symbol", "eval", "globalenv")
 
-# `replacing` and `supplying` hold the code's own names for arguments, and are named by the user's.
-expect_arguments <- function(replacing, supplying) {
+# These hold the code's own names for arguments, and are named by the user's.
+expect_arguments <- function(replacing, supplying, passing) {
+  plan$passing <- unlist(passing)
   plan$replacing <- unlist(replacing)
   plan$supplying <- unlist(supplying)
   NULL
@@ -24,6 +25,7 @@ unset_names <- function() {
 }
 
 with_arguments <- function(statement) {
+  statement <- with_literal_arguments(statement)
   for (name in setdiff(plan$supplying, names(run$given))) {
     if (!name %in% c(all.names(statement$code), strings_in(statement$code))) next
     run$given[[name]] <- statement
@@ -138,7 +140,7 @@ variables_read <- function(code) {
 
 # After the file has been run: notes on what was replaced, and the user's names for the arguments that are read.
 report_arguments <- function(code, again) guarded({
-  given <- c(plan$replacing, plan$supplying)
+  given <- c(plan$replacing, plan$supplying, plan$passing)
   if (!length(given) && all(vapply(run$log, `[[`, NA, "defines"))) return(flatten(character(), flags()))
   code <- as.call(c(as.name("{"), as.list(code)))
   live <- variables_read(code)
@@ -146,11 +148,12 @@ report_arguments <- function(code, again) guarded({
   changing <- function(names) Filter(function(one) any(names %in% c(one$assigns, plan$effects[[one$key]]$assigns)), run$log)
   position <- function(statement) match(statement$key, names(run$log), 0L)
   # A document's own text, such as a chunk's options, can read a variable too.
-  given <- given[given %in% names(run$given) & (is_live(given) | is_document(plan$path))]
+  given <- given[given %in% names(run$given) & (is_live(given) | given %in% plan$passing | is_document(plan$path))]
   given <- given[vapply(run$given[given], function(one) is.null(one$key) || position(one) > 0L, NA)]
   for (name in names(given)) {
     first <- run$given[[own <- given[[name]]]]
     lead <- if (own %in% plan$supplying) sprintf("Supplied `%s` from", own) else "Replaced {code} with"
+    if (own %in% plan$passing) lead <- sprintf("Replaced `%s` in {code} with", own)
     untyped <- !is.null(first$key) && isTRUE(plan$untyped[[first$key]])
     as_given <- if (untyped) " The original gave no value, so its type is unknown and the argument is used as given." else ""
     note("replaced", sprintf("%s the argument `%s`.%s", lead, name, as_given), first$place)

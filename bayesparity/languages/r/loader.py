@@ -100,8 +100,10 @@ class Loaded:
         replacing |= {name: _PARAMS + own for name, own in match_arguments(named, params).items()}
         left = [name for name in left if name not in replacing]
         supplying = match_arguments(left, list(helpers["unset_names"]())) if left and self._is_script else {}
-        helpers["expect_arguments"](to_r(replacing), to_r(supplying))
-        return replacing | supplying
+        left = [name for name in left if name not in supplying and name in named]
+        passing = match_arguments(left, list(helpers["literal_names"]())) if left and self._is_script else {}
+        helpers["expect_arguments"](to_r(replacing), to_r(supplying), to_r(passing))
+        return replacing | supplying | passing
 
     def _values(self, names: dict[str, str]) -> dict[str, Any]:
         return {names[name]: to_r(value) for name, value in self._setup.args.items() if name in names}

@@ -43,7 +43,12 @@ loop_counters <- function(x) {
 outline_file <- function(path) guarded({
   statements <- with_main_inlined(if (is_document(path)) chunk_statements(path) else statements_of(path))
   params <- if (is_document(path)) as.character(names(knitr::knit_params(read_lines(path), evaluate = FALSE)))
-  c(if (length(params)) list(list(changes = params, constant = params)), lapply(statements, function(statement) {
+  constants <- Filter(function(statement) length(statement$assigns) == 1L && !statement$defines, statements)
+  settings <- lapply(constants, function(statement) whole_number(assignment_chain(statement$code)$value))
+  names(settings) <- vapply(constants, `[[`, "", "assigns")
+  settings <- c(literals_in(statements), rev(unlist(settings)))
+  summary <- list(settings = as.character(names(settings)), values = sprintf("%.0f", settings))
+  c(list(summary), if (length(params)) list(list(changes = params, constant = params)), lapply(statements, function(statement) {
     parts <- if (statement$defines) {
       c(list(defines = statement$assigns, line = statement$place$line), outline_function(statement))
     } else {

@@ -36,6 +36,7 @@ class _Reader:
         statements = runtime.reporter.loaded(runtime.reporter.read(helpers["outline_file"](str(self.path))))
         functions: dict[str, Function] = {}
         constant: dict[str, bool] = {}
+        settings: dict[str, int] = {}
         counters: set[str] = set()
         for record in statements.items:
             texts = (tuple(name for name in item.data.tolist() if name != "...") for item in record.items)
@@ -45,7 +46,8 @@ class _Reader:
                 functions[name] = Function(name, found["parameters"], found["required"], found["outputs"], line)
             for name in found["changes"]:
                 constant[name] = constant.pop(name, True) and name in found["constant"]
+            settings |= dict(zip(found["settings"], map(int, found["values"]), strict=False))
             counters.update(found["counters"])
         inputs = tuple(name for name in constant if constant[name])
         variables = tuple(name for name in constant if not constant[name] and name not in counters)
-        return Outline(tuple(functions.values()), inputs, variables)
+        return Outline(tuple(functions.values()), inputs, variables, settings=settings)

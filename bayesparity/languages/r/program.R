@@ -71,7 +71,7 @@ run_statement <- function(statement) {
 code_run_by <- function(statement) if (isTRUE(statement$replaced)) call("<-", statement$assigns, 0) else statement$runs
 
 evaluate <- function(statement) {
-  code <- statement$runs
+  code <- if (is.null(state$rewrite)) statement$runs else state$rewrite(statement)
   main <- plan$script && statement$place$file == state$own_script
   # `if (sys.nframe() == 0)` is how a script asks whether Rscript is running it.
   asking <- switch(callee(code), "if" = 2L, "<-" = , "=" = if (!"function" %in% all.names(code)) 3L)

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Iterable
 from functools import singledispatch
 
-from bayesparity.core.judgement import Derived, Fact, Ignored, Judgement, LeftOut, OnlyUpTo
+from bayesparity.core.judgement import Derived, Fact, Ignored, Judgement, LeftOut, OnlyUpTo, Unchecked
 from bayesparity.core.names import listing
 from bayesparity.results import CheckResult, Finding, Note
 
@@ -22,6 +22,11 @@ def sentence(fact: Fact) -> str:
 @sentence.register
 def _(fact: Ignored) -> str:
     return f"Left out by `ignore`: {listing(fact.names, 50)}."
+
+
+@sentence.register
+def _(fact: Unchecked) -> str:
+    return f"Not checked. {' '.join(fact.texts)}"
 
 
 @sentence.register

@@ -68,9 +68,12 @@ def _(fact: facts.BothRaised) -> str:
 def _(fact: facts.Compared) -> str:
     first, second = fact.labels
     first = "the truth" if first == "Truth" else first
-    inputs = plural(fact.generated or 0, "generated input")
+    inputs = plural(fact.generated or 0, "input" if fact.explored else "generated input")
+    one = " on this one input" * (fact.has_inputs and not fact.generated)
     if not fact.differing:
-        return f"{second} equals {first}{' and the truth' * fact.with_truth}{f' on {inputs}' * bool(fact.generated)}."
+        return (
+            f"{second} equals {first}{' and the truth' * fact.with_truth}{f' on {inputs}' if fact.generated else one}."
+        )
     names = listing(["whether it raises" if name == RAISED else name for name in fact.differing])
     if not fact.failing_inputs:
         return f"{second} and {first} agree with each other but miss the truth in {names}."
@@ -119,9 +122,48 @@ def _(fact: facts.OtherRowNumbers) -> str:
 
 @sentence.register
 def _(fact: facts.Inputs) -> str:
-    inputs = f"{plural(fact.count, 'input')} with {listing(fact.generated)} generated" if fact.generated else ""
     printed = " Of the printed text, only numbers and TRUE or FALSE were compared, to the digits printed."
-    return f"On {inputs or 'one set of inputs'}.{printed * fact.printed}"
+    fixed = f" Never varied: {listing(fact.never_varied)}." * bool(fact.never_varied)
+    if fact.explored:
+        inputs = (
+            f"On the given input and {plural(fact.count - 1, 'variation')} of {listing(fact.generated) or 'it'}.{fixed}"
+        )
+    elif fact.generated:
+        inputs = f"On {plural(fact.count, 'input')} with {listing(fact.generated)} generated.{fixed}"
+    else:
+        inputs = "On one set of inputs." + " To try others near it, set `explore = true`." * bool(fact.never_varied)
+    return inputs + printed * fact.printed
+
+
+@sentence.register
+def _(fact: facts.EdgeCase) -> str:
+    first, second = fact.labels
+    why = {
+        facts.Edge.PORT_RAISES: f"only {second} raises:",
+        facts.Edge.REFERENCE_RAISES: f"only {first} raises:",
+        facts.Edge.OUTSIDE: f"{first} warns or has no finite answer, and",
+        facts.Edge.UNSTABLE: "it is not settled:",
+        facts.Edge.UNMATCHED: "the results cannot be lined up:",
+    }[fact.edge]
+    return f"Where {fact.how}, {why} {fact.detail if isinstance(fact.detail, str) else sentence(fact.detail)}"
+
+
+@sentence.register
+def _(fact: facts.AtTheEdge) -> str:
+    hows = listing(list(dict.fromkeys(one.how for one in fact.cases)), 2)
+    return (
+        f"Not counted, and listed in the report: {plural(len(fact.cases), 'disagreement')} at the edge, where {hows}."
+    )
+
+
+@sentence.register
+def _(fact: facts.OnVariation) -> str:
+    return f"Where {fact.how}: {sentence(fact.difference)}"
+
+
+@sentence.register
+def _(fact: facts.NotExplored) -> str:
+    return "On this one input: random code is explored only where it follows the reference draw for draw."
 
 
 @sentence.register

@@ -1,0 +1,1 @@
+"""Which functions, branches and lines of a side ran."""

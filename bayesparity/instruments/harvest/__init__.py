@@ -1,0 +1,1 @@
+"""What a script really does: its variables, and the first call of each of its functions."""

@@ -1,0 +1,32 @@
+"""What the harvest instruments see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from bayesparity.core.values import Value
+
+NAME = "harvest"
+
+
+@dataclass(frozen=True)
+class Code:
+    """An argument that is a function, as the text that makes it. Empty where it is neither that nor data."""
+
+    text: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class SeenCall:
+    args: Mapping[str, Any]
+    """Those that the caller gave, by parameter: as a suite could give them, or as Code."""
+    result: Value | None
+
+
+@dataclass(frozen=True, eq=False)
+class Harvest:
+    variables: Mapping[str, Value]
+    """At the end of the run, or where it raised."""
+    calls: Mapping[str, SeenCall]
+    seconds: Mapping[int, float] = field(default_factory=dict)
+    """By a line of each top-level statement."""

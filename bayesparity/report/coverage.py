@@ -1,0 +1,48 @@
+"""A side's coverage in words, and as excerpts of its source."""
+
+import itertools
+from collections.abc import Iterator
+
+from bayesparity.core.names import listing
+from bayesparity.results import Coverage, Unreached
+
+_CONTEXT = 3
+_ARMS = {"true": "`{}` being true", "false": "`{}` being false", "case": "the case `{}`", "loop": "the loop's body"}
+
+
+def unreached_text(one: Unreached) -> str:
+    return _ARMS.get(one.kind, "this line").format(one.text or "default")
+
+
+def _places(coverage: Coverage) -> Iterator[str]:
+    if coverage.unit == "branch":
+        for one in coverage.unreached:
+            yield f"{unreached_text(one)} ({f'{one.file}:{one.line}' if one.line else f'in {one.function}'})"
+        return
+    numbered = enumerate(coverage.unreached)
+    for (file, _), run in itertools.groupby(numbered, lambda pair: (pair[1].file, pair[1].line - pair[0])):
+        lines = [one.line for _, one in run]
+        yield f"{file}:{lines[0]}" + f"–{lines[-1]}" * (len(lines) > 1)
+
+
+def coverage_text(coverage: Coverage) -> str:
+    units = "branches" if coverage.unit == "branch" else "lines"
+    watched = f", in the first {coverage.calls:,} of {coverage.all_calls:,} calls" * (
+        coverage.calls < coverage.all_calls
+    )
+    if not coverage.unreached:
+        return f"{coverage.side} ran all {units} of the code that it called."
+    count = f"{coverage.reached:,} of {coverage.total:,} {units}"
+    return f"{coverage.side} ran {count}{watched}. Not reached: {listing(list(_places(coverage)), 3)}."
+
+
+def excerpts(coverage: Coverage) -> Iterator[tuple[str, list[tuple[int, str, str]]]]:
+    """By file, the lines around those that were not reached: each number and text, and what there was not reached."""
+    for file, source in coverage.sources.items():
+        marks: dict[int, list[str]] = {}
+        for one in coverage.unreached:
+            if one.file == file:
+                marks.setdefault(one.line, []).append(unreached_text(one).replace("`", ""))
+        near = {line + step for line in marks for step in range(-_CONTEXT, _CONTEXT + 1)}
+        lines = enumerate(source.split("\n"), 1)
+        yield file, [(number, text, "; ".join(marks.get(number, ()))) for number, text in lines if number in near]

@@ -1,0 +1,108 @@
+"""A suite for two files, learnt by running them. `init` writes it down, and `check a.R b.py` runs it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bayesparity.core.check import together
+from bayesparity.core.files import write_atomically
+from bayesparity.core.hashing import relative_name
+from bayesparity.core.names import listing, match_arguments
+from bayesparity.errors import InputError, SuiteError
+from bayesparity.languages.python.outline import outline as python_outline
+from bayesparity.languages.r.outline import outline as r_outline
+from bayesparity.suite.arguments import resolve_arguments
+from bayesparity.suite.file import FORMAT
+from bayesparity.suite.starter.draft import Draft, toml
+from bayesparity.suite.starter.functions import FunctionPairing
+from bayesparity.suite.starter.observing import Shortened, observe
+from bayesparity.suite.starter.variables import ScriptPairing
+
+_SUFFIXES = (".R", ".Rmd", ".qmd", ".ipynb"), (".py", ".ipynb", ".qmd")
+_PLACES = "first file must hold R", "second file must hold Python"
+
+
+@dataclass(frozen=True)
+class Starter:
+    drafts: list[Draft]
+    text: str
+
+    @property
+    def names(self) -> list[str]:
+        return [draft.keys["name"] for draft in self.drafts]
+
+    @property
+    def gaps(self) -> list[str]:
+        """What the user must fill in."""
+        return [f"{draft.keys['name']}: {what}" for draft in self.drafts for what, _ in draft.gaps]
+
+
+def write_starter(reference: Path, port: Path, out: Path) -> Starter:
+    if out.exists() or out.is_symlink():
+        raise InputError(f"{out} exists, and is left as it is. Name another file with --out.")
+    starter = starter_for((reference, port), out.parent)
+    write_atomically(out, starter.text)
+    return starter
+
+
+def starter_for(
+    files: tuple[Path, Path], folder: Path, args: Mapping[str, Any] | None = None, offered: tuple[str, ...] = ()
+) -> Starter:
+    """Runs each script a few times, and each pair of functions once.
+
+    Args:
+        files: R's, and the port's.
+        folder: The suite's.
+        args: For both scripts, as a suite gives them.
+        offered: Those of them that are there only in case a script wants them.
+    """
+    for path, suffixes, place in zip(files, _SUFFIXES, _PLACES, strict=True):
+        if not path.is_file():
+            raise SuiteError(f"There is no file {path}.")
+        if path.suffix.lower() not in map(str.lower, suffixes):
+            raise SuiteError(f"The {place} code ({', '.join(suffixes)}), but is {path}.")
+    files, folder, args = (files[0].absolute(), files[1].absolute()), folder.absolute(), dict(args or {})
+    folder.mkdir(parents=True, exist_ok=True)
+    outlines = together(lambda: r_outline(files[0]), lambda: python_outline(files[1]))
+    r, python, shortened = observe(files, outlines, folder, resolve_arguments(args, folder, set()), offered)
+    scripts, functions = ScriptPairing(r, python), FunctionPairing(r, python, files, folder)
+    whole: dict[str, Any] = {"name": f"{files[1].name} against {files[0].name}"}
+    whole |= {"r": relative_name(files[0], folder), "python": relative_name(files[1], folder)}
+    whole |= {"args": args, "r_args": {}, "python_args": {}}
+    remarks = _shorten(whole, shortened)
+    drafts = list(scripts.drafts(whole))
+    unchecked = [*scripts.left_out(), *functions.unchecked]
+    unchecked += [f"{one.problem.rstrip('.')}. Nothing after that was seen." for one in (r, python) if one.problem]
+    has_results = scripts.is_enough()
+    if has_results:
+        # Scripts that are checked through their results need not wait for values for their helpers.
+        waiting = [draft for draft in functions.drafts if "explore" not in draft.keys]
+        drafts += [draft for draft in functions.drafts if draft not in waiting]
+        unchecked += [f"{one.keys['name']}: no run called it." for one in waiting]
+        if functions.random:
+            unchecked.append(
+                f"Checked only through the scripts: {listing([one.keys['name'] for one in functions.random])}."
+            )
+    else:
+        checked = [*functions.drafts, *functions.random]
+        if scripts.needs_more(checked):
+            drafts = drafts or [Draft({**whole})]
+            problem = r.problem or python.problem or "No result of the two scripts could be paired."
+            drafts[0].keys["incomplete"] = problem
+            drafts[0].gaps.append(("which variables hold the results. Choose from these", scripts.lines_to_fill_in()))
+        drafts += checked
+    drafts[0].keys["unchecked"] = [*remarks, *unchecked]
+    blocks = [f"format = {FORMAT}\ntitle = {toml(whole['name'])}", *("\n".join(draft.lines()) for draft in drafts)]
+    return Starter(drafts, "\n\n".join(blocks) + "\n")
+
+
+def _shorten(keys: dict[str, Any], shortened: Shortened) -> list[str]:
+    """Puts the shorter lengths among the arguments, and says so."""
+    for (mine, theirs), (_, value) in shortened.items():
+        if match_arguments([mine], [theirs]):
+            keys["args"] = {**keys["args"], mine: value}
+        else:
+            keys["r_args"][mine] = keys["python_args"][theirs] = value
+    lengths = [f"{name} is {new:,} and not {old:,}" for (name, _), (old, new) in shortened.items()]
+    return [f"The run at full length: on both sides, {listing(lengths)}."] if lengths else []

@@ -1,0 +1,119 @@
+"""Running two scripts a few times each, with long runs shortened alike, to see what they hold."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bayesparity.align.printed import STDOUT
+from bayesparity.align.trees import same
+from bayesparity.core.check import together
+from bayesparity.core.names import match_names
+from bayesparity.core.side import Call, Language, Setup, Target
+from bayesparity.core.values import Record, Value
+from bayesparity.errors import SideError
+from bayesparity.instruments.harvest.in_python import HarvestPython
+from bayesparity.instruments.harvest.in_r import HarvestR
+from bayesparity.instruments.harvest.seen import NAME, Harvest, SeenCall
+from bayesparity.languages.outline import Outline
+from bayesparity.workers.live import LiveSide
+
+RUN_LENGTH = re.compile(
+    r"(?i).*(iter|draw|sim|step|rep|sampl|mcmc|chain.?l|burn|warm|adapt|tune|keep|save|scan|sweep|length|niv).*|[nSMBRTGL]"
+)
+_THINNING = re.compile(r"(?i).*(thin|gap|skip|lag).*")
+USUAL_RUN, _LONGEST_RUN, _SHORTEST_RUN, _THIN = 5_000, 20_000, 1_000, 2
+_SLOW_SECONDS, _TIMEOUT = 1.0, 60.0
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """One script."""
+
+    outline: Outline
+    runs: tuple[Mapping[str, Value], ...]
+    """Its variables and what it printed, on two seeds. Those that no seed repeats, such as times, are left out."""
+    calls: Mapping[str, SeenCall]
+    seconds: Mapping[int, float]
+    problem: str = ""
+    """Why it did not run to its end."""
+    total_seconds: float = 0.0
+
+    @property
+    def values(self) -> Mapping[str, Value]:
+        return self.runs[0]
+
+    def is_random(self, name: str) -> bool:
+        return name not in self.runs[-1] or not same(self.values[name], self.runs[-1][name])
+
+
+Shortened = dict[tuple[str, str], tuple[int, int]]
+"""By each side's name for a setting: its value in the files, and the one that is used."""
+
+
+def observe(
+    files: tuple[Path, Path], outlines: tuple[Outline, Outline], folder: Path, args: Mapping[str, Any], offered: Any
+) -> tuple[Observed, Observed, Shortened]:
+    def both(shortened: Shortened) -> tuple[Observed, Observed, Shortened]:
+        def one(side: int, language: Language) -> Observed:
+            own = {**{names[side]: new for names, (_, new) in shortened.items()}, **args}
+            target = Target(language, folder, files[side], outputs=(STDOUT,))
+            watch = (HarvestR() if language == "r" else HarvestPython(),)
+            setup = Setup(("R", "Python")[side], target, own, timeout=_TIMEOUT, instruments=watch, offered=offered)
+            return _observed(setup, outlines[side])
+
+        return *together(lambda: one(0, "r"), lambda: one(1, "python")), shortened
+
+    settings = {names: value for names, value in _shared_settings(*outlines).items() if args.keys().isdisjoint(names)}
+    seen = both(_shortened(settings, USUAL_RUN, _LONGEST_RUN))
+    if max(seen[0].total_seconds, seen[1].total_seconds) > _SLOW_SECONDS:
+        shorter = _shortened(settings, _SHORTEST_RUN, _SHORTEST_RUN)
+        again = both(shorter) if shorter != seen[2] else seen
+        seen = seen if again[0].problem or again[1].problem else again
+    # A script may index its draws by numbers of its own, which a shorter run does not reach.
+    if seen[2] and (seen[0].problem or seen[1].problem):
+        whole = both({})
+        return seen if whole[0].problem or whole[1].problem else whole
+    return seen
+
+
+def _shared_settings(r: Outline, python: Outline) -> dict[tuple[str, str], int]:
+    """Lengths that are the same in both files: under one name, or as the only ones of that value."""
+    mine, theirs = (
+        {name: n for name, n in one.settings.items() if RUN_LENGTH.fullmatch(name) or _THINNING.fullmatch(name)}
+        for one in (r, python)
+    )
+    pairs = [(list(mine)[i], list(theirs)[j]) for i, j in match_names(list(mine), list(theirs), {}).items()]
+    for name, value in mine.items():
+        free = [other for other, its in theirs.items() if its == value and all(other != pair[1] for pair in pairs)]
+        pairs += [(name, free[0])] if len(free) == 1 and all(name != pair[0] for pair in pairs) else []
+    return {(a, b): mine[a] for a, b in pairs if mine[a] == theirs[b]}
+
+
+def _shortened(settings: Mapping[tuple[str, str], int], to: int, above: int) -> Shortened:
+    """Lengths keep their proportions, so a burn-in stays the same share of its run."""
+    thinning = {names: value for names, value in settings.items() if _THINNING.fullmatch(names[0])}
+    longest = max((value for names, value in settings.items() if names not in thinning), default=1)
+    if longest * max(thinning.values(), default=1) <= above:
+        return {}
+    new = {names: min(value, max(value * to // longest, 100)) for names, value in settings.items()}
+    new |= {names: min(value, _THIN) for names, value in thinning.items()}
+    return {names: (settings[names], value) for names, value in new.items() if value != settings[names]}
+
+
+def _observed(setup: Setup, outline: Outline) -> Observed:
+    try:
+        with LiveSide(setup) as side:
+            answers = list(side.run([Call(0), Call(0)]))
+            answers += side.run([Call(1)]) if answers[0].drew else []
+    except SideError as error:
+        return Observed(outline, ({},), {}, {}, str(error))
+    harvests: list[Harvest] = [answer.evidence[NAME] for answer in answers]
+    first, again, *other = (
+        {**harvest.variables, **({STDOUT: answer.value.items[0]} if isinstance(answer.value, Record) else {})}
+        for harvest, answer in zip(harvests, answers, strict=True)
+    )
+    steady = {name: value for name, value in first.items() if name in again and same(value, again[name])}
+    problem = f"{setup.label} raised: {answers[0].error}" if answers[0].error else ""
+    return Observed(outline, (steady, *other), harvests[0].calls, harvests[1].seconds, problem, answers[1].seconds)
