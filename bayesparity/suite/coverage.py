@@ -64,6 +64,11 @@ def _measured(asked: Asked, in_full: bool) -> Coverage | None:
     except BayesParityError:
         return None
     reached = reached_in(answers)
+    # The result says elsewhere which statements were replaced or cut.
+    notes = side.describe().notes
+    left = {(note.file, note.line) for note in notes if note.kind in ("replaced", "skipped")}
+    points = frozenset(one for one in reached.points if one.function or (one.file, one.line) not in left)
+    reached = dataclasses.replace(reached, points=points)
     return _summary(side, reached, len(answers), asked.number) if reached.hit else None
 
 

@@ -165,7 +165,6 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     )
 
 
-<<<<<<< HEAD
 def _until(deadline: Deadline, progress: Callable[[str], None]) -> Callable[[str], None]:
     """For the kinds that have no verdict before their end, and tell their progress after each step."""
 
@@ -175,7 +174,8 @@ def _until(deadline: Deadline, progress: Callable[[str], None]) -> Callable[[str
         progress(text)
 
     return told
-=======
+
+
 def _held_back(result: CheckResult, common: Common) -> CheckResult:
     """Neither a fail nor a pass may rest on what the suite says is not sure."""
     key = {"fail": "guess", "pass": "incomplete"}.get(result.verdict, "")
@@ -193,7 +193,6 @@ def _with_coverage(result: CheckResult, opened: Mapping[str, Side], in_full: boo
     found = tuple(filter(None, together(lambda: measured(REFERENCE), lambda: measured(PORT))))
     gaps = (coverage_text(one) for one in found if one.unreached)
     return dataclasses.replace(result, coverage=found, scope=(*result.scope, *gaps))
->>>>>>> 821f331 (Explore from one example, and say which code ran)
 
 
 def _left_out(spec: Spec, notes: Sequence[Note]) -> Iterator[Fact]:

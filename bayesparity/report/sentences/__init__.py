@@ -26,7 +26,7 @@ def _(fact: Ignored) -> str:
 
 @sentence.register
 def _(fact: Unchecked) -> str:
-    return f"Not checked. {' '.join(fact.texts)}"
+    return f"Left unchecked: {'; '.join(text.rstrip('.') for text in fact.texts)}."
 
 
 @sentence.register

@@ -73,16 +73,16 @@ def starter_for(
     remarks = _shorten(whole, shortened)
     drafts = list(scripts.drafts(whole))
     unchecked = [*scripts.left_out(), *functions.unchecked]
-    unchecked += [f"{one.problem.rstrip('.')}. Nothing after that was seen." for one in (r, python) if one.problem]
+    unchecked += [f"all after this error: {one.problem}" for one in (r, python) if one.problem]
     has_results = scripts.is_enough()
     if has_results:
         # Scripts that are checked through their results need not wait for values for their helpers.
         waiting = [draft for draft in functions.drafts if "explore" not in draft.keys]
         drafts += [draft for draft in functions.drafts if draft not in waiting]
-        unchecked += [f"{one.keys['name']}: no run called it." for one in waiting]
+        unchecked += [f"{one.keys['name']}, which no run called" for one in waiting]
         if functions.random:
             unchecked.append(
-                f"Checked only through the scripts: {listing([one.keys['name'] for one in functions.random])}."
+                f"{listing([one.keys['name'] for one in functions.random])}, other than through the scripts"
             )
     else:
         checked = [*functions.drafts, *functions.random]
@@ -105,4 +105,4 @@ def _shorten(keys: dict[str, Any], shortened: Shortened) -> list[str]:
         else:
             keys["r_args"][mine] = keys["python_args"][theirs] = value
     lengths = [f"{name} is {new:,} and not {old:,}" for (name, _), (old, new) in shortened.items()]
-    return [f"The run at full length: on both sides, {listing(lengths)}."] if lengths else []
+    return [f"the run at full length, since on both sides {listing(lengths)}"] if lengths else []

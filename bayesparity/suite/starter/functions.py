@@ -46,7 +46,7 @@ class FunctionPairing:
         for side, (label, one) in enumerate((("R", r), ("Python", python))):
             paired = [pair[side] for pair in pairs]
             if spare := [f.name for f in one.outline.functions if f not in paired and f.name[0] not in "._"]:
-                self.unchecked.append(f"Functions with no match, in {label}: {listing(spare, 20)}.")
+                self.unchecked.append(f"{label}'s unmatched {listing([f'{name}()' for name in spare], 20)}")
 
     def _pairs(self) -> Iterator[tuple[Function, Function, str]]:
         """By name, then by what their first calls gave or were given, and then by their parameters. With any doubt."""
@@ -79,15 +79,14 @@ class FunctionPairing:
         r, python = (relative_name(path, self._folder) for path in self._files)
         draft = Draft({"name": mine.name, "r": f"{r}:{mine.name}", "python": f"{python}:{theirs.name}"})
         if why := self._give_arguments(draft, mine, theirs):
-            self.unchecked.append(f"{mine.name}: {why}")
+            self.unchecked.append(f"{mine.name}() ({why.rstrip('.')})")
         elif draft.gaps:
-            draft.keys["incomplete"] = f"It needs {draft.gaps[0][0]}."
             self.drafts.append(draft)
         else:
             try:
                 self._try(draft, guess)
             except BayesParityError as error:
-                self.unchecked.append(f"{mine.name}: {error}")
+                self.unchecked.append(f"{mine.name}() ({str(error).rstrip('.')})")
 
     def _try(self, draft: Draft, guess: str) -> None:
         def answers(setup: Setup) -> list[Answer]:

@@ -45,7 +45,7 @@ class ScriptPairing:
 
     def _consider(self, name: str, other: str) -> None:
         if why := self._why_not(name, other):
-            self.unchecked.append(f"{'What the scripts print' if name == STDOUT else name}: {why}")
+            self.unchecked.append(f"{'what the scripts print' if name == STDOUT else name} ({why.rstrip('.')})")
         else:
             self.pairs[name] = other
 
@@ -171,10 +171,10 @@ class ScriptPairing:
     def left_out(self) -> list[str]:
         sides = zip(("R", "Python"), (self._r, self._python), self._spare, strict=True)
         only = [(label, [name for name in spare if name not in side.outline.inputs]) for label, side, spare in sides]
-        words = {STDOUT: "what it prints"}
+        words = {STDOUT: "printed output"}
         return [
             *self.unchecked,
-            *(f"Only in {label}: {listing([words.get(n, n) for n in names], 20)}." for label, names in only if names),
+            *(f"{label}'s unmatched {listing([words.get(n, n) for n in names], 20)}" for label, names in only if names),
         ]
 
     def lines_to_fill_in(self) -> list[str]:

@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 import bayesparity as bp
 from bayesparity.cli import app
 from bayesparity.errors import InputError, SuiteError
+from bayesparity.suite.adhoc import suite_of_one
+from bayesparity.suite.execute import Settings, run_entry
 from bayesparity.suite.starter import write_starter
 
 ROOT = Path(__file__).parents[3]
@@ -34,7 +36,12 @@ def test_the_guide_goes_from_two_scripts_to_a_verdict(write, tmp_path):
     assert verdicts() == ["pass"]
 
 
-def test_functions_get_their_values_from_the_files(write):
+def two_files(write, in_r, in_python):
+    suite = suite_of_one(write("ref.R", in_r), write("port.py", in_python), None, [], [])
+    return {one.name: run_entry(one, Settings(statistical_checks=suite.statistical_checks)) for one in suite.entries}
+
+
+def test_functions_that_no_run_calls_get_their_values_from_the_files(write):
     write("code/data.csv", "x,other\n1,0\n2,0\n4,0\n")
     write(
         "code/ref.R",
@@ -47,12 +54,10 @@ def test_functions_get_their_values_from_the_files(write):
     write(
         "code/port.py",
         """
-        def postMean(x, priorMean, n_iter, rng, k=1):
+        def postMean(x, n_iter, rng, priorMean=0.5, k=1):
             return {"mean": (x.sum() + k * priorMean) / (len(x) + k)}
         def dispersion(x, power=2):
             return dict(value=x.std(ddof=1) ** power)
-        start = 0.5
-        while True: postMean(load(), start, 50_000_000, None)
         """,
     )
     starter, (first, second) = init("code/ref.R", "code/port.py", "checks/suite.toml")
@@ -61,42 +66,90 @@ def test_functions_get_their_values_from_the_files(write):
         "name": "post.mean",
         "r": "../code/ref.R:post.mean",
         "python": "../code/port.py:postMean",
-        "args": {"x": {"file": "../code/data.csv", "column": "x"}, "n.iter": 5000},
-        "r_args": {"prior.mean": 0.5},
-        "python_args": {"priorMean": 0.5},
+        "args": {"x": {"file": "../code/data.csv", "column": "x"}, "priorMean": 0.5, "n.iter": 5000},
+        "explore": True,
+        "unchecked": ["R's unmatched plot_it()"],
     }
     assert second["python"].endswith(":dispersion")
-    assert "plot_it" in Path("checks/suite.toml").read_text()
     assert verdicts("checks/suite.toml") == ["pass", "pass"]
 
 
 def test_only_what_is_unknown_is_marked(write):
-    write("ref.R", "f <- function(k, n = 20) list(mean = k / n, lo = 0, call = 'f')")
-    write("port.py", "def f(k, n=20): return {'mean': k / n, 'lower': 0}")
+    write("ref.R", "f <- function(k, n = 20) list(mean = k / n)")
+    write("port.py", "def f(k, n=20): return {'mean': k / n}")
     starter, _ = init()
-    assert len(starter.gaps) == 2
+    assert starter.gaps == ["f: a value for args.k"]
     assert verdicts() == ["error"]
-    text = Path("suite.toml").read_text()
-    assert re.findall(r"^# (\S+) =", text, re.MULTILINE) == ["args.k", "rename", "ignore"]
-    write("suite.toml", re.sub(r"(?m)^# (\S+ =)", r"\1", text).replace("args.k =", "args.k = 5"))
+    write("suite.toml", Path("suite.toml").read_text().replace("# args.k =", "args.k = 5"))
     assert verdicts() == ["pass"]
 
 
-def test_script_results_are_paired_across_spellings(write):
-    write("ref.R", "a <- 6\ntotal <- a + 16\npost.mean <- a / total\nstart <- Sys.time()")
-    write("port.py", "import time\na = 6\ntotal = a + 16\npostMean = a / total\nstart = time.time()")
-    _, (check,) = init()
-    assert (check["r_outputs"], check["python_outputs"]) == (["post.mean"], ["postMean"])
-    assert verdicts() == ["pass"]
+@pytest.mark.parametrize(("divisor", "verdict"), [("total", "pass"), ("(total + 1)", "fail")])
+def test_every_shared_variable_is_compared_across_spellings(write, divisor, verdict):
+    (result,) = two_files(
+        write,
+        "a <- 6\ntotal <- a + 16\npost.mean <- a / total\nstart <- Sys.time()\nbest <- which.max(c(a, total))",
+        f"import time, numpy as np\na = 6\ntotal = a + 16\npostMean = a / {divisor}\nstart = time.time()\n"
+        "best = np.argmax([a, total])",
+    ).values()
+    assert result.verdict == verdict
+    assert "best (it is an index" in " ".join(result.scope)
 
 
-def test_scripts_with_no_shared_result_are_marked(write):
+@pytest.mark.parametrize(("scale", "verdict"), [(1, "pass"), (2, "inconclusive")])
+def test_a_result_under_another_name_is_paired_but_cannot_fail(write, scale, verdict):
+    results = two_files(
+        write,
+        "y <- 1:3\nchain <- rnorm(3000, mean(y))",
+        f"import random\ny = [1, 2, 3]\nsamples = []\nfor i in range(3000): samples.append(random.gauss(2, {scale}))",
+    )
+    assert [one.verdict for one in results.values()] == ["pass", verdict]
+
+
+def test_agreement_on_the_data_alone_is_no_pass(write):
     write("ref.R", "y <- 1:3\nn <- length(y)\nchain <- rnorm(n)")
-    write("port.py", "y = [1, 2, 3]\nn = len(y)\nsamples = []\nfor i in range(n): samples.append(i)")
-    starter, (check,) = init()
-    assert "outputs" not in check
-    assert len(starter.gaps) == 1
+    write("port.py", "y = [1, 2, 3]\nn = len(y)\nsamples = []\nfor i in range(5): samples.append(i)")
+    init()
     assert '# r_outputs = ["chain"]\n# python_outputs = ["samples"]' in Path("suite.toml").read_text()
+    assert verdicts() == ["inconclusive"]
+
+
+def test_callbacks_and_real_calls_give_the_arguments(write):
+    results = two_files(
+        write,
+        """
+        height <- function(p, y) sum(y, na.rm = TRUE) * p / 7
+        on_grid <- function(f, grid) sapply(grid, f)
+        y <- c(0.5, 2.25, 1.5)
+        curve <- on_grid(function(p) height(p, y), c(0.1, 0.2, 0.4, 0.8))
+        """,
+        """
+        import numpy as np
+        def level(q, y): return y.sum() * q / 7
+        def onGrid(f, grid): return np.array([f(p) for p in grid])
+        y = np.array([0.5, 2.25, 1.5])
+        curve = onGrid(lambda p: level(p, y), [0.1, 0.2, 0.4, 0.8])
+        """,
+    )
+    assert {name: one.verdict for name, one in results.items()} == {
+        "port.py against ref.R": "pass",
+        "on_grid": "pass",
+        "height": "fail",
+    }
+    assert "y has a missing value" in results["height"].findings[0].message
+
+
+def test_long_runs_are_shortened_alike_in_calls_too(write):
+    write("ref.R", "nIter <- 1e8\nf <- function(n, thin = 5e4) seq(1, n * thin, thin) / 7\nx <- f(nIter)")
+    write(
+        "port.py",
+        "import numpy as np\nn_iter = 10**8\ndef f(n, thin): return np.arange(1, n * thin, thin) / 7\n"
+        "x = f(n_iter, 50_000)",
+    )
+    _, (check, _) = init()
+    assert check["args"] == {"nIter": 5000, "thin": 2}
+    assert "nIter is 5,000 and not 100,000,000" in check["unchecked"][0]
+    assert bp.check_suite("suite.toml", select="against").exit_code == 0
 
 
 def test_nothing_is_overwritten_and_wrong_files_are_refused(write):
