@@ -4,7 +4,7 @@ import linecache
 import math
 import sys
 from array import array
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from types import FrameType
 from typing import Any
 
@@ -156,6 +156,18 @@ class Playback:
         if self._draws and cursor.cues is None and missing < count:
             self._latest_draw = int(self._draws[reader.family][positions.max()])
         return positions.reshape(shape[::-1]).T.ravel() if reader.by_column else positions
+
+    def bookmark(self) -> Callable[[], None]:
+        """A function that winds the tape back to here, so that a request can be tried in another form."""
+        places = {cursor: cursor.at for cursor in self._cursors.values()}
+        counts = self._latest_draw, self._spare_requests, self._spare_variates
+
+        def wind_back() -> None:
+            self._latest_draw, self._spare_requests, self._spare_variates = counts
+            for cursor in self._cursors.values():
+                cursor.at = places.get(cursor, 0)
+
+        return wind_back
 
     def mismatch(self, count: int, gap: float) -> None:
         self.mismatches += count

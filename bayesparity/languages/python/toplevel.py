@@ -191,6 +191,8 @@ class TopLevel:
             if statement in self.skipped:
                 self.guard(self.skipped[statement])
             elif not self._stands_replaced(statement, arguments) and (error := self._attempt(statement)):
+                if isinstance(error, KeyboardInterrupt):
+                    raise error
                 footprint = Footprint(statement, self._program, self.namespace, self._around.files)
                 if not (forgives or footprint.is_report or self.tripped):
                     raise error
