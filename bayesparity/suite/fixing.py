@@ -10,7 +10,7 @@ from bayesparity.suite.execute import Settings, run_entry
 from bayesparity.suite.file import Entry
 from bayesparity.suite.patches import patched
 
-SEARCH_SECONDS = 45.0
+SEARCH_SECONDS = 40.0
 
 
 @dataclass

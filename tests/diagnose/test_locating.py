@@ -52,6 +52,46 @@ def test_the_faulty_line_is_named(write, old, new, line):
     assert (result.verdict, result.location.file, result.location.lines[0]) == ("fail", "port.py", line)
 
 
+@pytest.mark.parametrize(
+    ("r", "wrong", "right"),
+    [
+        ("sum(y^2) / 3", "return np.sum(y) ** 2 / 3", "return np.sum(y ** 2) / 3"),
+        ("weighted.mean(y, 1 / y)", "w = 1 / y\n    return np.average(y)", "return np.average(y, weights=w)"),
+        ("sum(y) - log(max(y)) / 3.5", "return y.sum()", "return y.sum() - np.log(np.max(y)) / 3.5"),
+        (
+            "sum(sqrt(y))",
+            "total = 0\n    for one in y:\n        root = one**0.5\n    total += root\n    return total",
+            "        total += root",
+        ),
+    ],
+    ids=["steps exchanged", "option left out", "term from R", "indentation"],
+)
+def test_the_patch_undoes_the_slip(write, r, wrong, right):
+    write("ref.R", f"f <- function(y) {{\n out <- {r}\n out\n}}"), write("port.py", f"import numpy as np\ndef f(y):\n    {wrong}")  # fmt: skip # noqa: E501
+    (edit,) = bp.check("ref.R:f", "port.py:f", args={"y": Y}, locate=60).location.edits
+    assert edit.new == right.removeprefix("return ")
+
+
+def test_a_fault_that_no_edit_undoes_is_found_with_the_value_from_r(write):
+    write("ref.R", "f <- function(y) {\n z <- y / sum(y)\n k <- besselJ(z, 0)\n list(a = sum(k), b = k * z)\n}")
+    write("port.py", "def f(y):\n    z = y / y.sum()\n    k = 1 / (1 + z**3)\n    return dict(a=k.sum(), b=k * z)")
+    result = bp.check("ref.R:f", "port.py:f", args={"y": Y}, locate=2)
+    assert (result.location.lines[0], result.location.reference_lines) == (3, (3,))
+    assert "With R's value there, all the outputs agree" in result.departure
+
+
+def test_the_first_pass_that_differs_is_named(write):
+    write("ref.R", "f <- function(y) {\n s <- 0\n for (v in y) s <- s / 3 + min(v, 5.5)\n s\n}")
+    write("port.py", "def f(y):\n    s = 0\n    for v in y:\n        s = s / 3 + min(v, 6.5)\n    return s")
+    assert "port.py:4 (ref.R:3), in pass 4 " in bp.check("ref.R:f", "port.py:f", args={"y": Y}, locate=60).departure
+
+
+def test_time_in_which_the_port_does_not_run_is_not_counted(write):
+    write("ref.R", "f <- function(y) var(y)")
+    write("port.py", "import time\ndef f(y):\n    time.sleep(0.08)\n    return y.var()")
+    assert bp.check("ref.R:f", "port.py:f", args={"y": Y}, locate=0.4).location.lines[0] == 4
+
+
 def test_the_departure_has_both_values_and_both_sources(write):
     write("ref.R", R), write("port.py", planted(("std(ddof=1)", "std()"), ("as R's", "<b>")))
     result = bp.check("ref.R:fit", "port.py:fit", args={"y": Y}, locate=60)
@@ -92,7 +132,7 @@ def test_no_line_is_named_where_no_change_is_seen_to_work(write):
             ("    scores = standardised(y)", f"    s0 = np.cos(y / 1)\n{steps}    scores = s4 + 0 * standardised(y)[0]")
         ),
     )
-    result = bp.check("ref.R:fit", "port.py:fit", args={"y": Y}, locate=2)
+    result = bp.check("ref.R:fit", "port.py:fit", args={"y": Y}, locate=1)
     assert result.verdict == "fail"
     assert (result.location, result.departure[:21]) == (None, "No line is confirmed.")
 
@@ -105,9 +145,7 @@ def test_fix_mends_two_bugs_from_a_recording_and_keeps_the_rest_of_the_file(writ
     assert cli("record", "suite.toml").returncode == 0
     assert cli("check", "suite.toml", "--r-mode", "recorded").returncode == 1
     assert json.loads((tmp_path / "reports" / "results.json").read_text())["checks"][0]["location"]["lines"][0] == 3
-    assert cli("fix", "suite.toml").returncode == 0
-    assert port.read_bytes() == wrong
-    assert cli("fix", "suite.toml", "--apply").returncode == 0
+    assert cli("fix", "suite.toml", "--r-mode", "recorded", "--apply").returncode == 0
     assert port.read_bytes() == PORT.replace("\n", "\r\n").encode()
 
 
@@ -115,11 +153,12 @@ def test_a_patch_that_fits_only_the_given_input_is_not_offered(write):
     write("ref.R", "f <- function(y) sum(y) / length(y)\nn <- 10")
     write("port.py", "def f(y):\n    return y.sum() / 9")
     result = bp.check("ref.R:f", "port.py:f", args={"y": Y}, locate=60)
-    assert not (result.location and result.location.edits)
+    assert [edit.new for edit in result.location.edits] == ["y.sum() / len(y)"]
 
 
 def test_the_diff_applies_with_patch(write, cli, tmp_path):
     write("ref.R", "f <- function(y) var(y)"), write("my port.py", "def f(y):\n    return y.var()")
     done = cli("fix", "ref.R:f", "my port.py:f", "--arg", f"y={Y}")
+    assert "ddof" not in (tmp_path / "my port.py").read_text()
     subprocess.run(["patch", "-p1"], input=done.stdout, text=True, check=True)
     assert (tmp_path / "my port.py").read_text() == "def f(y):\n    return y.var(ddof=1)"

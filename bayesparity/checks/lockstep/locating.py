@@ -9,7 +9,7 @@ from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.core.judgement import Judgement
 from bayesparity.core.side import Answer, Call
 from bayesparity.diagnose.locating.locate import located
-from bayesparity.diagnose.locating.search import Case, Failure
+from bayesparity.diagnose.locating.runs import Case, Failure
 from bayesparity.instruments.tape.player import Player
 
 

@@ -12,7 +12,7 @@ from bayesparity.checks.values.matchup import Matchup
 from bayesparity.core.judgement import Judgement
 from bayesparity.core.side import Answer, Arguments, Call, runs_code
 from bayesparity.diagnose.locating.locate import located
-from bayesparity.diagnose.locating.search import Case, Failure
+from bayesparity.diagnose.locating.runs import Case, Failure
 from bayesparity.errors import SideError
 from bayesparity.inputs.calls import python_literal
 from bayesparity.inputs.varied import variations

@@ -16,7 +16,7 @@ def listings(pairing: Pairing, location: Location | None, departure: Departs | N
     for one in pairing.reference.series:
         if is_telling(one.numbers).any():
             standing = "matched" if one in pairing.reproduced else "unmatched"
-            r_marks[one.file, one.line] = Mark(one.line, standing, _first(one.values()[0]))  # type: ignore[arg-type]
+            r_marks[one.file, one.line] = Mark(one.line, standing, _first(one.value(0)))  # type: ignore[arg-type]
     marks: dict[tuple[str, int], Mark] = {}
     faulty = [
         number
@@ -27,10 +27,10 @@ def listings(pairing: Pairing, location: Location | None, departure: Departs | N
         series = pairing.port.trace.series[number]
         if (execution := pairing.first_unmatched.get(number)) is not None:
             follows = not set(faulty).isdisjoint(pairing.upstream(number))
-            value = _first(series.values()[execution])
+            value = _first(series.value(execution))
             marks[series.file, series.line] = Mark(series.line, "downstream" if follows else "unmatched", value)
         elif pairing.is_matched(number):
-            marks[series.file, series.line] = Mark(series.line, "matched", _first(series.values()[0]))
+            marks[series.file, series.line] = Mark(series.line, "matched", _first(series.value(0)))
     if location and departure:
         is_here = departure.place == (location.file, location.lines[0])
         value = _first(departure.port)

@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,50 +10,64 @@ from bayesparity.core.judgement import Judgement
 from bayesparity.diagnose import facts
 from bayesparity.diagnose.locating.edits import Candidate, Source, tidied
 from bayesparity.diagnose.locating.listings import listings
-from bayesparity.diagnose.locating.pairing import Pairing, Standing
-from bayesparity.diagnose.locating.search import Failure, Search
-from bayesparity.instruments.trace.experiments import Experiment
+from bayesparity.diagnose.locating.pairing import Pairing
+from bayesparity.diagnose.locating.runs import Failure, Runs
+from bayesparity.diagnose.locating.search import Mend, Search
+from bayesparity.diagnose.locating.substitution import Fence
 from bayesparity.instruments.trace.sites import Site
 from bayesparity.instruments.trace.trace import RTOL, Floats, Series
 from bayesparity.results import Edit, Location
 
 _MOST_LINES = 3
-_MOST_SUSPECTS, _MOST_COUNTERPARTS = 4, 4
+_MOST_BITS_FOR_A_SLIP = 3
+"""A dearer edit may only make up for a fault in what feeds it."""
 
 
 def located(judgement: Judgement, failure: Failure, seconds: float) -> Judgement:
     """A fail with its location, or else with how far the two programs are known to agree."""
-    with contextlib.closing(Search(failure, seconds)) as search:
-        if search.differing == set() or search.time_left <= 0:
+    with contextlib.closing(Runs(failure, seconds)) as runs:
+        if runs.differing == set() or runs.spent >= seconds:
             return judgement
-        pairing = search.traced()
+        pairing = runs.traced()
         if not pairing.ran:
             return judgement
-        substituted = next(_substitutions(search, pairing), None)
-        if mended := search.mend(pairing):
-            return _by_edit(judgement, search, pairing, mended, is_whole=True)
-        if substituted and (suspects := _suspects(pairing, substituted[0])):
-            site, series = substituted
-            departure = _departure(pairing, site, series.numbers, series, None, is_whole=True)
-            return _with(judgement, pairing, suspects, departure, series, ())
-        if search.partial:
-            return _by_edit(judgement, search, pairing, [search.partial], is_whole=False)
-    return dataclasses.replace(judgement, departure=_how_far(pairing), listings=listings(pairing, None, None))
+        search = Search(runs, pairing)
+        mends = search.mends()
+        if mends and _is_a_slip(pairing, mends[0]):
+            return _by_edit(judgement, pairing, mends, is_whole=True)
+        fence = search.fence
+        places = _fenced_lines(pairing, fence) if fence else []
+        if mends:
+            return _by_edit(judgement, pairing, mends, is_whole=True, others=places)
+        if search.partial and not (places and fence and fence.first.is_whole):
+            return _by_edit(judgement, pairing, [search.partial], is_whole=False, others=places)
+        if fence and places:
+            first = fence.first
+            departure = _departure(pairing, first.site, first.numbers, first.series, None, first.is_whole)
+            return _with(judgement, pairing, places, departure, first.series, ())
+    # The draw at which a difference first shows is marked only if a change to it was seen to help.
+    excerpts = judgement.excerpts if judgement.diagnoses else ()
+    shown = listings(pairing, None, None)
+    return dataclasses.replace(judgement, departure=_how_far(pairing), listings=shown, excerpts=excerpts)
+
+
+def _is_a_slip(pairing: Pairing, mend: Mend) -> bool:
+    return len(mend.edits) == 1 and mend.edits[0].cost <= _MOST_BITS_FOR_A_SLIP and pairing.is_kept_by(mend.after)
 
 
 def _by_edit(
-    judgement: Judgement, search: Search, pairing: Pairing, mended: list[tuple[Candidate, ...]], is_whole: bool
+    judgement: Judgement, pairing: Pairing, mends: list[Mend], is_whole: bool, others: Sequence[tuple[str, int]] = ()
 ) -> Judgement:
-    # Undoing a slip where it was made also puts right the values on the way from there.
-    traced = [(edits, search.traced((edits[0].rewrite,))) for edits in mended[: 2 * _MOST_LINES]]
-    traced.sort(key=lambda one: (-len(one[1].reproduced), one[0][0].cost))
-    edits, after = traced[0]
-    patch = tuple(_edit(pairing, one) for one in edits)
-    site, right = _first_changed(pairing, after, edits[0].site)
-    series = pairing.counterpart(right)
+    best, edited = mends[0], mends[0].edits[0]
+    patch = tuple(_edit(pairing, one) for one in best.edits)
+    site, right = _first_changed(pairing, best.after, edited.site)
+    series = pairing.counterpart(right, pairing.port.sites[site].name)
     departure = _departure(pairing, site, right, series, patch[0], is_whole, len(patch))
-    places = [(edit.file, edit.changed_line) for edit in (_edit(pairing, one[0]) for one, _ in traced)]
-    return _with(judgement, pairing, places, departure, series, patch if is_whole else (), site)
+    places = [(edit.file, edit.changed_line) for edit in (_edit(pairing, one.edits[0]) for one in mends)]
+    if not (is_whole and _is_a_slip(pairing, best)):
+        behind = [one for one in pairing.behind(site) if not pairing.is_inert(one)]
+        others = [*others, *_lines(pairing, sorted(behind, key=pairing.vouched_for.__contains__))]
+    return _with(judgement, pairing, [*places, *others], departure, series, patch if is_whole else ())
 
 
 def _with(
@@ -63,9 +77,8 @@ def _with(
     departure: facts.Departs,
     series: Series | None,
     patch: tuple[Edit, ...],
-    site: int | None = None,
 ) -> Judgement:
-    file = places[0][0]
+    file, series = places[0][0], series if series and series.line else None
     lines = tuple(dict.fromkeys(line for other, line in places if other == file))[:_MOST_LINES]
     location = Location(file, lines, (series.line,) if series else (), series.file if series else "", patch)
     shown = listings(pairing, location, departure)
@@ -76,6 +89,10 @@ def _with(
 def _edit(pairing: Pairing, candidate: Candidate) -> Edit:
     rewrite = candidate.rewrite
     old = Source(pairing.port.trace.sources[rewrite.file]).text(rewrite.span)
+    if rewrite.after:
+        source = Source(pairing.port.trace.sources[rewrite.file])
+        own, new = (source.text((place[0], 0, place[0], place[1])) for place in (rewrite.span, rewrite.after))
+        return Edit(rewrite.file, rewrite.span[0], 0, own + old, new + old)
     return Edit(rewrite.file, rewrite.span[0], rewrite.span[1], old, tidied(rewrite, old).text)
 
 
@@ -86,7 +103,8 @@ def _first_changed(before: Pairing, after: Pairing, edited: int) -> tuple[int, F
         old, new = (one.port.trace.series[site] for one in (before, after)) if site in after.standings else (None, None)
         if old and new and new.numbers.size and (at := _first_gap(old.numbers, new.numbers)) is not None:
             execution = min(int(np.searchsorted(new.ends, at, "right")), len(new.times) - 1)
-            changed.append((not after.is_matched(site), new.times[execution], site, new.numbers))
+            is_rs = after.is_matched(site) or (site == edited and after.counterpart(new.numbers, new.name))
+            changed.append((not is_rs, new.times[execution], site, new.numbers))
     own = [one for one in changed if one[2] == edited and not one[0]]
     return min(own or changed, key=lambda one: one[:2])[2:] if changed else (edited, np.empty(0))
 
@@ -115,7 +133,7 @@ def _departure(
     return facts.Departs(
         _short_name(place),
         (place.file, place.line),
-        (series.file, series.line) if series else None,
+        (series.file, series.line) if series and series.line else None,
         execution + 1 if len(values) > 1 else None,
         port,
         reference,
@@ -129,37 +147,33 @@ def _short_name(site: Site) -> str:
     return site.name if len(site.name) <= 30 and " " not in site.name.replace(", ", "") else "The value"
 
 
-def _substitutions(search: Search, pairing: Pairing) -> Iterator[tuple[int, Series]]:
-    """The sites at which one of R's values, put in place of the port's, makes all the outputs agree."""
-    lacking = [one for one in pairing.reference.series if one not in pairing.reproduced]
-    pairs = []
-    for site in sorted(pairing.first_unmatched.keys() - pairing.vouched_for, key=pairing.time_unmatched)[
-        :_MOST_SUSPECTS
-    ]:
-        size = pairing.port.trace.series[site].numbers.size
-        pairs += [(site, one) for one in lacking if one.numbers.size == size][:_MOST_COUNTERPARTS]
-    experiments = [
-        Experiment(substitutes={site: np.split(one.numbers, pairing.port.trace.series[site].ends[:-1])})
-        for site, one in pairs
-    ]
-    yield from (pair for pair, differing in zip(pairs, search.outcomes(experiments), strict=True) if differing == set())
+def _suspects(pairing: Pairing, sites: Sequence[int]) -> list[int]:
+    """Those that have fed no value which R has too, and that do more than name a value or make room for one."""
+    return [one for one in sites if one not in pairing.vouched_for and not pairing.is_inert(one)]
 
 
-def _suspects(pairing: Pairing, site: int) -> list[tuple[str, int]]:
-    """The lines between the values that R has too and one that it lacks, unless they are too many to be a location."""
-    when = pairing.time_unmatched(site)
-    between = pairing.upstream(
-        site, lambda one: pairing.standings[one] is Standing.EQUAL or pairing.port.began[one] > when
+def _lines(pairing: Pairing, sites: Sequence[int]) -> list[tuple[str, int]]:
+    nodes = [(pairing.port.sites[one].file, pairing.port.sites[one].node) for one in sites]
+    return list(
+        dict.fromkeys((file, n) for file, node in nodes for n in range(node.lineno, (node.end_lineno or 0) + 1))
     )
-    sites = [pairing.port.sites[one] for one in between if one == site or one not in pairing.vouched_for]
-    places = [(one.file, line) for one in sites for line in range(one.line, (one.node.end_lineno or 0) + 1)]
-    places = list(dict.fromkeys(places))
-    return places if len(places) <= _MOST_LINES and len({file for file, _ in places}) == 1 else []
+
+
+def _fenced_lines(pairing: Pairing, fence: Fence) -> list[tuple[str, int]]:
+    """None where the suspects are too many to be a location."""
+    suspects = _suspects(pairing, fence.within) or [one for one in fence.within if one == fence.first.site]
+    places = _lines(pairing, sorted(suspects, key=pairing.doubts.__getitem__))
+    if not 0 < len(places) <= _MOST_LINES or len({file for file, _ in places}) > 1:
+        return []
+    return [
+        *places,
+        *_lines(pairing, [*fence.beside, *(one for one in fence.within if one not in pairing.vouched_for)]),
+    ]
 
 
 def _how_far(pairing: Pairing) -> facts.AgreesSoFar:
-    unmatched = sorted(pairing.first_unmatched.keys() - pairing.vouched_for, key=pairing.time_unmatched)
-    end = pairing.time_unmatched(unmatched[0]) if unmatched else np.inf
+    unmatched = [site for site in pairing.unmatched if site not in pairing.vouched_for]
+    end = pairing.doubted_from(unmatched[0]) if unmatched else np.inf
     matched = [site for site in pairing.ran if pairing.is_matched(site) and pairing.port.began[site] < end]
     if not matched:
         return facts.AgreesSoFar(0, "", ("", 0))

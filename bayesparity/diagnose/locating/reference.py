@@ -18,7 +18,8 @@ def can_trace(side: Side) -> bool:
 def trace_of(reference: Side, call: Call, most_numbers: int = MOST_NUMBERS) -> Trace:
     """Empty where R cannot be traced. The port's edits can then still be judged by R's outputs."""
     if can_trace(reference):
-        with reference.variant(instruments=(*reference.setup.instruments, Assignments(most_numbers))) as traced:
+        assignments = Assignments(most_numbers, with_parts=most_numbers > MOST_NUMBERS_RECORDED)
+        with reference.variant(instruments=(*reference.setup.instruments, assignments)) as traced:
             try:
                 (answer,) = traced.run([dataclasses.replace(call, probe=True)])
                 trace: Trace = answer.evidence[Assignments.name]

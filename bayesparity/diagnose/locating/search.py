@@ -1,249 +1,297 @@
 """Running the port with one small edit after another, until it agrees with R."""
 
 import dataclasses
+import itertools
 import math
-import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bayesparity.align.trees import leaves
-from bayesparity.core.check import together
-from bayesparity.core.side import Answer, Call, Side
-from bayesparity.core.values import Value
-from bayesparity.diagnose.locating.edits import SCREENED_ONLY, Candidate, candidates
-from bayesparity.diagnose.locating.pairing import Pairing
-from bayesparity.errors import BayesParityError
-from bayesparity.instruments.trace.experiments import Experiment, Experimenter, Observation, Rewrite, Screening
-from bayesparity.instruments.trace.trace import Trace, signature
+from bayesparity.diagnose.locating.edits import Candidate, Editor
+from bayesparity.diagnose.locating.pairing import Pairing, Reference, Standing
+from bayesparity.diagnose.locating.runs import Outcome, Runs
+from bayesparity.diagnose.locating.substitution import Fence, fence
+from bayesparity.instruments.trace.experiments import Checkpoint, Effect, Experiment, Screening, Wanted
+from bayesparity.instruments.trace.sites import span
 
-_BATCH_SECONDS = 0.15
-_MOST_SCREENED_SITES = 20
-_MOST_HITS_A_SITE = 12
+_BATCH_SECONDS = 0.1
+_MOST_HITS_A_SITE = 8
 _MOST_BUGS = 3
+_MOST_RIVAL_SITES = 10
+_CHANGE_NO_NUMBER = {"copy", "array", "list", "float", "reset_index", "to_numpy"}
+_BITS = {
+    Effect.RAISES: 12,
+    Effect.NONE: 8,
+    Effect.REPEATS: 8,
+    Effect.RESHAPES: 1.5,
+    Effect.OTHER: 0,
+    Effect.PART: -1.5,
+    Effect.WANTED: -20,
+}
+"""What an edit's effect in place adds to its cost."""
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    """A call of the port, and R's verdict on any answer to it."""
+class Mend:
+    """Edits with which the port agrees with R, or at least agrees further."""
 
-    call: Call
-    differing: Callable[[Answer], Collection[str]]
-    """The outputs of an answer that are not R's."""
-
-
-@dataclass(frozen=True, eq=False)
-class Failure:
-    port: Side
-    case: Case
-    reference: Value
-    trace: Trace
-    """R's answer and trace, on the same input or tape."""
-    other_cases: Callable[[], tuple[Sequence[Case], Sequence[Case]]]
-    """An edit must hold on these too: those on which the port may be wrong as it is, and those on which it is right."""
+    edits: tuple[Candidate, ...]
+    after: Pairing
+    """With the first of them made."""
 
 
 class Search:
-    def __init__(self, failure: Failure, seconds: float) -> None:
-        self.failure, self._deadline = failure, time.monotonic() + seconds
-        instruments = (*failure.port.setup.instruments, Experimenter())
-        self._lanes = [failure.port.variant(instruments=instruments, writable=()) for _ in range(2)]
-        first, _ = together(*(lambda lane=lane: self._answers(lane, [Experiment()] * 2)[-1] for lane in self._lanes))
-        self.differing = self._differing(first)
-        self._seconds = first.seconds if first else seconds
-        self._patience = 0.2 + 8 * self._seconds
-
-    @property
-    def time_left(self) -> float:
-        return self._deadline - time.monotonic()
-
-    def close(self) -> None:
-        for lane in self._lanes:
-            lane.close()
-
-    def _answers(self, lane: Side, experiments: Sequence[Experiment], case: Case | None = None) -> list[Answer | None]:
-        """None for an experiment that crashed the worker."""
-        call = (case or self.failure.case).call
-        calls = [
-            dataclasses.replace(call, probe=True, payloads={**call.payloads, Experimenter.name: one})
-            for one in experiments
-        ]
-        answers: list[Answer | None] = []
-        while len(answers) < len(calls):
-            try:
-                answers.extend(lane.run(calls[len(answers) :]))
-            except BayesParityError:
-                answers.append(None)
-        return answers
-
-    def _on_both_lanes(self, experiments: Sequence[Experiment]) -> list[Answer | None]:
-        even, odd = together(*(lambda at=at: self._answers(self._lanes[at], experiments[at::2]) for at in (0, 1)))
-        return [(odd if at % 2 else even)[at // 2] for at in range(len(experiments))]
-
-    def _differing(self, answer: Answer | None, case: Case | None = None) -> set[str] | None:
-        """None where there is nothing to compare."""
-        try:
-            return set((case or self.failure.case).differing(answer)) if answer and answer.value is not None else None
-        except BayesParityError:
-            return None
-
-    def outcomes(self, experiments: Sequence[Experiment]) -> list[set[str] | None]:
-        timed = [dataclasses.replace(one, seconds=self._patience) for one in experiments]
-        return [self._differing(answer) for answer in self._on_both_lanes(timed)]
-
-    def traced(self, rewrites: tuple[Rewrite, ...] = ()) -> Pairing:
-        (answer,) = self._answers(self._lanes[0], [Experiment(rewrites, 1 + 10 * self._patience, traces=True)])
-        if answer is None:
-            return Pairing(self.failure.trace, Observation())
-        wrong = _signatures(answer.value) - _signatures(self.failure.reference)
-        return Pairing(self.failure.trace, answer.evidence[Experimenter.name], wrong)
+    def __init__(
+        self, runs: Runs, pairing: Pairing, before: tuple[Candidate, ...] = (), until: float = math.inf
+    ) -> None:
+        """`pairing` is of the port with the edits `before` made. It ends once `until` seconds are spent."""
+        self._runs, self._pairing, self._before, self._until = runs, pairing, before, min(until, runs.seconds)
+        self._applied = tuple(one.rewrite for one in before)
+        self._editor = Editor(pairing)
+        sites = pairing.port.sites
+        taken = {sites[one.site].statement.lineno for one in before}
+        self._doubts = {one: bits for one, bits in pairing.doubts.items() if sites[one].statement.lineno not in taken}
+        self._waiting: dict[int, dict[Candidate, float]] = {}
+        """By site, the edits not yet run, with their costs in the light of screening."""
+        self._priorities: dict[Candidate, float] = {}
+        self._cut_short: list[Candidate] = []
+        self._checkpoint = _checkpoint(pairing, pairing.wanted) if runs.seconds_a_run > 0.004 else None
+        self._closer: list[tuple[Candidate, bool]] = []
+        """Edits that give a value of R's, each with whether it also mends an output."""
+        self._steps, self._is_past_the_likeliest = 0, False
+        self.partial: Mend | None = None
+        """An edit that brings more of the port into agreement, though not all."""
 
     @cached_property
-    def _other_cases(self) -> tuple[Sequence[Case], Sequence[Case]]:
-        return self.failure.other_cases()
+    def fence(self) -> Fence | None:
+        return fence(self._runs, self._pairing)
 
-    def _holding(self, rewrites: tuple[Rewrite, ...], cases: Sequence[Case]) -> Iterator[bool]:
-        experiment = Experiment(rewrites, 1 + 10 * self._patience)
-        return (self._differing(self._answers(self._lanes[0], [experiment], case)[0], case) == set() for case in cases)
+    def mends(self) -> list[Mend]:
+        """Each makes the port agree with R. The likeliest is first."""
+        found: list[Mend] = []
+        for edits in self._mending():
+            found.append(Mend(edits, self._runs.traced((edits[0].rewrite,))))
+            if self._pairing.is_kept_by(found[-1].after):
+                break
+            # It spoils values that were right, so it cancels the fault or fits by chance. There may be a better one.
+            self._until = min(self._until, self._runs.spent + self._runs.seconds / 3)
+            self._doubts[edits[0].site] += 20
+        if found and len(found[-1].edits) == 1:
+            found += [Mend((one,), self._runs.traced((one.rewrite,))) for one in self._rivals(found[-1])]
+        began = self._pairing.port.began
+        earliest = min((began[one.edits[0].site] for one in found), default=0)
 
-    def holds_elsewhere(self, rewrites: tuple[Rewrite, ...]) -> bool:
-        return all(self._holding(rewrites, [case for cases in self._other_cases for case in cases]))
+        def rank(mend: Mend) -> tuple[int, float]:
+            """Undoing a slip where it was made is a small edit, and puts right the values on the way from there."""
+            edit = mend.edits[0]
+            bits = edit.cost + 0.3 * self._editor.words_added(edit).total() + (began[edit.site] > earliest)
+            return len(mend.edits), bits + mend.after.disagreement
 
-    def _helps_elsewhere(self, rewrites: tuple[Rewrite, ...]) -> bool:
-        """Another fault may show only on other inputs."""
-        wrong, right = self._other_cases
-        return all(self._holding(rewrites, right)) and 2 * sum(self._holding(rewrites, wrong)) > max(len(wrong), 2)
+        return sorted(found, key=rank)
 
-    def mend(self, pairing: Pairing, before: tuple[Candidate, ...] = ()) -> list[tuple[Candidate, ...]]:
-        """Lists of edits that each make the port agree with R, the likeliest first."""
-        applied = tuple(one.rewrite for one in before)
-        (wrong,) = self.outcomes([Experiment(applied)])
-        taken = {pairing.port.sites[one.site].statement for one in before}
-        sites = [
-            site
-            for site in sorted(pairing.ran, key=pairing.doubts.__getitem__)
-            if pairing.port.sites[site].statement not in taken
-        ]
-        by_site = {site: candidates(site, pairing.port, _r_text(pairing)) for site in sites[:_MOST_SCREENED_SITES]}
-        hits = list(self._screened(pairing, by_site, applied))
-        by_site |= {
-            site: candidates(site, pairing.port, _r_text(pairing))
-            for site in sites
-            if site not in by_site and self.time_left > 0
-        }
-        rest = [one for found in by_site.values() for one in found if one.cost < SCREENED_ONLY and one not in hits]
-        # A site with many cheap edits must not crowd out the others.
-        ranks = {one: rank for found in by_site.values() for rank, one in enumerate(found)}
-        rest.sort(key=lambda one: (one.cost + math.log2(1 + ranks[one])) / 2 + pairing.doubts[one.site] / 1.5)
-
-        steps = 0
-        for queue in (hits, rest):
-            for candidate, differing in self._tried(queue, applied):
-                edits = (*before, candidate)
-                if differing == set() and self.holds_elsewhere((*applied, candidate.rewrite)):
-                    return [
-                        edits,
-                        *((*before, rival) for rival in self._rivals(candidate, pairing, [*hits, *rest], applied)),
-                    ]
-                if differing == set() and not (before or self.partial) and self._helps_elsewhere((candidate.rewrite,)):
-                    self.partial = edits
-                is_closer = differing is not None and wrong is not None and differing < wrong
-                if differing and (is_closer or queue is hits) and len(edits) < _MOST_BUGS and steps < 2:
-                    after = self.traced((*applied, candidate.rewrite))
-                    if _is_progress(pairing, after, is_closer):
-                        steps += 1
-                        if found := self._within(self.time_left / 2, after, edits):
-                            return found
-                        self.partial = self.partial or (edits if not before else ())
-        return []
-
-    partial: tuple[Candidate, ...] = ()
-    """An edit that brings more of the port into agreement, though not all."""
-
-    def _within(self, seconds: float, pairing: Pairing, before: tuple[Candidate, ...]) -> list[tuple[Candidate, ...]]:
-        deadline, self._deadline = self._deadline, time.monotonic() + seconds
-        try:
-            return self.mend(pairing, before)
-        finally:
-            self._deadline = deadline
-
-    def _tried(
-        self, queue: Sequence[Candidate], applied: tuple[Rewrite, ...], seconds: float = float("inf")
-    ) -> Iterator[tuple[Candidate, set[str] | None]]:
-        size, end = 2 * max(1, min(25, int(_BATCH_SECONDS / (self._seconds + 0.002)))), time.monotonic() + seconds
-        for start in range(0, len(queue), size):
-            if self.time_left <= 0 or time.monotonic() > end:
+    def _mending(self) -> Iterator[tuple[Candidate, ...]]:
+        wrong = self._runs.outcomes([Experiment(self._applied)])[0].differing if self._before else self._runs.differing
+        mended: set[int] = set()
+        for queue in self._queues():
+            for candidate, outcome in self._tried(queue, self._until):
+                rewrites, differing = (*self._applied, candidate.rewrite), outcome.differing
+                if outcome.observation.was_cut_short:
+                    self._cut_short.append(candidate)
+                elif differing == set() and candidate.site not in mended:
+                    if self._runs.holds_elsewhere(rewrites):
+                        mended.add(candidate.site)
+                        yield (*self._before, candidate)
+                    elif not (self._before or self.partial) and self._runs.helps_elsewhere(rewrites):
+                        self.partial = Mend((candidate,), self._runs.traced(rewrites))
+                elif differing and ((is_closer := differing < (wrong or set())) or self._priorities[candidate] < -5):
+                    self._closer.append((candidate, is_closer))
+            if not mended and self._is_past_the_likeliest:
+                yield from self._with_more_edits()
+            if self._runs.spent >= self._until:
                 return
-            batch = queue[start : start + size]
-            yield from zip(batch, self.outcomes([Experiment((*applied, one.rewrite)) for one in batch]), strict=True)
 
-    def _screened(
-        self, pairing: Pairing, by_site: dict[int, list[Candidate]], applied: tuple[Rewrite, ...]
-    ) -> Iterable[Candidate]:
-        """The edits that make a site give a value which R has and the port lacks. One run tries all of a site's."""
-        tried = {
-            site: [one for one in found if not one.rewrite.is_statement]
-            for site, found in by_site.items()
-            if pairing.port.sites[site].is_value and not _draws(pairing.port, site)
+    def _with_more_edits(self) -> Iterator[tuple[Candidate, ...]]:
+        """Where an edit puts part of the port right, there may be a second fault."""
+        closer, self._closer = sorted(self._closer, key=lambda one: (not one[1], self._priorities[one[0]]))[:3], []
+        for candidate, mends_an_output in closer:
+            if self._steps >= 2 or len(self._before) + 1 >= _MOST_BUGS or self._runs.spent >= self._until:
+                return
+            after = self._runs.traced((*self._applied, candidate.rewrite))
+            gained = len(after.reproduced - self._pairing.reproduced)
+            if self._pairing.is_kept_by(after) and (gained > 1 or (mends_an_output and gained)):
+                self._steps += 1
+                until = self._runs.spent + (self._until - self._runs.spent) / 3
+                yield from itertools.islice(Search(self._runs, after, (*self._before, candidate), until)._mending(), 1)
+                self.partial = self.partial or Mend((candidate,), after)
+
+    def _queues(self) -> Iterator[list[Candidate]]:
+        """Evaluating edits in place is cheap, and running them is dear, so the two take turns, in widening circles."""
+        self._screen(self._likeliest(4))
+        yield self._next(12)
+        if not self._before and self.fence and self.fence.first.is_whole:
+            inside = {*self.fence.within, *self.fence.beside}
+            self._doubts = {site: bits / 2 if site in inside else bits + 2 for site, bits in self._doubts.items()}
+        self._screen(self._likeliest(12))
+        self._is_past_the_likeliest = True
+        yield self._next(60)
+        self._screen(self._likeliest(3), is_wide=True)
+        self._screen(self._likeliest(30))
+        yield self._next(150)
+        self._screen(self._likeliest(8)[3:], is_wide=True)
+        yield self._next(100)
+        self._screen(self._likeliest(100))
+        yield self._next(600)
+        self._checkpoint, checkpoint = None, self._checkpoint
+        yield self._cut_short[:60]
+        self._checkpoint = checkpoint
+        yield self._next(100_000)
+        self._checkpoint = None
+        yield self._cut_short[60:]
+
+    def _likeliest(self, count: int) -> list[int]:
+        return sorted(self._doubts, key=self._doubts.__getitem__)[:count]
+
+    def _next(self, count: int, sites: Iterable[int] | None = None) -> list[Candidate]:
+        """The likeliest edits not yet run. Among given `sites`, each is as likely as another."""
+        priorities = {
+            one: cost / 2 + (self._doubts[site] / 1.5 if sites is None else 0)
+            for site in (self._waiting if sites is None else sites)
+            for one, cost in self._waiting.get(site, {}).items()
         }
-        seconds = self._patience + max(self.time_left, 0) / 8
-        experiments = [
-            Experiment(
-                applied,
-                seconds,
-                screening=Screening(
-                    site,
-                    pairing.first_unmatched.get(site, 0),
-                    [one.rewrite.text for one in found],
-                    pairing.pool,
-                    pairing.only_in_r,
-                    pairing.signatures_only_in_r,
-                ),
+        queue = sorted(priorities, key=priorities.__getitem__)[:count]
+        for one in queue:
+            self._priorities[one] = priorities[one]
+        return queue
+
+    def _tried(self, queue: Sequence[Candidate], until: float) -> Iterator[tuple[Candidate, Outcome]]:
+        runs, start, size = self._runs, 0, 2
+        while (batch := queue[start : start + size]) and (began := runs.spent) < until:
+            experiments = [
+                Experiment((*self._applied, one.rewrite), checkpoint=self._checkpoint_for(one)) for one in batch
+            ]
+            outcomes = runs.outcomes(experiments)
+            start, size = (
+                start + size,
+                2 * max(1, min(size, 20, int(size / 2 * _BATCH_SECONDS / (runs.spent - began + 1e-4)))),
             )
-            for site, found in tried.items()
+            for one, outcome in zip(batch, outcomes, strict=True):
+                self._waiting[one.site].pop(one, None)
+                yield one, outcome
+
+    def _checkpoint_for(self, candidate: Candidate) -> Checkpoint | None:
+        """An edit can show by then only if its site has run."""
+        checkpoint, port = self._checkpoint, self._pairing.port
+        is_due = (
+            checkpoint and port.began[candidate.site] <= port.trace.series[checkpoint.site].times[checkpoint.execution]
+        )
+        return checkpoint if is_due else None
+
+    def _screen(self, sites: Sequence[int], is_wide: bool = False, wanted: Wanted | None = None) -> None:
+        """Queue the sites' edits, at costs that reflect what each gives in place. One run evaluates all of a site's.
+
+        The `wide` edits are too many to run, and are queued only if they give a value that R has.
+        """
+        sites = [site for site in sites if is_wide or wanted or site not in self._waiting]
+        for pair in (sites[at : at + 2] for at in range(0, len(sites), 2)):
+            if (left := self._until - self._runs.spent) <= 0:
+                return
+            found = {site: self._editor.candidates(site, is_wide) for site in pair}
+            effects = self._effects(found, wanted or self._pairing.wanted, left / (8 if is_wide else 20))
+            for site, edits in found.items():
+                waiting, hits = self._waiting.setdefault(site, {}), 0
+                costs = {}
+                for one in edits:
+                    effect = effects.get(one, Effect.OTHER)
+                    hits += effect is Effect.WANTED
+                    if effect is Effect.WANTED and hits > _MOST_HITS_A_SITE:
+                        effect = Effect.PART
+                    if not is_wide or effect in (Effect.WANTED, Effect.PART):
+                        costs[one] = one.cost + self._bits(one, effect)
+                # A site with many cheap edits must not crowd out the others.
+                for rank, one in enumerate(sorted(costs, key=costs.__getitem__)):
+                    waiting[one] = costs[one] + math.log2(1 + rank)
+
+    def _bits(self, candidate: Candidate, effect: Effect) -> float:
+        """An edit that changes no number may yet do so in another pass, or by what it shares or how it is indexed."""
+        if effect not in (Effect.NONE, Effect.REPEATS):
+            return _BITS[effect]
+        if self._editor.words_added(candidate).keys() & _CHANGE_NO_NUMBER:
+            return 0
+        if self._pairing.port.executions[candidate.site] == 1:
+            return _BITS[effect]
+        return 5 if effect is Effect.REPEATS and self._pairing.telling_execution(candidate.site) else 1.5
+
+    def _effects(self, found: dict[int, list[Candidate]], wanted: Wanted, seconds: float) -> dict[Candidate, Effect]:
+        pairing = self._pairing
+        tried = {
+            site: [
+                one
+                for one in edits
+                if one.rewrite.span == span(pairing.port.sites[site].node) and not one.rewrite.is_statement
+            ]
+            for site, edits in found.items()
+            if edits and pairing.port.sites[site].is_value
+        }
+        screenings = [
+            Screening(site, pairing.telling_execution(site), self._editor.text_of(site), texts, wanted, seconds)
+            for site, edits in tried.items()
+            for texts in [[one.rewrite.text for one in edits]]
         ]
-        for found, answer in zip(tried.values(), self._on_both_lanes(experiments), strict=True):
-            promising = answer.evidence[Experimenter.name].promising if answer else ()
-            yield from (found[at] for at in promising[:_MOST_HITS_A_SITE])
+        outcomes = self._runs.outcomes([Experiment(self._applied, seconds, screening=one) for one in screenings])
+        return {
+            one: effect
+            for edits, outcome in zip(tried.values(), outcomes, strict=True)
+            for one, effect in zip(edits, outcome.observation.effects, strict=False)
+        }
 
-    def _rivals(
-        self, found: Candidate, pairing: Pairing, queue: list[Candidate], applied: tuple[Rewrite, ...]
-    ) -> list[Candidate]:
-        """Edits on other lines that work as well: a slip can be undone where it is made, or where it is used."""
-        sites, near = pairing.port.sites, set(pairing.sources(found.site))
-        near |= {other for site in near for other in pairing.sources(site) if not pairing.is_matched(site)}
-        near |= {site for site in pairing.ran if found.site in pairing.sources(site)}
-        others = [one for one in queue if one.site in near and sites[one.site].line != sites[found.site].line]
-        others.sort(key=lambda one: one.cost if one.cost < SCREENED_ONLY else 0)
-        rivals: dict[int, Candidate] = {}
-        for one, differing in self._tried(others, applied, max(1.0, self.time_left / 6)):
-            if differing == set() and one.site not in rivals and self.holds_elsewhere((*applied, one.rewrite)):
-                rivals[one.site] = one
-        return list(rivals.values())
+    def _rivals(self, mend: Mend) -> list[Candidate]:
+        """Edits on other lines that work as well: a slip can be undone where it is made, or where it is used.
+
+        Values that R has too bound the sites at which that can be, and often leave none.
+        """
+        (found,), pairing, after = mend.edits, self._pairing, mend.after
+        is_plain = pairing.is_kept_by(after) and after.standings.get(found.site) is Standing.EQUAL and found.cost <= 3
+        earlier = [*(self.fence.within[:3] if not is_plain and self.fence else ()), *pairing.behind(found.site)]
+        earlier += [
+            one for one in pairing.edge(earlier) if not is_plain or pairing.standings[one] is not Standing.EQUAL
+        ]
+        later = (
+            [] if is_plain else pairing.downstream(found.site, lambda one: after.standings.get(one) is Standing.EQUAL)
+        )
+        earlier, later = (list(dict.fromkeys(sites))[:_MOST_RIVAL_SITES] for sites in (earlier, later))
+        runs, editor = self._runs, self._editor
+        self._until = min(runs.spent + min(runs.seconds / 4, 0.5 if is_plain else 1.4), 1.1 * runs.seconds)
+        # The mended port shows what a later site has to give, even where R has no such value.
+        wanted = Pairing(Reference(after.port.trace), pairing.port).wanted
+        self._checkpoint = self._checkpoint and dataclasses.replace(self._checkpoint, wanted=wanted)
+        self._screen(earlier)
+        self._screen([site for site in later if site != found.site], wanted=wanted)
+        for one in self._cut_short:
+            self._waiting[one.site][one] = one.cost + 4
+        added, best = editor.words_added(found), {editor.line_of(found): found}
+        for site in {*earlier, *later} & self._waiting.keys():
+            waiting = self._waiting[site]
+            for one in list(waiting):
+                if editor.line_of(one) in best and one.cost >= found.cost - 1:
+                    del waiting[one]
+                elif added and editor.words_added(one) == added:
+                    waiting[one] -= 10
+        for one, outcome in self._tried(self._next(60 if is_plain else 300, {*earlier, *later}), self._until):
+            rival = best.get(editor.line_of(one))
+            is_better = rival is None or one.cost < rival.cost
+            if outcome.differing == set() and is_better and runs.holds_elsewhere((one.rewrite,)):
+                best[editor.line_of(one)] = one
+        return [one for one in best.values() if one is not found][:5]
 
 
-def _signatures(value: Value | None) -> set[int]:
-    arrays = [leaf.data for _, _, leaf in leaves(value)] if value else []
-    return {signature(array.ravel()) for array in arrays if array.dtype.kind == "f"}
-
-
-def _is_progress(before: Pairing, after: Pairing, mends_an_output: bool) -> bool:
-    """More of R's assignments are reproduced than the edited one alone, and none is lost."""
-    gained = len(after.reproduced - before.reproduced)
-    return before.reproduced <= after.reproduced and (mends_an_output or gained > 1)
-
-
-def _draws(port: Observation, number: int) -> bool:
-    site = port.sites[number]
-    first, last = (site.node.lineno, site.node.col_offset), (site.node.end_lineno or 0, site.node.end_col_offset or 0)
-    return any(
-        form.kind == "g" and file == site.file and first <= at[:2] < last for (file, at), form in port.forms.items()
-    )
-
-
-def _r_text(pairing: Pairing) -> str:
-    """R's code, beginning with the first statements that the port does not reproduce."""
-    sources = pairing.reference.sources
-    lacking = [one for one in pairing.reference.series if one not in pairing.reproduced and (one.numbers % 1).any()]
-    lines = [line for one in lacking[:4] for line in sources[one.file].split("\n")[one.line - 1 : one.line]]
-    return "\n".join([*lines, *sources.values()])
+def _checkpoint(pairing: Pairing, wanted: Wanted) -> Checkpoint | None:
+    """A point early in a long loop, by which an edit that mends it has given one of R's values."""
+    series = pairing.port.trace.series
+    looping = [site for site in pairing.unmatched if len(series[site].times) > 4 * pairing.first_unmatched[site] + 12]
+    if lapses := [site for site in pairing.lapses[:1] if site in looping]:
+        return Checkpoint(lapses[0], pairing.first_unmatched[lapses[0]] + 1, frozenset(lapses), wanted)
+    looping = [site for site in looping if site not in pairing.vouched_for and site not in pairing.misplaced]
+    if not looping or pairing.lapses or not wanted.assigned.size:
+        return None
+    site = min(looping, key=lambda one: len(series[one].times))
+    return Checkpoint(site, pairing.first_unmatched[site] + 1, frozenset(looping), wanted)

@@ -1,8 +1,12 @@
-# Watching the assignments in the user's code, which finds these operators on the search path before base R's.
+# Watching the assignments and arithmetic in the user's code, which finds these on the search path before base R's.
 
 MOST_VALUES_A_PLACE <- 2000L
+MOST_STEPS <- 300000L
+MOST_PARTS_A_STATEMENT <- 300L
+ARITHMETIC <- c("+", "-", "*", "/", "^", "%*%", "sum", "mean", "sqrt", "log", "exp", "solve", "rowSums", "colSums", "cumsum")
 log <- new.env()
-log$room <- 0
+log$room <- log$steps <- 0
+search_path <- as.environment("Autoloads")
 
 # Matrices go by row, as NumPy's do.
 numbers_of <- function(value, depth = 0L) {
@@ -23,8 +27,15 @@ note <- function(call, target, value) {
   while (is.call(target)) target <- target[[2L]]
   key <- paste(place$file, place$line, as.character(target)[[1L]], sep = "\r")
   place <- log$places[[key]]
-  if (is.null(place)) place <- log$places[[key]] <- list2env(list(values = list(), times = integer(), size = 0))
+  if (is.null(place)) place <- log$places[[key]] <- list2env(list(values = list(), times = integer(), size = 0, parts = 0))
+  parts <- log$pending
+  log$pending <- list()
   if (length(place$times) >= MOST_VALUES_A_PLACE || place$size >= log$share || length(value) > log$share) return()
+  if (length(parts) && place$parts < log$share) {
+    parts <- unlist(parts, FALSE, FALSE)
+    place$parts <- place$parts + length(parts)
+    log$parts[[as.character(length(log$parts))]] <- parts
+  }
   numbers <- numbers_of(value)
   if (!length(numbers) || length(numbers) > log$share) return()
   log$time <- log$time + 1L
@@ -42,16 +53,35 @@ watched <- function(operator) function(target, value) {
   invisible(value)
 }
 
+computed <- function(operation) function(...) {
+  value <- operation(...)
+  if (log$steps > 0) {
+    count <- length(log$pending)
+    if (is.double(value) && !is.object(value) && count < MOST_PARTS_A_STATEMENT && length(value) <= log$share / 10) {
+      log$pending[[count + 1L]] <- value
+    }
+    # A long computation then goes on at its own speed.
+    if ((log$steps <- log$steps - 1L) == 0L) rm(list = ARITHMETIC, envir = search_path)
+  }
+  value
+}
+
 operators <- list(`<-` = watched(`<-`), `=` = watched(`=`), `<<-` = watched(`<<-`))
-list2env(operators, as.environment("Autoloads"))
+list2env(operators, search_path)
 
 list(
-  start = function(room, share) {
+  start = function(room, share, with_parts) {
     list2env(list(places = new.env(), lines = new.env(), time = 0L, room = room, share = share), log)
+    list2env(list(parts = new.env(), pending = list(), steps = MOST_STEPS * with_parts), log)
+    for (name in ARITHMETIC[with_parts]) local({
+      operation <- get(name, baseenv())
+      assign(name, computed(operation), search_path)
+    })
     NULL
   },
+  parts = function() as.double(unlist(c(as.list(log$parts), log$pending), use.names = FALSE)),
   stop = function() {
-    log$room <- 0
+    log$room <- log$steps <- 0
     lapply(as.list(log$places), function(place) {
       list(numbers = as.double(unlist(place$values)), sizes = lengths(place$values), times = place$times)
     })

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bayesparity.core.hashing import relative_name
-from bayesparity.instruments.trace.trace import Series, Trace
+from bayesparity.instruments.trace.trace import PARTS, Series, Trace
 from bayesparity.languages.r.text import read_lines
 
 
@@ -15,15 +15,15 @@ class Assignments:
 
     name = "trace"
 
-    def __init__(self, most_numbers: int) -> None:
-        self.most_numbers = most_numbers
+    def __init__(self, most_numbers: int, with_parts: bool) -> None:
+        self.most_numbers, self.with_parts = most_numbers, with_parts
 
     def install(self, runtime: Any) -> None:
         self._functions = runtime.evaluate(Path(__file__).with_suffix(".R").read_text(encoding="utf-8"))
 
     def start(self, runtime: Any, payload: Any) -> None:
         room = float(self.most_numbers)
-        runtime.evaluate("trace$start(room, room / 10)", trace=self._functions, room=room)
+        runtime.evaluate("trace$start(room, room / 10, parts)", trace=self._functions, room=room, parts=self.with_parts)
 
     def stop(self, runtime: Any) -> Trace:
         places = runtime.from_r(runtime.evaluate("trace$stop()", trace=self._functions))
@@ -35,4 +35,8 @@ class Assignments:
                 shown = relative_name(path, runtime.setup.target.folder)
                 sources[shown] = sources.get(shown) or "\n".join(read_lines(path))
                 series.append(Series(shown, int(line), name, numbers, np.cumsum(sizes).astype(int), times.astype(int)))
-        return Trace(tuple(sorted(series, key=lambda one: one.times[0])), dict(sorted(sources.items())))
+        series.sort(key=lambda one: one.times[0])
+        parts = getattr(runtime.from_r(runtime.evaluate("trace$parts()", trace=self._functions)), "data", np.empty(0))
+        if parts.size:
+            series.append(Series.of("", 0, PARTS, parts))
+        return Trace(tuple(series), dict(sorted(sources.items())))

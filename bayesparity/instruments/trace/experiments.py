@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import contextlib
 import copy
 import signal
 import sys
@@ -10,17 +9,21 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bayesparity.instruments.tape.playback import Stopped
+from bayesparity.instruments.tape.streams import WorkerState
+from bayesparity.instruments.trace.forms import Form, form_of, numbers_of, variables_in
 from bayesparity.instruments.trace.sites import Site, Span, is_compiled, sites_in, span
 from bayesparity.instruments.trace.trace import Floats, Series, Trace, are_among, is_telling, signature
-from bayesparity.languages.python.guards import Guard
 from bayesparity.languages.python.replacing import like
 
 _MOST_VALUES_A_SITE, _MOST_NUMBERS_A_SITE = 2000, 30_000
-_VALUE, _FORM = "__traced_value__", "__traced_form__"
+_WALL_TIME_A_CPU_SECOND = 30
+_ENTRY, _VALUE, _FORM = "__traced_entry__", "__traced_value__", "__traced_form__"
 _PLAIN = (ast.Constant, ast.Starred, ast.Slice, ast.Lambda, ast.Yield, ast.YieldFrom, ast.Await, ast.GeneratorExp)
 
 
@@ -31,16 +34,50 @@ class Rewrite(NamedTuple):
     span: Span
     text: str
     is_statement: bool = False
+    after: Span | None = None
+    """The statement behind which this one is moved."""
 
 
-class Form(NamedTuple):
-    """What sort of value an expression had."""
+class Effect(Enum):
+    """What another expression gives in the place of a site's own."""
 
-    kind: str
-    """NumPy's letter for the type of its elements, "g" for a random generator, or "" for anything else."""
-    shape: tuple[int, ...] = ()
-    holder: str = ""
-    """The name of its type."""
+    RAISES = "an error, or a NaN where there was none"
+    NONE = "the same value"
+    REPEATS = "the same value as an earlier expression"
+    RESHAPES = "a value of another size"
+    OTHER = "another value"
+    PART = "a value that R has on the way to an assignment, and that the port lacks"
+    WANTED = "a value that R assigns, and that the port lacks"
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """The numbers that R has and the port lacks. Each array is sorted."""
+
+    assigned: Floats
+    parts: Floats
+    shared: Floats
+    """Those that both have."""
+    signatures: frozenset[int]
+
+    def effect_of(self, numbers: Floats) -> Effect:
+        if numbers.size > 2 and signature(numbers) in self.signatures:
+            return Effect.WANTED
+        telling = numbers[is_telling(numbers)][:5000]
+        assigned, parts = are_among(telling, self.assigned), are_among(telling, self.parts)
+        if not (assigned | parts).any() or not (assigned | parts | are_among(telling, self.shared)).all():
+            return Effect.OTHER
+        return Effect.PART if parts.any() else Effect.WANTED
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """The run is cut short at this execution of a site, unless a watched site has by then given a wanted value."""
+
+    site: int
+    execution: int
+    watched: frozenset[int]
+    wanted: Wanted
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +86,10 @@ class Screening:
 
     site: int
     execution: int
+    own: str
     expressions: Sequence[str]
-    pool: Floats
-    only_in_r: Floats
-    signatures: frozenset[int]
-    """Of the values that only R has."""
+    wanted: Wanted
+    seconds: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +98,12 @@ class Experiment:
 
     rewrites: tuple[Rewrite, ...] = ()
     seconds: float = 0
-    """The port is stopped after this long, unless it is 0."""
+    """The port is stopped after this much processor time, unless it is 0."""
     traces: bool = False
     substitutes: Mapping[int, Sequence[Floats]] = field(default_factory=dict)
     """By site, what to give in place of each of its values."""
     screening: Screening | None = None
+    checkpoint: Checkpoint | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,27 +118,30 @@ class Observation:
     forms: Mapping[tuple[str, Span], Form] = field(default_factory=dict)
     scopes: Mapping[int, Mapping[str, Form]] = field(default_factory=dict)
     """The variables that each site could see."""
-    promising: tuple[int, ...] = ()
-    """Positions among a screening's expressions."""
+    effects: tuple[Effect, ...] = ()
+    """Of a screening's first expressions."""
+    was_cut_short: bool = False
+    seconds: float = 0.0
+    """The processor time that the worker has used since its last answer."""
 
 
-class _Stopped(BaseException):
-    pass
+class _Stopped(KeyboardInterrupt):
+    """As an interrupt, it ends a script at once, whichever statement it is in."""
 
 
 class Experimenter:
     name = "experiment"
 
     def install(self, runtime: Any) -> None:
-        vars(builtins).update({_VALUE: self._on_value, _FORM: self._on_form})
+        vars(builtins).update({_ENTRY: self._on_entry, _VALUE: self._on_value, _FORM: self._on_form})
         self._sites: list[Site] = []
         self._numbers: dict[tuple[str, Span], int] = {}
         self._sources: dict[str, str] = {}
-        self._statements: dict[str, list[ast.stmt]] = {}
-        self._instrumented: dict[ast.stmt, ast.stmt] = {}
+        self._clock = time.process_time()
 
     def start(self, runtime: Any, payload: Experiment) -> None:
-        self._experiment, self._promising = payload, list[int]()
+        self._experiment, self._effects = payload, list[Effect]()
+        self._checkpoint, self._was_cut_short = payload.checkpoint, False
         self._values: dict[int, list[tuple[int, Floats]]] = {}
         self._executions, self._sizes, self._time = Counter[int](), Counter[int](), 0
         self._began: dict[int, int] = {}
@@ -109,11 +149,15 @@ class Experimenter:
         self._scopes: dict[int, dict[str, Form]] = {}
         runtime.rewrite(self._rewritten, is_changed=bool(payload.rewrites or payload.substitutes or payload.screening))
         self._is_running = True
+        signal.signal(signal.SIGPROF, self._on_alarm)
+        signal.setitimer(signal.ITIMER_PROF, payload.seconds, 0.05)
+        # For code that waits, and so uses no processor.
         signal.signal(signal.SIGALRM, self._on_alarm)
-        signal.setitimer(signal.ITIMER_REAL, payload.seconds, 0.05)
+        signal.setitimer(signal.ITIMER_REAL, _WALL_TIME_A_CPU_SECOND * payload.seconds, 0.05)
 
     def _on_alarm(self, _: int, frame: Any) -> None:
-        while frame and self._is_running:
+        # A module that was stopped halfway through its import would spoil later runs.
+        while frame and self._is_running and not _imports_a_library(frame):
             if frame.f_code.co_name == "result" and "Loaded" in frame.f_code.co_qualname:
                 raise _Stopped
             frame = frame.f_back
@@ -121,8 +165,11 @@ class Experimenter:
     def stop(self, runtime: Any) -> Observation:
         self._is_running = False
         signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        seconds = time.process_time() - self._clock
+        self._clock += seconds
         if not self._experiment.traces:
-            return Observation(promising=tuple(self._promising))
+            return Observation(effects=tuple(self._effects), was_cut_short=self._was_cut_short, seconds=seconds)
         series = []
         for number, site in enumerate(self._sites):
             times, values = [*zip(*self._values.get(number, []), strict=True)] or ((), ())
@@ -130,7 +177,9 @@ class Experimenter:
             numbers = np.concatenate([np.empty(0), *values])
             series.append(Series(site.file, site.line, site.name, numbers, ends, np.array(times, int)))
         trace = Trace(tuple(series), self._sources)
-        return Observation(tuple(self._sites), trace, self._executions, self._began, self._forms, self._scopes)
+        return Observation(
+            tuple(self._sites), trace, self._executions, self._began, self._forms, self._scopes, seconds=seconds
+        )
 
     def _rewritten(self, file: str, source: str, statements: list[ast.stmt]) -> list[ast.stmt]:
         """The statements of one file as this experiment runs them. Those that it leaves alone are the same objects."""
@@ -142,9 +191,9 @@ class Experimenter:
         experiment = self._experiment
         rewrites = [one for one in experiment.rewrites if one.file == file]
         watched = {*experiment.substitutes, *([experiment.screening.site] if experiment.screening else ())}
-        lines = {one.span[0] for one in rewrites} | {
-            self._sites[n].line for n in watched if self._sites[n].file == file
-        }
+        watched |= experiment.checkpoint.watched if experiment.checkpoint else set()
+        lines = {place[0] for one in rewrites for place in (one.span, one.after) if place}
+        lines |= {site.line for number, site in enumerate(self._sites) if number in watched and site.file == file}
 
         def numbered(node: ast.AST) -> int | None:
             number = self._numbers.get((file, span(node)))
@@ -163,23 +212,38 @@ class Experimenter:
             self._forms[file, place] = form_of(value)
         return value
 
+    def _on_entry(self, number: int) -> int:
+        if self._experiment.screening:
+            self._wind_back = WorkerState.playback.bookmark() if WorkerState.playback else lambda: None
+        return number
+
     def _on_value(self, number: int, value: Any) -> Any:
         experiment, execution = self._experiment, self._executions[number]
         self._executions[number] += 1
         if (screening := experiment.screening) and (screening.site, screening.execution) == (number, execution):
             frame = sys._getframe(1)
-            self._promising = list(_screened(screening, frame.f_globals | dict(frame.f_locals), experiment.seconds))
+            self._effects.extend(_screened(screening, frame.f_globals | dict(frame.f_locals), value, self._wind_back))
             raise _Stopped
+        if (checkpoint := self._checkpoint) and number in checkpoint.watched:
+            if checkpoint.wanted.effect_of(numbers_of(value)) is not Effect.OTHER:
+                self._checkpoint = None
+            elif number == checkpoint.site and execution >= checkpoint.execution:
+                self._was_cut_short = True
+                raise _Stopped
         if execution < len(substitutes := experiment.substitutes.get(number, ())):
             value = _in_place_of(value, substitutes[execution])
         if experiment.traces and execution < _MOST_VALUES_A_SITE and self._sizes[number] < _MOST_NUMBERS_A_SITE:
             self._time += 1
             if not execution:
-                self._began[number], self._scopes[number] = self._time, _variables(sys._getframe(1))
+                self._began[number], self._scopes[number] = self._time, variables_in(sys._getframe(1))
             numbers = numbers_of(value) if self._sites[number].is_value else np.empty(0)
             self._sizes[number] += numbers.size
             self._values.setdefault(number, []).append((self._time, numbers))
         return value
+
+
+def _imports_a_library(frame: Any) -> bool:
+    return frame.f_code.co_name == "<module>" and "-packages" in frame.f_code.co_filename
 
 
 def _copied(node: Any) -> Any:
@@ -197,7 +261,8 @@ class _Rewriter(ast.NodeTransformer):
         self, file: str, rewrites: list[Rewrite], numbered: Callable[[ast.AST], int | None], traces: bool
     ) -> None:
         self._file, self._numbered, self._traces = file, numbered, traces
-        self._rewrites = {(one.span, one.is_statement): one.text for one in rewrites}
+        self._rewrites = {(one.span, one.is_statement): "pass" if one.after else one.text for one in rewrites}
+        self._moved = {one.after: one for one in rewrites if one.after}
         self._is_compiled = False
 
     def visit(self, node: Any) -> Any:
@@ -208,17 +273,42 @@ class _Rewriter(ast.NodeTransformer):
         place, is_statement = span(node), isinstance(node, ast.stmt)
         number = None if is_statement else self._numbered(node)
         if (text := self._rewrites.pop((place, is_statement), None)) is not None:
-            new = ast.parse(text).body[0] if is_statement else ast.parse(f"({text}\n)", mode="eval").body
-            node = ast.increment_lineno(new, place[0] - 1)
+            node = ast.increment_lineno(_parsed_like(node, text), place[0] - 1)
         else:
             was_compiled, self._is_compiled = self._is_compiled, self._is_compiled or is_compiled(node)
-            function = node.func if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else None
+            function = (
+                node.func if isinstance(node, ast.Call) and getattr(node.func, "id", "") in vars(builtins) else None
+            )
             node = self.generic_visit(node)
             node.__dict__.update({"func": function} if function else {})
             self._is_compiled = was_compiled
             if self._traces and not (is_statement or self._is_compiled or isinstance(node, _PLAIN)) and _is_load(node):
                 node = _called(_FORM, node, self._file, place)
-        return node if number is None or self._is_compiled else _called(_VALUE, node, number)
+        if is_statement and (moved := self._moved.pop(place, None)):
+            body = [node, ast.increment_lineno(ast.parse(moved.text).body[0], moved.span[0] - 1)]
+            return ast.copy_location(ast.If(ast.Constant(True), body, []), node)
+        if is_statement and isinstance(node, ast.Pass | ast.Break | ast.Continue) and self._traces:
+            # It has no value, but whether it ran is worth knowing.
+            number = None if self._is_compiled else self._numbered(node)
+            noted = (
+                []
+                if number is None
+                else [ast.Expr(_called(_VALUE, ast.copy_location(ast.Constant(None), node), number))]
+            )
+            return ast.copy_location(ast.If(ast.Constant(True), [*noted, node], []), node)
+        if number is None or self._is_compiled:
+            return node
+        entry = ast.Call(ast.Name(_ENTRY, ast.Load()), [ast.Constant(number)], [])
+        return ast.copy_location(ast.Call(ast.Name(_VALUE, ast.Load()), [entry, node], []), node)
+
+
+def _parsed_like(node: ast.AST, text: str) -> ast.AST:
+    if isinstance(node, ast.stmt):
+        return ast.parse(text).body[0]
+    assignment: Any = ast.parse(
+        f"({text}\n) = 0" if isinstance(getattr(node, "ctx", 0), ast.Store) else f"_ = ({text}\n)"
+    ).body[0]
+    return assignment.targets[0] if isinstance(getattr(node, "ctx", 0), ast.Store) else assignment.value  # type: ignore[no-any-return]
 
 
 def _is_load(node: ast.AST) -> bool:
@@ -230,67 +320,43 @@ def _called(hook: str, node: ast.expr, *constants: Any) -> ast.expr:
     return ast.copy_location(ast.Call(ast.Name(hook, ast.Load()), [*map(ast.Constant, constants), node], []), node)
 
 
-def numbers_of(value: Any, depth: int = 0) -> Floats:
-    kind = type(value)
-    if kind in (float, int, bool) or issubclass(kind, np.number | np.bool_):
-        return np.array([value.real], float) if abs(value) < 1e308 or kind is not int else np.empty(0)
-    if kind is not Guard:
-        with contextlib.suppress(TypeError, ValueError):
-            if hasattr(kind, "select_dtypes"):
-                value = value.select_dtypes(["number", "bool"]).astype(float)
-            if (
-                hasattr(value, "__array__")
-                and not callable(value)
-                and (array := np.asarray(value)).dtype.kind in "fiub"
-            ):
-                return array.ravel()[: 10 * _MOST_NUMBERS_A_SITE].astype(float)
-        if issubclass(kind, list | tuple | dict | range) and depth < 2 and len(value) <= _MOST_NUMBERS_A_SITE:
-            items = value.values() if isinstance(value, dict) else value
-            return np.concatenate([np.empty(0), *(numbers_of(item, depth + 1) for item in items)])
-    return np.empty(0)
-
-
-def form_of(value: Any) -> Form:
-    kind = type(value)
-    if kind is Guard or callable(value):
-        return Form("")
-    if issubclass(kind, np.random.Generator.__bases__ + np.random.RandomState.__bases__) or value is np.random:
-        return Form("g")
-    if hasattr(kind, "select_dtypes"):
-        return Form("f", value.shape, kind.__name__)
-    if kind in (float, int, bool) or hasattr(kind, "dtype") or (kind in (list, tuple, range) and len(value) < 1000):
-        with contextlib.suppress(Exception):
-            return Form((array := np.asarray(value)).dtype.kind.replace("u", "i"), array.shape, kind.__name__)
-    return Form("U" if kind is str else "", (), kind.__name__)
-
-
-def _variables(frame: Any) -> dict[str, Form]:
-    seen = {name: value for name, value in (frame.f_globals | dict(frame.f_locals)).items() if name[0] not in "_."}
-    for name in {"self"} & seen.keys():
-        seen |= {f"self.{field}": value for field, value in getattr(seen[name], "__dict__", {}).items()}
-    forms = {name: form_of(value) for name, value in seen.items()}
-    modules = {name: Form("module", (), value.__name__) for name, value in seen.items() if type(value) is type(sys)}
-    return {name: form for name, form in forms.items() if form.kind} | modules
-
-
 def _in_place_of(value: Any, numbers: Floats) -> Any:
     if isinstance(value, int | float | np.number):
         return like(value, float(numbers[0]))
     return like(value, numbers.reshape(np.shape(value)))
 
 
-def _screened(screening: Screening, variables: dict[str, Any], seconds: float) -> Iterator[int]:
-    deadline = time.perf_counter() + seconds / 2
-    for position, text in enumerate(screening.expressions):
-        if time.perf_counter() > deadline:
+def _screened(
+    screening: Screening, variables: dict[str, Any], value: Any, wind_back: Callable[[], None]
+) -> Iterator[Effect]:
+    """One for each expression, until the time is up."""
+
+    def evaluated(text: str) -> tuple[Floats, object]:
+        wind_back()
+        return described(eval(f"({text}\n)", variables))
+
+    def described(one: Any) -> tuple[Floats, object]:
+        numbers = numbers_of(one)
+        return numbers, (type(one), getattr(one, "shape", ()), signature(numbers))
+
+    deadline, (own_numbers, own) = time.process_time() + screening.seconds, described(value)
+    # Where the site's own expression changes what it reads, nothing can be learnt in place.
+    if evaluated(screening.own)[1] != own:
+        return
+    seen = {own}
+    for text in screening.expressions:
+        if time.process_time() > deadline:
             return
         try:
-            numbers = numbers_of(eval(f"({text}\n)", variables))
-        except Exception:
+            numbers, key = evaluated(text)
+        except (Exception, Stopped):
+            yield Effect.RAISES
             continue
-        telling = numbers[is_telling(numbers)]
-        is_new = (
-            telling.size and are_among(telling, screening.pool).all() and are_among(telling, screening.only_in_r).any()
-        )
-        if is_new or (numbers.size > 2 and signature(numbers) in screening.signatures):
-            yield position
+        if key in seen and numbers.size:
+            yield Effect.NONE if key == own else Effect.REPEATS
+        else:
+            seen.add(key)
+            effect = screening.wanted.effect_of(numbers)
+            if effect is Effect.OTHER and np.isnan(numbers).sum() > np.isnan(own_numbers).sum() + numbers.size // 4:
+                effect = Effect.RAISES
+            yield Effect.RESHAPES if effect is Effect.OTHER and numbers.size != own_numbers.size else effect

@@ -1,6 +1,7 @@
 """The places in Python code where a value is made, and which of them can feed which."""
 
 import ast
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ class Site:
     sets: frozenset[Variable]
     is_value: bool
     """As against a condition, or what a loop runs over."""
+    could_follow: tuple[ast.stmt, ...] = ()
+    """The statements that it would come after if it were indented more, or less."""
 
     @property
     def line(self) -> int:
@@ -45,14 +48,19 @@ def sites_in(file: str, statements: list[ast.stmt]) -> list[Site]:
 class _Finder:
     def __init__(self, file: str, functions: list[ast.FunctionDef]) -> None:
         self._file = file
+        self._locals: dict[ast.FunctionDef | None, dict[str, int]] = {}
+        for outer in functions:
+            for inner in (one for one in ast.walk(outer) if isinstance(one, ast.FunctionDef)):
+                self._locals.setdefault(inner, {}).update(dict.fromkeys(scopes.local_names(outer), outer.lineno))
+        self._parents: dict[ast.stmt, ast.stmt] = {}
         self._parameters = {f.name: {(f.lineno, name) for name in scopes.parameters(f.args)} for f in functions}
 
     def _variables(self, nodes: Iterable[ast.AST], function: ast.FunctionDef | None) -> set[Variable]:
-        local = scopes.local_names(function) if function else frozenset()
+        local = self._locals.get(function, {})
         found: set[Variable] = set()
         for node in (inner for outer in nodes for inner in ast.walk(outer)):
             if isinstance(node, ast.Name) and node.id != "self":
-                found.add((function.lineno if function and node.id in local else 0, node.id))
+                found.add((local.get(node.id, 0), node.id))
             elif isinstance(node, ast.Attribute):
                 found.add((0, node.attr))
         return found
@@ -60,7 +68,12 @@ class _Finder:
     def within(
         self, statements: Iterable[ast.stmt], function: ast.FunctionDef | None, control: frozenset[Variable]
     ) -> Iterator[Site]:
-        for statement in statements:
+        for previous, statement in itertools.pairwise([None, *statements]):
+            assert statement
+            could_follow = () if hasattr(statement, "body") else tuple(_last_statements(previous))
+            could_follow += (self._parents[statement],) if statement in self._parents else ()
+            if isinstance(statement, ast.For | ast.While | ast.If):
+                self._parents |= dict.fromkeys(_last_statements(statement)[:1], statement)
             decides = frozenset({(statement.lineno, "if")} if hasattr(statement, "body") else ())
             for node, targets, is_value in _parts(statement):
                 sets = self._variables(map(_holder, targets), function) | decides
@@ -73,13 +86,21 @@ class _Finder:
                 indexes = [target.slice for target in targets if isinstance(target, ast.Subscript)]
                 reads = self._variables([node, *indexes], function) | control
                 name = ast.unparse(targets[0]) if targets else ast.unparse(node)
-                yield Site(self._file, node, statement, name, frozenset(reads), frozenset(sets), is_value)
+                yield Site(self._file, node, statement, name, frozenset(reads), frozenset(sets), is_value, could_follow)
             if isinstance(statement, ast.FunctionDef):
                 yield from self.within(statement.body, statement, frozenset())
             else:
                 blocks = [getattr(statement, field, ()) for field in ("body", "orelse", "finalbody")]
                 blocks += [handler.body for handler in getattr(statement, "handlers", ())]
                 yield from self.within((one for block in blocks for one in block), function, control | decides)
+
+
+def _last_statements(block: ast.stmt | None) -> list[ast.stmt]:
+    """That of a loop or branch, and of each within it that ends there too."""
+    if not isinstance(block, ast.For | ast.While | ast.If):
+        return []
+    last = (block.orelse or block.body)[-1]
+    return [last, *_last_statements(last)]
 
 
 def _holder(target: ast.expr) -> ast.expr:
@@ -101,6 +122,10 @@ def _parts(statement: ast.stmt) -> Iterator[tuple[ast.expr, list[ast.expr], bool
             yield value, [holder], True
         case ast.Expr(ast.Call(function, arguments) as value):
             yield value, [getattr(function, "value", function), *arguments[:1]], False
+        case ast.Expr(ast.BinOp() | ast.Compare() as value):
+            yield value, [getattr(value, "left", value)], False
+        case ast.Pass() | ast.Break() | ast.Continue():
+            yield ast.copy_location(ast.Constant(None), statement), [], False
         case ast.For(target, value):
             yield value, [target], False
         case ast.If(test) | ast.While(test):

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 RTOL = 1e-8
+PARTS = "(parts)"
+"""The name of the series that holds the results of R's arithmetic on the way to its assignments."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,16 @@ class Series:
     times: NDArray[np.int64]
     """When each value was made, counted over the whole run."""
 
-    def values(self) -> list[Floats]:
-        return np.split(self.numbers, self.ends[:-1]) if len(self.ends) else []
+    @classmethod
+    def of(cls, file: str, line: int, name: str, numbers: Floats) -> "Series":
+        """One value, made after all others."""
+        return cls(file, line, name, numbers.ravel().astype(float), np.array([numbers.size]), np.array([2**31]))
+
+    def value(self, execution: int) -> Floats:
+        return self.numbers[self.ends[execution - 1] if execution else 0 : self.ends[execution]]
+
+    def values(self, most: int | None = None) -> list[Floats]:
+        return [self.value(execution) for execution in range(len(self.ends[:most]))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,4 +62,4 @@ def are_among(numbers: Floats, pool: Floats) -> NDArray[np.bool_]:
 def signature(numbers: Floats) -> int:
     """Equal for values that have the same numbers in the same order, to single precision."""
     with np.errstate(all="ignore"):
-        return zlib.crc32((np.nan_to_num(numbers, nan=-7.7).astype(np.float32) + np.float32(0)).tobytes())
+        return zlib.crc32((np.where(np.isnan(numbers), -7.7, numbers).astype(np.float32) + np.float32(0)).tobytes())
