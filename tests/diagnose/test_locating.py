@@ -123,6 +123,13 @@ def test_a_draw_is_not_blamed_for_the_line_that_feeds_it(write, kind):
     assert (result.verdict, result.location.lines, result.excerpts) == ("fail", (3,), ())
 
 
+def test_an_edit_is_found_where_a_bug_changes_how_much_is_drawn(write):
+    write("ref.R", "f <- function() {\n x <- rnorm(40)\n for (i in which(x > 0.3)) x[i] <- x[i] * runif(1)\n x\n}")
+    write("port.py", "def f(rng):\n    x = rng.normal(size=40)\n    high = x > -0.3\n    x[high] *= rng.random(high.sum())\n    return x")  # noqa: E501 # fmt: skip
+    result = bp.check("ref.R:f", "port.py:f", kind="lockstep", locate=60)
+    assert [(edit.line, edit.new) for edit in result.location.edits] == [(3, "x > 0.3")]
+
+
 def test_no_line_is_named_where_no_change_is_seen_to_work(write):
     write("ref.R", R)
     steps = "".join(f"    s{n + 1} = np.tanh(s{n}) + np.sin(s{n})\n" for n in range(4))

@@ -1,4 +1,4 @@
-"""Finding the line behind a lockstep fail, on the tape where it showed."""
+"""Finding the line behind a lockstep difference, on the tape where it showed."""
 
 from collections.abc import Iterator
 
@@ -8,28 +8,34 @@ from bayesparity.checks.lockstep.taping import TapedSides
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.core.judgement import Judgement
 from bayesparity.core.side import Answer, Call
-from bayesparity.diagnose.locating.locate import located
+from bayesparity.diagnose.locating.locate import located, numbers_shared
 from bayesparity.diagnose.locating.runs import Case, Failure
 from bayesparity.instruments.tape.player import Player
 
 
 def with_location(judgement: Judgement, found: Search, taped: TapedSides, run: int) -> Judgement:
-    """A fault can make a wrong order of the variates look the likeliest, so R's own order is tried as well."""
-    if judgement.verdict != "fail" or not taped.context.locate:
+    """A fault that changes how many variates are drawn leaves the check inconclusive. An edit may still be found."""
+    if judgement.verdict not in ("fail", "inconclusive") or not (seconds := taped.context.locate):
         return judgement
     trace = recorded.trace(taped, run)
-    trials = [found.best] if found.best is found.first else [found.best, found.first]
-    attempts = []
-    for trial in trials:
 
-        def other_tapes(trial: Trial = trial) -> tuple[list[Case], list[Case]]:
+    def failure(trial: Trial) -> Failure:
+        def other_tapes() -> tuple[list[Case], list[Case]]:
             return list(_other_tapes(trial, taped, run)), []
 
-        failure = Failure(taped.player, _case(trial), trial.source.reference, trace, other_tapes)
-        attempts.append(located(judgement, failure, taped.context.locate / len(trials)))
-        if attempts[-1].location:
-            break
-    return attempts[-1]
+        return Failure(taped.player, _case(trial), trial.source.reference, trace, other_tapes)
+
+    if judgement.verdict == "inconclusive":
+        attempt = located(judgement, failure(found.first), seconds)
+        return attempt if attempt.location and attempt.location.edits else judgement
+    if found.best.order == found.first.order:
+        return located(judgement, failure(found.best), seconds)
+    # A fault can make a wrong order of the variates look the likeliest. The intermediates tell better than the outputs.
+    likelier, other = sorted(map(failure, (found.first, found.best)), key=lambda one: -numbers_shared(one))
+    attempt = located(judgement, likelier, 0.7 * seconds)
+    if attempt.location:
+        return attempt
+    return second if (second := located(judgement, other, 0.25 * seconds)).location else attempt
 
 
 def _case(trial: Trial) -> Case:

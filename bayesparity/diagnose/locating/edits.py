@@ -122,6 +122,9 @@ class Editor:
         }
         """A variable that nothing reads is often the very one that an expression lacks."""
         self.unused -= pairing.reference.outputs
+        series = pairing.port.trace.series
+        self.totals = {one.name for one in series if len(one.ends) and set(one.value(0).tolist()) in ({0}, {1})}
+        """The variables that start at 0 or 1, as sums and products do."""
         subscripts = [(site, node) for site in sites for node in ast.walk(site.node) if isinstance(node, ast.Subscript)]
         self.indexes = list(dict.fromkeys(self._sources[site.file].text(span(node.slice)) for site, node in subscripts))
 
@@ -178,7 +181,7 @@ class _SiteEditor:
         self, editor: Editor, site: Site, source: Source, forms: Mapping[Span, Form], scope: Mapping[str, Form]
     ) -> None:
         self._site, self._source, self._forms = site, source, forms
-        self._unused, self._indexes = editor.unused, editor.indexes
+        self._unused, self._indexes, self._totals = editor.unused, editor.indexes, editor.totals
         modules = {form.holder: name for name, form in scope.items() if form.kind == "module"}
         self._np = modules.get("numpy", "")
         self._math = self._np or modules.get("math", "")
@@ -221,7 +224,11 @@ class _SiteEditor:
                 yield from self.unpacked(target)
             case ast.Assign([target], value):
                 for rank, symbol in enumerate("+*-"):
-                    yield 2.5 + rank, statement, f"{text(target)} {symbol}= {text(value)}"
+                    yield (
+                        (-1 if text(target) in self._totals else 2) + rank,
+                        statement,
+                        f"{text(target)} {symbol}= {text(value)}",
+                    )
                 if isinstance(target, ast.Subscript) and self._np:
                     yield 4, statement, f"{self._np}.add.at({text(target.value)}, {text(target.slice)}, {text(value)})"
             case ast.Expr(value):
@@ -231,6 +238,10 @@ class _SiteEditor:
                     (1.5, statement, f"{name} = {text(value)}") for name in names if name in self._all_variables
                 )
             case ast.Pass() | ast.Break() | ast.Continue():
+                for name, other in itertools.permutations(self._variables, 2):
+                    if not name.isupper() and self._variables[other].shape in ((), self._variables[name].shape):
+                        bits = 5 - 2 * (name in self._totals) - 2 * (other in self._unused)
+                        yield from ((bits, statement, f"{name} {symbol}= {other}") for symbol in "+-*/")
                 yield from ((2, statement, other) for other in ("pass", "break", "continue"))
                 yield from ((cost, statement, f"{name} = {other}") for cost, name, other in self._updates())
                 yield from ((3, statement, f"{name} += 1") for name, form in self._variables.items() if not form.shape)
@@ -348,6 +359,8 @@ class _SiteEditor:
                     yield from ((3, node, f'"{one}"') for one in swaps if "->" in one)
             case ast.Constant(int(value) | float(value)):
                 yield from ((cost, node, other) for cost, other in self._constants(value))
+            case ast.Subscript(holder, ast.Slice(None, None, ast.UnaryOp())):
+                yield 1, node, text(holder)
             case ast.Slice(lower, upper, step):
                 low, high, by = (text(part) if part else "" for part in (lower, upper, step))
                 by = f":{by}" if by else ""
@@ -398,7 +411,7 @@ class _SiteEditor:
             if abs(new) in self._r_literals or (abs(new) <= 3 and not 2 * new % 1):
                 yield cost, text
             elif not self._r_literals.isdisjoint(round(one, 12) for one in in_r):
-                yield cost + 4 * (not is_foreign), text
+                yield cost + (4 if new in near else 1.5) * (not is_foreign), text
         yield from (((4.5 if float(one) in self._own_numbers else 2) - is_foreign, one) for one in self._numbers)
         if isinstance(value, int):
             yield 4, f"{value:.1f}"
@@ -409,7 +422,8 @@ class _SiteEditor:
         """Two steps in the other order: brackets out of place, the square of a sum, or the mean of a log."""
         for inner in _operands(node):
             for innermost in _operands(inner):
-                if not isinstance(innermost, ast.Constant) or isinstance(inner, ast.BinOp):
+                is_value = self._form(innermost).kind in _NUMERIC
+                if is_value and (not isinstance(innermost, ast.Constant) or isinstance(inner, ast.BinOp)):
                     first = self._with(node, inner, f"({self._text(innermost)})")
                     yield 2.5, node, self._with(inner, innermost, f"({first})")
 
@@ -443,15 +457,15 @@ class _SiteEditor:
                 keyword = next(one for one in call.keywords if one.arg == key)
                 yield 2, keyword.value, value
         for at, argument in enumerate(arguments):
-            if isinstance(argument, ast.keyword) or at == len(call.args) - 1 > 0:
-                yield 1.5, call, without(at)
+            if isinstance(argument, ast.keyword) or at == len(call.args) - 1:
+                yield 1.5 if at or call.keywords else 3.5, call, without(at)
             if isinstance(argument, ast.keyword) and argument.arg in ("loc", "scale"):
                 other = "loc" if argument.arg == "scale" else "scale"
                 yield 2, call, self._with(call, argument, f"{other}={text(argument.value)}")
         if len(call.args) > 1:
             yield 2.5, call, self._with(call, call.args[-1], f"scale={text(call.args[-1])}")
         values = [*call.args, *(keyword.value for keyword in call.keywords)]
-        for first, second in itertools.combinations(values[:4], 2):
+        for first, second in itertools.combinations(sorted(values, key=span)[:4], 2):
             with contextlib.suppress(UnicodeError):
                 yield 2.5, call, self._swapped(call, first, second)
         yield from ((2 + 0.5 * bool(at), call, text(argument)) for at, argument in enumerate(call.args[:3]))
@@ -512,6 +526,12 @@ class _SiteEditor:
         if parent is None or isinstance(node, ast.Constant) or not extra:
             yield from ((5.5, node, term) for term in self._terms[:25])
         if isinstance(node, ast.Constant):
+            # A number that R lacks may be one that R works out, rounded.
+            is_rounded = isinstance(node.value, float) and node.value not in self._r_literals
+            plain = (
+                term for term in self._terms if is_rounded and self._variables.keys().isdisjoint(_WORD.findall(term))
+            )
+            yield from ((2.5, node, term) for term in plain)
             return
         if form.kind != "b" and (parent is None or (isinstance(node, ast.BinOp) and not _is_sum(parent))):
             yield from ((4.5 + extra, node, f"{atom} {sign} ({term})") for term in self._addends for sign in "+-")
@@ -544,7 +564,9 @@ class _SiteEditor:
             for name, other in self._variables.items():
                 if other.kind != "b" and other.holder not in _LISTS and (name in self._unused or not other.shape):
                     cost = 2.5 if name in self._unused else 7
-                    yield from ((cost + extra, node, f"{atom} {symbol} {name}") for symbol in "+-*/")
+                    for symbol in "+-*/":
+                        goes_on = isinstance(node, ast.BinOp) and _is_sum(node) == (symbol in "+-")
+                        yield cost + extra - 1.5 * goes_on, node, f"{atom} {symbol} {name}"
         if form.shape:
             yield from self._of_array(node, form, np, parent)
 

@@ -51,6 +51,12 @@ def located(judgement: Judgement, failure: Failure, seconds: float) -> Judgement
     return dataclasses.replace(judgement, departure=_how_far(pairing), listings=shown, excerpts=excerpts)
 
 
+def numbers_shared(failure: Failure) -> int:
+    """How many of R's numbers the port computes too."""
+    with contextlib.closing(Runs(failure, 1)) as runs:
+        return int(runs.traced().wanted.shared.size)
+
+
 def _is_a_slip(pairing: Pairing, mend: Mend) -> bool:
     return len(mend.edits) == 1 and mend.edits[0].cost <= _MOST_BITS_FOR_A_SLIP and pairing.is_kept_by(mend.after)
 
@@ -66,7 +72,8 @@ def _by_edit(
     places = [(edit.file, edit.changed_line) for edit in (_edit(pairing, one.edits[0]) for one in mends)]
     if not (is_whole and _is_a_slip(pairing, best)):
         behind = [one for one in pairing.behind(site) if not pairing.is_inert(one)]
-        others = [*others, *_lines(pairing, sorted(behind, key=pairing.vouched_for.__contains__))]
+        suspects = sorted(behind, key=pairing.vouched_for.__contains__) + (pairing.edge(behind) if not is_whole else [])
+        others = [*others, *_lines(pairing, suspects)]
     return _with(judgement, pairing, [*places, *others], departure, series, patch if is_whole else ())
 
 

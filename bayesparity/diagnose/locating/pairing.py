@@ -143,7 +143,9 @@ class Pairing:
         found = []
         for site in self.unmatched:
             series, execution = self.port.trace.series[site], self.first_unmatched[site]
-            if execution and len(series.ends) > execution + 3:
+            # The first term of a sum is also its first total.
+            matched = execution - isinstance(self.port.sites[site].statement, ast.AugAssign)
+            if matched > 0 and len(series.ends) > execution + 3:
                 early, late = (
                     one[is_telling(one)] for one in np.split(series.numbers, series.ends[execution - 1 : execution])
                 )
@@ -298,9 +300,7 @@ class Pairing:
         for one in found:
             if self._relays(one):
                 found += [other for other in self.sources(one) if self.is_matched(other) and other not in found]
-        return sorted(
-            dict.fromkeys(found), key=lambda one: (self.standings[one] is Standing.EQUAL, -self.port.began[one])
-        )
+        return sorted(dict.fromkeys(found), key=lambda one: -self.port.began[one])
 
     def _relays(self, site: int) -> bool:
         """It only hands on what a variable holds, or what one of the port's own functions returns."""
@@ -344,8 +344,13 @@ class Pairing:
         for site in (other for lapse in self.lapses[:1] for other in (*self.behind(lapse), *self.sources(lapse))):
             doubts[site] = min(
                 doubts.get(site, math.inf),
-                1.5 if isinstance(self.port.sites[site].statement, ast.If) else 3 + 1.5 * self.is_inert(site),
+                1.5 if isinstance(self.port.sites[site].statement, ast.If) else 3 + 0.5 * self.is_inert(site),
             )
+        for lapse in self.lapses[:1]:
+            # So is a branch that is taken for the first time just then.
+            since, until = self.port.trace.series[lapse].times[self.first_unmatched[lapse] - 1 :][:2]
+            new = [site for site in self.ran if since < self.port.began[site] < until]
+            doubts |= {site: min(doubts.get(site, math.inf), math.log2(1 + len(new))) for site in new}
         for site in self.misplaced:
             doubts[site] = min(doubts.get(site, math.inf), 3)
         return {site: doubts.get(site, 7 + (site not in self.reaching_a_fault)) for site in self.ran}

@@ -3,9 +3,12 @@
 import dataclasses
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+
+import numpy as np
 
 from bayesparity.diagnose.locating.edits import Candidate, Editor
 from bayesparity.diagnose.locating.pairing import Pairing, Reference, Standing
@@ -15,9 +18,11 @@ from bayesparity.instruments.trace.experiments import Checkpoint, Effect, Experi
 from bayesparity.instruments.trace.sites import span
 
 _BATCH_SECONDS = 0.1
-_MOST_HITS_A_SITE = 8
-_MOST_BUGS = 3
+_MOST_HITS_A_SITE = 6
+_MOST_BUGS, _MOST_STEPS = 3, 2
+_SECONDS_FOR_A_BETTER_ONE = 2.5
 _MOST_RIVAL_SITES = 10
+_HITS = (Effect.WANTED, Effect.PART)
 _CHANGE_NO_NUMBER = {"copy", "array", "list", "float", "reset_index", "to_numpy"}
 _BITS = {
     Effect.RAISES: 12,
@@ -25,7 +30,7 @@ _BITS = {
     Effect.REPEATS: 8,
     Effect.RESHAPES: 1.5,
     Effect.OTHER: 0,
-    Effect.PART: -1.5,
+    Effect.PART: -7,
     Effect.WANTED: -20,
 }
 """What an edit's effect in place adds to its cost."""
@@ -54,8 +59,8 @@ class Search:
         self._waiting: dict[int, dict[Candidate, float]] = {}
         """By site, the edits not yet run, with their costs in the light of screening."""
         self._priorities: dict[Candidate, float] = {}
-        self._cut_short: list[Candidate] = []
-        self._checkpoint = _checkpoint(pairing, pairing.wanted) if runs.seconds_a_run > 0.004 else None
+        self._cut_short: set[Candidate] = set()
+        self._checkpoint = _checkpoint(pairing, pairing.wanted) if runs.seconds_a_run > 0.012 else None
         self._closer: list[tuple[Candidate, bool]] = []
         """Edits that give a value of R's, each with whether it also mends an output."""
         self._steps, self._is_past_the_likeliest = 0, False
@@ -69,13 +74,15 @@ class Search:
     def mends(self) -> list[Mend]:
         """Each makes the port agree with R. The likeliest is first."""
         found: list[Mend] = []
-        for edits in self._mending():
+        for unsorted in self._mending():
+            edits = tuple(sorted(unsorted, key=lambda one: self._pairing.port.began.get(one.site, math.inf)))
             found.append(Mend(edits, self._runs.traced((edits[0].rewrite,))))
-            if self._pairing.is_kept_by(found[-1].after):
+            if len(edits) == 1 and self._pairing.is_kept_by(found[-1].after):
                 break
-            # It spoils values that were right, so it cancels the fault or fits by chance. There may be a better one.
-            self._until = min(self._until, self._runs.spent + self._runs.seconds / 3)
-            self._doubts[edits[0].site] += 20
+            # Several edits, or one that spoils values which were right, may only cancel the fault.
+            self._until = min(self._until, self._runs.spent + _SECONDS_FOR_A_BETTER_ONE)
+            self._doubts[edits[0].site] = self._doubts.get(edits[0].site, 0) + 20 * (len(edits) == 1)
+            self._steps = _MOST_STEPS
         if found and len(found[-1].edits) == 1:
             found += [Mend((one,), self._runs.traced((one.rewrite,))) for one in self._rivals(found[-1])]
         began = self._pairing.port.began
@@ -95,9 +102,7 @@ class Search:
         for queue in self._queues():
             for candidate, outcome in self._tried(queue, self._until):
                 rewrites, differing = (*self._applied, candidate.rewrite), outcome.differing
-                if outcome.observation.was_cut_short:
-                    self._cut_short.append(candidate)
-                elif differing == set() and candidate.site not in mended:
+                if differing == set() and candidate.site not in mended:
                     if self._runs.holds_elsewhere(rewrites):
                         mended.add(candidate.site)
                         yield (*self._before, candidate)
@@ -114,7 +119,7 @@ class Search:
         """Where an edit puts part of the port right, there may be a second fault."""
         closer, self._closer = sorted(self._closer, key=lambda one: (not one[1], self._priorities[one[0]]))[:3], []
         for candidate, mends_an_output in closer:
-            if self._steps >= 2 or len(self._before) + 1 >= _MOST_BUGS or self._runs.spent >= self._until:
+            if self._steps >= _MOST_STEPS or len(self._before) + 1 >= _MOST_BUGS or self._runs.spent >= self._until:
                 return
             after = self._runs.traced((*self._applied, candidate.rewrite))
             gained = len(after.reproduced - self._pairing.reproduced)
@@ -122,7 +127,12 @@ class Search:
                 self._steps += 1
                 until = self._runs.spent + (self._until - self._runs.spent) / 3
                 yield from itertools.islice(Search(self._runs, after, (*self._before, candidate), until)._mending(), 1)
-                self.partial = self.partial or Mend((candidate,), after)
+                if (
+                    candidate.cost <= 4
+                    and (mends_an_output or gained > 2)
+                    and self._pairing.reproduced <= after.reproduced
+                ):
+                    self.partial = self.partial or Mend((candidate,), after)
 
     def _queues(self) -> Iterator[list[Candidate]]:
         """Evaluating edits in place is cheap, and running them is dear, so the two take turns, in widening circles."""
@@ -134,19 +144,18 @@ class Search:
         self._screen(self._likeliest(12))
         self._is_past_the_likeliest = True
         yield self._next(60)
-        self._screen(self._likeliest(3), is_wide=True)
         self._screen(self._likeliest(30))
+        yield self._next(80)
+        self._screen(self._likeliest(2), is_wide=True)
         yield self._next(150)
-        self._screen(self._likeliest(8)[3:], is_wide=True)
-        yield self._next(100)
+        self._screen(self._likeliest(6)[2:], is_wide=True)
+        yield self._next(150)
         self._screen(self._likeliest(100))
-        yield self._next(600)
-        self._checkpoint, checkpoint = None, self._checkpoint
-        yield self._cut_short[:60]
-        self._checkpoint = checkpoint
-        yield self._next(100_000)
-        self._checkpoint = None
-        yield self._cut_short[60:]
+        yield self._next(400)
+        self._screen(self._likeliest(14)[6:], is_wide=True)
+        yield self._next(200)
+        while queue := self._next(300):
+            yield queue
 
     def _likeliest(self, count: int) -> list[int]:
         return sorted(self._doubts, key=self._doubts.__getitem__)[:count]
@@ -175,7 +184,11 @@ class Search:
                 2 * max(1, min(size, 20, int(size / 2 * _BATCH_SECONDS / (runs.spent - began + 1e-4)))),
             )
             for one, outcome in zip(batch, outcomes, strict=True):
-                self._waiting[one.site].pop(one, None)
+                cost = self._waiting[one.site].pop(one, 0)
+                if outcome.observation.was_cut_short:
+                    # The checkpoint is a guess, so the edit may yet get a whole run.
+                    self._cut_short.add(one)
+                    self._waiting[one.site][one] = max(cost, one.cost) + 5
                 yield one, outcome
 
     def _checkpoint_for(self, candidate: Candidate) -> Checkpoint | None:
@@ -184,7 +197,7 @@ class Search:
         is_due = (
             checkpoint and port.began[candidate.site] <= port.trace.series[checkpoint.site].times[checkpoint.execution]
         )
-        return checkpoint if is_due else None
+        return checkpoint if is_due and candidate not in self._cut_short else None
 
     def _screen(self, sites: Sequence[int], is_wide: bool = False, wanted: Wanted | None = None) -> None:
         """Queue the sites' edits, at costs that reflect what each gives in place. One run evaluates all of a site's.
@@ -198,14 +211,13 @@ class Search:
             found = {site: self._editor.candidates(site, is_wide) for site in pair}
             effects = self._effects(found, wanted or self._pairing.wanted, left / (8 if is_wide else 20))
             for site, edits in found.items():
-                waiting, hits = self._waiting.setdefault(site, {}), 0
-                costs = {}
+                waiting, hits, costs = self._waiting.setdefault(site, {}), Counter[Effect](), {}
                 for one in edits:
                     effect = effects.get(one, Effect.OTHER)
-                    hits += effect is Effect.WANTED
-                    if effect is Effect.WANTED and hits > _MOST_HITS_A_SITE:
-                        effect = Effect.PART
-                    if not is_wide or effect in (Effect.WANTED, Effect.PART):
+                    hits[effect] += 1
+                    if effect in _HITS:
+                        costs[one] = one.cost + (_BITS[effect] if hits[effect] <= _MOST_HITS_A_SITE else -1)
+                    elif not is_wide:
                         costs[one] = one.cost + self._bits(one, effect)
                 # A site with many cheap edits must not crowd out the others.
                 for rank, one in enumerate(sorted(costs, key=costs.__getitem__)):
@@ -252,6 +264,9 @@ class Search:
         (found,), pairing, after = mend.edits, self._pairing, mend.after
         is_plain = pairing.is_kept_by(after) and after.standings.get(found.site) is Standing.EQUAL and found.cost <= 3
         earlier = [*(self.fence.within[:3] if not is_plain and self.fence else ()), *pairing.behind(found.site)]
+        # A value that R has too may still be the wrong one of two, if the edit had to convert it.
+        converted = pairing.edge([found.site])[:4] if self._editor.words_added(found) else []
+        earlier[4:4] = converted
         earlier += [
             one for one in pairing.edge(earlier) if not is_plain or pairing.standings[one] is not Standing.EQUAL
         ]
@@ -265,9 +280,8 @@ class Search:
         wanted = Pairing(Reference(after.port.trace), pairing.port).wanted
         self._checkpoint = self._checkpoint and dataclasses.replace(self._checkpoint, wanted=wanted)
         self._screen(earlier)
+        self._screen([site for site in earlier if site != found.site][: 2 * (found.cost > 5)], is_wide=True)
         self._screen([site for site in later if site != found.site], wanted=wanted)
-        for one in self._cut_short:
-            self._waiting[one.site][one] = one.cost + 4
         added, best = editor.words_added(found), {editor.line_of(found): found}
         for site in {*earlier, *later} & self._waiting.keys():
             waiting = self._waiting[site]
@@ -291,7 +305,13 @@ def _checkpoint(pairing: Pairing, wanted: Wanted) -> Checkpoint | None:
     if lapses := [site for site in pairing.lapses[:1] if site in looping]:
         return Checkpoint(lapses[0], pairing.first_unmatched[lapses[0]] + 1, frozenset(lapses), wanted)
     looping = [site for site in looping if site not in pairing.vouched_for and site not in pairing.misplaced]
-    if not looping or pairing.lapses or not wanted.assigned.size:
+    is_on_course = any(
+        pairing.is_matched(site)
+        and len(series[site].times) > 12
+        and np.unique(series[site].numbers).size > len(series[site].times) / 2
+        for site in pairing.ran
+    )
+    if not looping or pairing.lapses or is_on_course or not wanted.assigned.size:
         return None
     site = min(looping, key=lambda one: len(series[one].times))
     return Checkpoint(site, pairing.first_unmatched[site] + 1, frozenset(looping), wanted)

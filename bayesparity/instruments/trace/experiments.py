@@ -339,17 +339,19 @@ def _screened(
         numbers = numbers_of(one)
         return numbers, (type(one), getattr(one, "shape", ()), signature(numbers))
 
-    deadline, (own_numbers, own) = time.process_time() + screening.seconds, described(value)
+    began, (own_numbers, own) = time.process_time(), described(value)
     # Where the site's own expression changes what it reads, nothing can be learnt in place.
     if evaluated(screening.own)[1] != own:
         return
-    seen = {own}
+    seen, patience = {own}, 0.02 + 10 * (time.process_time() - began)
     for text in screening.expressions:
-        if time.process_time() > deadline:
+        if time.process_time() > began + screening.seconds:
             return
         try:
+            signal.setitimer(signal.ITIMER_PROF, patience, 0.05)
             numbers, key = evaluated(text)
-        except (Exception, Stopped):
+            signal.setitimer(signal.ITIMER_PROF, screening.seconds, 0.05)
+        except (Exception, Stopped, _Stopped):
             yield Effect.RAISES
             continue
         if key in seen and numbers.size:
