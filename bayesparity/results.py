@@ -321,7 +321,7 @@ class CheckResult:
         scope: What bounds a pass: its inputs, what was left out, excused or never run, and what any other method saw.
         departure: Where a failing port first differs from R or, failing that, how far the two are known to agree.
         location, listings: That place, if it is confirmed, and the two sources with their statements marked.
-        coverage: Which of each side's code ran, for a check that does not fail.
+        coverage: Which of each side's code ran.
     """
 
     kind: str
@@ -401,6 +401,7 @@ class RunResult:
         checks, not_run: The results in the suite's order, and the checks that were left out.
         seed, command: What repeats the run.
         versions: Of Python, R and their packages.
+        tables: Those about the whole run, such as an audit's exports.
         suite_files: The text of the suite's files, by name.
         started, seconds: When it began, in ISO 8601, and how long it took.
     """
@@ -416,6 +417,7 @@ class RunResult:
     started: str = ""
     seconds: float = 0.0
     suite_files: Mapping[str, str] = field(default_factory=dict)
+    tables: tuple[Table, ...] = ()
 
     @property
     def exit_code(self) -> int:

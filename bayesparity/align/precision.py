@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -162,7 +161,8 @@ def _moved(inputs: Arguments, way: int, reach: float, apart: bool) -> Any:
             return array + reach * steps * _finite(np.spacing(np.where(array == 0, 1.0, array)))
         if not (fractional := array % 1 > 0).any():
             return None
-        steps = np.reshape([zlib.crc32(f"{x!r}{way}".encode()) / 2**31 - 1 for x in array.flat], array.shape)
+        distinct, which = np.unique(array, return_inverse=True)
+        steps = np.random.default_rng(way).uniform(-1, 1, distinct.size)[which].reshape(array.shape)
         return np.where(fractional, array + reach * steps * np.spacing(array), array)
 
     return _mapped(inputs, move)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import bayesparity
-from bayesparity.cli.check import check, fix, record, report
+from bayesparity.cli.check import audit, check, fix, record, report
 from bayesparity.cli.diff import diff
 from bayesparity.cli.doctor import doctor
 from bayesparity.cli.init import init
@@ -19,7 +19,7 @@ from bayesparity.errors import BayesParityError
 _ERROR = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (report, check, fix, record, diff):
+for command in (report, check, fix, audit, record, diff):
     app.command()(command)
 app.command(cls=UpdateCommand)(update)
 for other in (regress, init, doctor):

@@ -78,6 +78,32 @@ def check(
     raise typer.Exit(run_and_report(suite, words, out, seed, select, jobs, r_mode.value, cluster, budget))
 
 
+def audit(
+    r_package: Annotated[str, typer.Argument(show_default=False)],
+    python_package: Annotated[str, typer.Argument(show_default=False)],
+    suite: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The suite to write. By default R_PACKAGE-PYTHON_PACKAGE.toml.")
+    ] = None,
+    hints: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="TOML with keys for the checks of some exports.")
+    ] = None,
+    tests: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="The R package's tests, to take calls from too.")
+    ] = None,
+    out: Out = Path("reports"),
+    seed: Seed = 1,
+    jobs: Jobs = 1,
+    cluster: Cluster = None,
+) -> None:
+    """Pair two packages' functions, write a suite from the R package's own examples and tests, and run it."""
+    _start_hosts(Mode.LIVE)
+    from bayesparity.cli.running import audit_suite, run_and_report
+
+    path = suite or Path(f"{r_package}-{python_package}.toml")
+    written = audit_suite((r_package, python_package), path, hints, tests or [], out)
+    raise typer.Exit(run_and_report(written, ["check", str(path)], out, seed, None, jobs, "auto", cluster))
+
+
 def fix(
     first: First,
     second: Second = None,

@@ -20,7 +20,7 @@ from bayesparity.recording import has_recording, prune_recordings, recording_fol
 from bayesparity.report import check_folder, saving, terminal, write_reports
 from bayesparity.results import EXIT_CODES, CheckResult
 from bayesparity.suite.execute import Settings, replay_command
-from bayesparity.suite.file import Suite
+from bayesparity.suite.file import Suite, read_suite
 from bayesparity.suite.fixing import fixes_for
 from bayesparity.suite.opening import RMode
 from bayesparity.suite.patches import unified_diff
@@ -70,6 +70,16 @@ def run_and_report(
         for line in suite.to_fill_in:
             terminal.write((f"  {line}", ""))
     return result.exit_code if finished else _INTERRUPTED
+
+
+def audit_suite(packages: tuple[str, str], path: Path, hints: Path | None, tests: Sequence[Path], out: Path) -> Suite:
+    from bayesparity.suite.audit import write_audit
+
+    check_folder(out)
+    with _progress() as progress:
+        write_audit(packages, path, hints, tests, progress)
+    terminal.write((f"Wrote {path}.", ""))
+    return read_suite(path)
 
 
 def fix_suite(suite: Suite, seed: int, select: str | None, r_mode: str, apply: bool) -> int:

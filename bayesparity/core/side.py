@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, Self, TypeVar
 
 from bayesparity.core.derived import Derivations, picked
+from bayesparity.core.fields import with_fields
 from bayesparity.core.symmetry import UpTo, canonical
 from bayesparity.core.values import Value
 from bayesparity.errors import SideError
@@ -128,8 +129,14 @@ class Setup:
     derive: Derivations = field(default_factory=Derivations)
     """Outputs that each answer gains. A variant whose answers are not the user's results sets `Derivations()`."""
 
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """The parts of each answer that are its outputs: their paths, by name."""
+    bindings: Mapping[str, str] = field(default_factory=dict)
+    """For some parameters of a Python function, the expression of the arguments that each is given."""
+
     def finished(self, value: Value) -> Value:
-        """A result as checks see it, after `derive`, a saved fit's `outputs` and `up_to`."""
+        """A result as checks see it, after its `fields`, `derive`, a saved fit's `outputs` and `up_to`."""
+        value = with_fields(value, self.fields, self.label) if self.fields else value
         value = self.derive.applied(value, self.label) if self.derive else value
         if self.target.outputs and not runs_code(self.target):
             value = picked(value, (*self.target.outputs, *self.derive.outputs), self.label)

@@ -1,5 +1,6 @@
 """A side's call on given inputs, as code to paste into R or Python."""
 
+import dataclasses
 import hashlib
 import json
 import keyword
@@ -33,6 +34,11 @@ def call_text(side: Side, args: Arguments, out: Path | None = None) -> str:
             bindings.append((name, literal(value) if is_short else _saved(literal(value), in_r, out)))
     if not (bindings or target.function or target.code or target.callable):
         return ""
+    if bound := side.setup.bindings:
+        texts = " ".join(bound.values())
+        passed = [f"{name}={name}" for name, _ in bindings if not re.search(rf"\b{name}\b", texts)]
+        call = f"{target.function}({', '.join([*(f'{name}={text}' for name, text in bound.items()), *passed])})"
+        target = dataclasses.replace(target, code=call)
     return _r_call(target, bindings) if in_r else _python_call(target, bindings)
 
 

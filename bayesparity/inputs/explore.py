@@ -195,15 +195,20 @@ def _other_lengths(
     sizes = [path for path, one in parts.items() if type(one) is int and one == length > 1]
     name = " and ".join(dict.fromkeys(path[0] for path in alike))
     has = "have" if " and " in name else "has"
+    shape = np.shape(next(iter(alike.values())))
+    size = "length {}" if len(shape) == 1 else ("{} rows", "{} columns", "{} slices")[min(shape.index(length), 2)]
     near = [round(one) + step for one in constants for step in (1, 0, -1) if 3 < one < _LONGEST]
     lengths = dict.fromkeys([length - 1, length + 1, 2, 1, _LONG, 3, 2 * length, length // 2, _LONG + 1, *near])
     longest = length if any(np.shape(one).count(length) > 1 for one in alike.values()) else max(_LONGEST, length + 1)
     indices: list[tuple[Numbers, str]] = [
-        (np.r_[np.arange(min(new, length)), rng.integers(0, length, max(new - length, 0))], f"{has} length {new}")
+        (np.r_[np.arange(min(new, length)), rng.integers(0, length, max(new - length, 0))], f"{has} {size.format(new)}")
         for new in lengths
         if 0 < new <= longest and new != length
     ]
     orders = [(rng.permutation(length), f"{has} another order"), (np.arange(length)[::-1], f"{has} the reverse order")]
+    orders += [(np.arange(length) // 3 * 3, f"{has} each value three times running")] * (length > 5)
+    stays = np.maximum.accumulate(np.arange(length) * (rng.random(length) > 0.15))
+    orders[:0] = [(stays, f"{has} some values repeated, as in a Metropolis chain")] * (length > 20)
     for index, how in [*indices[:2], *orders * (length > 1), *indices[2:]]:
         changed = {path: _taken(one, index, length, rng.normal) for path, one in alike.items()}
         yield changed | dict.fromkeys(sizes, len(index)), f"{name} {how}"

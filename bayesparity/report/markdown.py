@@ -22,6 +22,7 @@ def run_markdown(run: RunResult) -> str:
     blocks = [wording.SIGNATURE, f"# {_escape(run.title)}", f"**{wording.headline(run)}**"]
     if notice := wording.recorded_notice(run.checks):
         blocks.append(f"> {_escape(notice)}")
+    blocks += [block for table in run.tables for block in _headline_table(table, ROWS_SHOWN)]
     blocks += _within_budget(["\n\n".join(_explanation(group)) for group in wording.needing_attention(run)])
     if run.not_run:
         blocks += ["## Not run", _table(("Check", "Reason"), [(item.name, item.reason) for item in run.not_run])]
@@ -58,11 +59,11 @@ def _explanation(group: list[CheckResult]) -> Iterator[str]:
             yield from _headline_table(table)
 
 
-def _headline_table(table: Table) -> Iterator[str]:
+def _headline_table(table: Table, limit: int = HEADLINE_ROWS_SHOWN) -> Iterator[str]:
     layout = lay_out(table)
     yield f"**{_escape(table.title)}**"
     rows = [[cell.text + " †" * cell.flagged for cell in row] for row in layout.rows]
-    yield _table(layout.columns, rows, HEADLINE_ROWS_SHOWN)
+    yield _table(layout.columns, rows, limit)
     yield _prose(table.caption + " † differs." * bool(table.flagged))
 
 

@@ -1,5 +1,6 @@
 """The terminal's view of a run. Text is never read as markup, and lines for pasting are never wrapped."""
 
+import dataclasses
 import textwrap
 from pathlib import Path
 
@@ -15,6 +16,7 @@ STYLES: dict[Verdict, str] = {
     "inconclusive": "bold yellow",
 }
 WIDEST_PROSE = 110
+_WIDEST_CELL = 70
 
 
 def print_check(result: CheckResult, alone: bool = False) -> None:
@@ -36,6 +38,11 @@ def print_summary(run: RunResult, report_path: Path | None = None) -> None:
         for line in explain(check):
             print_line(line)
     write()
+    for table in run.tables:
+        rows = tuple(
+            (*row[:-1], textwrap.shorten(str(row[-1]), _WIDEST_CELL, placeholder=" ...")) for row in table.rows
+        )
+        print_table(dataclasses.replace(table, rows=rows, flagged=()))
     for reason, names in wording.not_run_by_reason(run).items():
         print_line(Line(f"{', '.join(names)}. {reason}", indent=0, label="Not run"))
     if notice := wording.recorded_notice(run.checks):

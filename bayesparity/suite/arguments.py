@@ -62,6 +62,11 @@ def _from_file(name: str, source: Mapping[str, Any], folder: Path, files: set[Pa
     if not isinstance(source.get("file"), str | Path):
         raise SuiteError(f'The argument {name} needs a file, as in {{ file = "data.csv", column = "x" }}.')
     files.add(path := folder / source["file"])
+    if path.suffix.lower() == ".npy":
+        try:
+            return np.load(path, allow_pickle=False)
+        except (OSError, ValueError, EOFError) as error:
+            raise SuiteError(f"Cannot read {path} as an array: {getattr(error, 'strerror', None) or error}.") from error
     if "column" in source:
         return read_column(path, str(source["column"]))
     if "columns" in source:

@@ -54,12 +54,13 @@ def _measured(asked: Asked, in_full: bool) -> Coverage | None:
     watched = side.variant(instruments=(*side.setup.instruments, instrument))
     calls = (dataclasses.replace(call, probe=True) for call in asked.calls)
     answers: list[Answer] = []
+    started = 0.0
     try:
-        watched.describe()
-        started = time.perf_counter()
         while batch := list(itertools.islice(calls, 1 + len(answers))):
             answers += [dataclasses.replace(answer, value=None) for answer in watched.run(batch)]
-            if time.perf_counter() - started > allowed / 2 and not in_full:
+            # The first call also loads the code, and marks it.
+            started = started or time.perf_counter()
+            if max(time.perf_counter() - started, each * len(answers)) > allowed / 2 and not in_full:
                 break
     except BayesParityError:
         return None

@@ -134,7 +134,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
             result, passes_repaired = worded(judgement), judgement.passes_repaired
             descriptions = _describe(opened)
             _refuse_unused(entry, spec, descriptions)
-            if spec.common.coverage is not False and (result.verdict != "fail" or known or settings.r_mode == "record"):
+            if spec.common.coverage is not False:
                 progress("coverage")
                 result = _with_coverage(result, opened, bool(spec.common.coverage))
         except (BayesParityError, OutOfTime) as error:
@@ -191,7 +191,7 @@ def _with_coverage(result: CheckResult, opened: Mapping[str, Side], in_full: boo
         return coverage_of(opened[key], result.kind == "lockstep", in_full) if key in opened else None
 
     found = tuple(filter(None, together(lambda: measured(REFERENCE), lambda: measured(PORT))))
-    gaps = (coverage_text(one) for one in found if one.unreached)
+    gaps = (coverage_text(one) for one in found if one.unreached and result.verdict != "fail")
     return dataclasses.replace(result, coverage=found, scope=(*result.scope, *gaps))
 
 

@@ -39,6 +39,8 @@ class Suite:
     sections: tuple[Section, ...] = ()
     files: Mapping[str, str] = field(default_factory=dict)
     """The text that it was read from, by file."""
+    exports: Mapping[str, str] = field(default_factory=dict)
+    """In an audit, by the R package's functions: "checked", "not ported", or why one is not comparable."""
     to_fill_in: tuple[str, ...] = ()
     """For a suite that was learnt from two files: lines that the user must complete."""
 
@@ -71,6 +73,7 @@ class _File(BaseModel):
     include: list[str] = Field(default_factory=list)
     defaults: dict[str, Any] = Field(default_factory=dict)
     section: list[_Section] = Field(default_factory=list)
+    exports: dict[str, str] = Field(default_factory=dict)
     check: list[dict[str, Any]] = Field(default_factory=list)
 
 
@@ -86,7 +89,7 @@ def read_suite(path: Path, text: str | None = None) -> Suite:
             raise SuiteError(f"{path} has {count} checks named {name!r}. Give each its own `name`.")
     sections = tuple(Section(**section.model_dump()) for section in file.section)
     files = {relative_name(one, path.parent): text for one, text in texts.items()}
-    return Suite(file.title or path.name, entries, path, file.description, sections, files)
+    return Suite(file.title or path.name, entries, path, file.description, sections, files, file.exports)
 
 
 def _read(path: Path, texts: dict[Path, str]) -> _File:

@@ -19,7 +19,7 @@ from bayesparity.suite.spec import Known
 _LEFT_OUT = (
     *("name", "description", "section", "model", "evidence", "origin", "timeout", "locate", "budget", "requires"),
     *("coverage", "unchecked", "guess", "incomplete"),
-    *("r", "r_code", "args", "r_args", "python", "python_code", "python_args"),
+    *("r", "r_code", "args", "r_args", "python", "python_code", "python_args", "python_call", "python_fields"),
 )
 
 

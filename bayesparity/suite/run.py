@@ -17,6 +17,7 @@ from multiprocessing.pool import ThreadPool
 
 import bayesparity
 from bayesparity.core.budget import Deadline
+from bayesparity.report.exports import exports_table
 from bayesparity.results import CheckResult, NotRun, RunResult
 from bayesparity.suite.execute import Settings, error_result, labelled, run_entry
 from bayesparity.suite.file import Entry, Suite
@@ -72,6 +73,7 @@ class Run:
             self._clock.started,
             self._clock.seconds(),
             self._suite.files,
+            (exports_table(self._suite.exports, checks),) if self._suite.exports else (),
         )
 
     def outcomes(self, jobs: int = 1, progress: Progress = lambda _: None) -> Generator[Outcome, None, None]:

@@ -62,6 +62,9 @@ class Common(BaseModel):
     args: dict[str, Any] = Field(default_factory=dict)
     r_args: dict[str, Any] = Field(default_factory=dict)
     python_args: dict[str, Any] = Field(default_factory=dict)
+    python_call: dict[str, str] = Field(default_factory=dict)
+    r_fields: dict[str, str] = Field(default_factory=dict)
+    python_fields: dict[str, str] = Field(default_factory=dict)
     timeout: float = Field(600.0, gt=0, le=1e6)
     budget: Annotated[float, BeforeValidator(seconds_of)] = math.inf
 
@@ -155,6 +158,10 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
         # A density's sides answer with log densities, so that kind evaluates `derive` itself.
         derive = Derivations({} if kind == "density" else common.derive, _own_names(common, key == REFERENCE))
         setups[key] = dataclasses.replace(one, up_to=up_to, derive=derive)
+    if common.python_call and not (port and (port.function or port.callable) and not port.code):
+        raise SuiteError("`python_call` gives values to a function's parameters, so `python` must name a function.")
+    for key, fields, bindings in ((REFERENCE, common.r_fields, {}), (PORT, common.python_fields, common.python_call)):
+        setups |= {key: dataclasses.replace(setups[key], fields=fields, bindings=bindings)} if key in setups else {}
     if not setups:
         raise SuiteError("The check names no code. Give `r`, `python` or both.")
     if common.outputs and not any(one.target.outputs for one in setups.values()):

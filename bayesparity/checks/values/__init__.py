@@ -127,6 +127,8 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     reasons = [summary, *unsettled] if findings else unsettled or [summary]
     reasons += [facts.KeepsState(lead.judge.labels[1])] if len(cases) > 1 and not is_many else []
     reasons += _special(lead) if findings and options.generate else []
+    where = [hows[index] for index in sorted({i for indices in lead.failing.values() for i in indices})] if hows else []
+    reasons += [facts.OnlyNear(tuple(dict.fromkeys(where)))] if where and all(where) else []
     if onlooker and (onlooker.failing or verdict == "pass"):
         reasons.append(facts.Onlooker(onlooker.judge.labels[1], tuple(onlooker.failing)))
     misses = (
@@ -161,7 +163,9 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         tables=(*display.tables(matchups, is_many), *display.review_tables(cases, outcomes)),
         figures=(*figures, *(display.gap_figures(failing) if failing else ())),
         estimates=tuple(display.estimates(first)),
-        counts=({"examples": compared} if is_many else {}) | {"elements": elements},
+        counts=({"examples": compared} if is_many else {})
+        | {"elements": elements}
+        | ({"edge cases": len(edges)} if edges else {}),
     )
     return with_location(judgement, failing, context.locate) if failing and verdict == "fail" else judgement
 
@@ -229,9 +233,12 @@ def _findings(
                 continue
             ways = {index: _way(matchup.outcomes[index].problems[name]) for index in indices}
             ((usual, _),) = Counter(ways.values()).most_common(1)
-            _, index = min((len(_key(matchup.port.cases[index])), index) for index in indices if ways[index] == usual)
+            alike = [index for index in indices if ways[index] == usual]
             # The least varied input says most: the example itself, if it fails, or else a single change.
-            index = min(indices, key=lambda one: (hows[one].count(" and "), bool(hows[one]))) if hows else index
+            sizes = [
+                bool(hows[i]) + hows[i].count(" and ") if hows else len(_key(matchup.port.cases[i])) for i in alike
+            ]
+            index = alike[sizes.index(min(sizes))]
             case = matchup.port.cases[index]
             fact: Fact = matchup.outcomes[index].problems[name]
             fact = facts.OnVariation(fact, hows[index]) if hows and hows[index] else fact

@@ -12,7 +12,7 @@ from bayesparity.align.printed import with_printed_numbers
 from bayesparity.align.trees import is_text, leaves
 from bayesparity.checks.values import recorded
 from bayesparity.checks.values.facts import Edge, EdgeCase
-from bayesparity.checks.values.judge import Judge
+from bayesparity.checks.values.judge import Evidence, Judge
 from bayesparity.checks.values.matchup import Answers, Matchup, answers_of
 from bayesparity.core.check import together
 from bayesparity.core.side import Answer, Arguments, Call, Side
@@ -22,10 +22,12 @@ from bayesparity.instruments.coverage.branches import Branches, Signature
 from bayesparity.instruments.coverage.reached import NAME, Point
 from bayesparity.recording.codec import fingerprint
 
-_SECONDS = 10.0
-"""Of R's own time, after which no more variations are made."""
+_SECONDS, _FEWEST, _MOST_SECONDS = 10.0, 30, 120.0
+"""Of R's own time, after which no more variations are made, unless they are fewer than this. Then the last holds."""
 _PATIENCE, _TIMES_AS_LONG = 5.0, 100
 """A variation can make a loop endless. It gets these seconds, the time to load, and this many times the example's."""
+_ENOUGH_FAILING = 8
+"""Each takes some twenty runs of R to tell from rounding."""
 _LOADING = 5.0
 """Allowed for a side that has already loaded once."""
 _SECOND_STEPS = 5
@@ -102,7 +104,8 @@ class _Search:
         calls = [Call(args=one.args, probe=True) for one in fresh]
         for one, answer in zip(fresh, answers_of(self._side, calls), strict=True):
             self._crashes += "crashed" in answer.evidence
-            if self._side.seconds > _SECONDS or self._crashes > 2:
+            allowed = _SECONDS if len(self.found) >= _FEWEST else _MOST_SECONDS
+            if self._side.seconds > allowed or self._crashes > 2:
                 return
             if "crashed" in answer.evidence:
                 continue
@@ -158,8 +161,11 @@ def explored_matchup(
 def _sifted(matchup: Matchup, explored: Explored) -> tuple[list[int], list[EdgeCase]]:
     """The variations that can fail the port, and the disagreements on the others."""
     takes, kept, edges = matchup.port.side.describe().used, [], []
+    failing = 0
     for index, (case, how) in enumerate(zip(explored.cases, explored.hows, strict=True)):
         mine, theirs = matchup.reference.answers[index], matchup.port.answers[index]
+        if failing >= _ENOUGH_FAILING:
+            break
         if not takes >= case.keys() or (mine.value is None and theirs.value is None):
             continue
         if mine.value is None or theirs.value is None:
@@ -167,7 +173,10 @@ def _sifted(matchup: Matchup, explored: Explored) -> tuple[list[int], list[EdgeC
             edges.append(EdgeCase(how, edge, mine.error or theirs.error or ""))
             continue
         try:
-            outcome = matchup.judge(mine, theirs, matchup.evidence(index, case, theirs))
+            inside = explored.in_domain[index]
+            evidence = matchup.evidence(index, case, theirs) if inside else Evidence(lambda _: None)
+            outcome = matchup.judge(mine, theirs, evidence)
+            failing += bool(inside and outcome.problems)
         except SuiteError as error:
             edges.append(EdgeCase(how, Edge.UNMATCHED, str(error)))
             continue

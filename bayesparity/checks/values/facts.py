@@ -138,6 +138,13 @@ class AtTheEdge(Fact):
 
 
 @dataclass(frozen=True)
+class OnlyNear(Fact):
+    """The example itself agrees, and these variations do not."""
+
+    hows: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class OnVariation(Fact):
     difference: Fact
     how: str

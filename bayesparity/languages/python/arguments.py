@@ -1,15 +1,18 @@
 """Matching the arguments on offer to the names that Python code uses."""
 
+import ast
 import copy
 import inspect
 import keyword
 from collections.abc import Callable, Collection, Mapping
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
-from bayesparity.core.names import match_arguments
+from bayesparity.core.names import did_you_mean, match_arguments
 from bayesparity.errors import SuiteError
+from bayesparity.languages.python import scopes
 
 SUPPLIED = ("rng", "seed")
 """Given to code that asks for them, unless the user gives them."""
@@ -32,10 +35,20 @@ def _takes_runs_seed(parameter: inspect.Parameter) -> bool:
     return parameter.default is parameter.empty or type(parameter.default) is int
 
 
+def _compiled(parameter: str, text: str) -> CodeType:
+    try:
+        return compile(text.strip(), "<python_call>", "eval")
+    except (SyntaxError, ValueError) as error:
+        raise SuiteError(f"python_call.{parameter} is not a Python expression: {text}") from error
+
+
 class Parameters:
     """How one function is called with the arguments on offer."""
 
-    def __init__(self, function: Callable[..., Any], name: str, offered: Collection[str]) -> None:
+    def __init__(
+        self, function: Callable[..., Any], name: str, offered: Collection[str], bindings: Mapping[str, str]
+    ) -> None:
+        """`bindings` gives some parameters an expression of the arguments."""
         try:
             declared = list(inspect.signature(function).parameters.values())
         except (TypeError, ValueError) as error:
@@ -44,12 +57,19 @@ class Parameters:
             ) from error
         named = {p.name: p for p in declared if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
         takes_all = any(p.kind is p.VAR_KEYWORD for p in declared)
-        self.names = match_arguments(offered, {*named, *map(python_name, offered)} if takes_all else named)
+        self._bound = {own: _compiled(own, text) for own, text in bindings.items()}
+        if unknown := [own for own in bindings if own not in named and not takes_all]:
+            raise SuiteError(f"`{name}` has no parameter `{unknown[0]}`.{did_you_mean(unknown[0], named)}")
+        named = {own: parameter for own, parameter in named.items() if own not in bindings}
+        read = match_arguments(offered, scopes.read_names([ast.parse(text.strip()) for text in bindings.values()]))
+        free = [one for one in offered if one not in read]
+        self.names = match_arguments(free, {*named, *map(python_name, free)} - {*bindings} if takes_all else named)
         wanted = [named[own] for own in SUPPLIED if own in named and own not in self.names.values()]
         self.supplied = {p.name: p.name == "rng" and p.default is p.empty for p in wanted if _takes_runs_seed(p)}
         """Whether each is given a generator, or else a number."""
         self._positional = [p for p in declared if p.kind is p.POSITIONAL_ONLY]
         self._named = {*self.names.values(), *self.supplied}
+        self.names |= read
         self._required = {own: None for own, p in named.items() if p.default is p.empty}
         self._function_name, self._offered = name, offered
 
@@ -65,7 +85,9 @@ class Parameters:
             + (f" It has no parameter for {', '.join(spare)}." if spare else "")
         )
 
-    def call(self, function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
+    def call(self, function: Callable[..., Any], values: Mapping[str, Any], namespace: Mapping[str, Any]) -> Any:
         by_name = {own: value for own, value in values.items() if own in self._named}
+        for own, code in self._bound.items():
+            by_name[own] = eval(code, {"np": np, **namespace, **values})
         by_position = [by_name.pop(p.name, p.default) for p in self._positional]
         return function(*by_position, **by_name)

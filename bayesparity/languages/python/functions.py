@@ -146,7 +146,7 @@ class Function(_AfterLoading):
             self.load_namespace(self._not_parameters(name))
         while True:
             try:
-                self._parameters = Parameters(self._find(), name, self.offered)
+                self._parameters = Parameters(self._find(), name, self.offered, self.around.setup.bindings)
                 break
             except (Tripped, NameError) as error:
                 if not self.must_run_again(error):
@@ -181,7 +181,7 @@ class Function(_AfterLoading):
     def call(self, values: Mapping[str, Any]) -> Any:
         self._parameters.require(values)
         self.reload(values)
-        return self._parameters.call(self._find(), values)
+        return self._parameters.call(self._find(), values, self.namespace)
 
 
 class _Scope(dict[str, Any]):

@@ -37,6 +37,7 @@ WORTH_PRELOADING = (
     "pandas",
     "numba",
     "mpmath",
+    "arviz",
     "matplotlib.pyplot",
     "bayesparity.instruments.tape.player",
 )

@@ -157,6 +157,11 @@ def _(fact: facts.AtTheEdge) -> str:
 
 
 @sentence.register
+def _(fact: facts.OnlyNear) -> str:
+    return f"It agrees on the given input, but not where {'; or '.join(fact.hows[:4])}."
+
+
+@sentence.register
 def _(fact: facts.OnVariation) -> str:
     return f"Where {fact.how}: {sentence(fact.difference)}"
 

@@ -24,7 +24,7 @@ class Draft:
     def lines(self) -> Iterator[str]:
         yield "[[check]]"
         for key, value in self.keys.items():
-            if key.endswith("args"):
+            if key.endswith(("args", "_call", "_fields")):
                 yield from (f"{key}.{toml_key(name)} = {toml(item)}" for name, item in value.items())
             elif key == "unchecked" and value:
                 yield from ("unchecked = [", *(f"    {toml(item)}," for item in value), "]")
