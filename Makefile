@@ -2,8 +2,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# An R on PATH comes first; one that set-up installed is found after it.
-export PATH := $(PATH):$(CURDIR)/.r-env/bin
+# An R or a CmdStan on PATH comes first; one that set-up installed is found after it.
+export PATH := $(PATH):$(CURDIR)/.r-env/bin:$(CURDIR)/.stan-env/bin
 
 .PHONY: report test lint bench docs example recording setup test-setup
 
@@ -36,7 +36,7 @@ setup:
 	@$(MAKE) --no-print-directory $(VENV)/installed-r
 
 test-setup:
-	@bash .ci/provide r r-packages chromium
+	@bash .ci/provide r r-packages stan chromium
 	@$(MAKE) --no-print-directory $(VENV)/installed-dev
 
 $(VENV)/installed-%: pyproject.toml

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from bayesparity.models.regression import ConjugatePrior, IndependentPrior, exact_posterior, gibbs, regress
+from bayesparity.models.regression.conditionals import from_independent
 from bayesparity.models.regression.priors import FlatPrior, Prior
-from bayesparity.models.regression.reduction import SCALES, Floats
+from bayesparity.models.regression.reduction import SCALES, Floats, Reduced
 from bayesparity.models.regression.schedule import Update
 
 Outputs = dict[str, Any]
@@ -44,6 +45,17 @@ def gibbs_independent(
     x: Floats, y: Floats, prior: Outputs, draws: int, burn_in: int, rng: Rng, update: Update = "block"
 ) -> Outputs:
     return chain(x, y, IndependentPrior(**prior), rng, draws=draws, burn_in=burn_in, update=update)
+
+
+def log_posterior(x: Floats, y: Floats, prior: Outputs, alpha: float, beta: float, sigma2: float) -> float:
+    """Up to a constant, from the very form whose full conditionals the Gibbs sampler draws."""
+    reduced = Reduced.of(with_intercept(x), y)
+    model = from_independent(Reduced(reduced.factor[None], reduced.rows, reduced.names), IndependentPrior(**prior))
+    variance = sigma2 / model.unit[0]
+    data, normal = np.split(model.targets[0] - model.rows[0] @ (np.array([alpha, beta]) - model.centre[0]), 2)
+    return float(
+        -(model.shape + 1) * np.log(variance) - (model.floor[0] + data @ data) / (2 * variance) - normal @ normal / 2
+    )
 
 
 def exact_draws(x: Floats, y: Floats, draws: int, rng: Rng) -> Outputs:

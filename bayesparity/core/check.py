@@ -11,8 +11,8 @@ from typing import ClassVar, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from bayesparity.core.budget import Deadline
-from bayesparity.core.derived import parsed
-from bayesparity.core.side import Side
+from bayesparity.core.derived import Derivations, parsed
+from bayesparity.core.side import Instrument, Side
 from bayesparity.errors import SuiteError
 
 A = TypeVar("A")
@@ -31,6 +31,10 @@ class KindOptions(BaseModel):
 
     def varying(self) -> tuple[str, ...]:
         """The arguments that the check supplies itself, call by call."""
+        return ()
+
+    def instruments(self, derive: Derivations) -> tuple[Instrument, ...]:
+        """Those that a side must be loaded with. They then take over `derive`."""
         return ()
 
 

@@ -21,6 +21,8 @@ T = TypeVar("T")
 ENGINE = tuple(f"bayesparity.{name}." for name in ("core", "workers", "languages", "instruments"))
 """The modules that run a side, as against those of ours that a check may have as its port."""
 _CODE_SUFFIXES = (".r", ".rmd", ".py", ".ipynb", ".qmd")
+MODEL_SUFFIXES = (".jags", ".jag", ".bug", ".bugs", ".stan")
+"""Of the files that hold a model and nothing else, which only a density check can read."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Target:
 
 def runs_code(target: Target) -> bool:
     """As against a file of saved draws."""
-    return target.path is None or bool(target.code) or target.path.suffix.lower() in _CODE_SUFFIXES
+    return target.path is None or bool(target.code) or target.path.suffix.lower() in _CODE_SUFFIXES + MODEL_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Instrument(Protocol):
     name: str
 
     def install(self, runtime: Any) -> None:
-        """Called once, before the user's code is loaded."""
+        """Called once, before the user's code is loaded. It may set `runtime.front` to what answers in its place."""
 
     def start(self, runtime: Any, payload: Any) -> None:
         """Called before each call, after the generators have been seeded."""

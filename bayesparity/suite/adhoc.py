@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from bayesparity.errors import SuiteError
+from bayesparity.suite.arguments import offered_by
 from bayesparity.suite.file import Entry, Suite, read_suite
+from bayesparity.suite.models import are_models
 from bayesparity.suite.targets import default_name, is_script, parse_target
 
 _NAMING_RESULTS = ("outputs", "r_outputs", "python_outputs", "r_code", "python_code", "kind")
@@ -25,9 +27,10 @@ def suite_of_one(r: str, python: str, data: Path | None, args: Sequence[str], se
     if not isinstance(keys["args"], dict):
         raise SuiteError("Give each argument as --arg NAME=VALUE.")
     keys["args"] |= dict(_assignment("--arg", arg) for arg in args)
-    offered = {name: source for name, source in _columns(data).items() if name not in keys["args"]}
+    parts = offered_by(data, Path()) if data else {}
+    offered = {name: source for name, source in parts.items() if name not in keys["args"]}
     keys["args"] |= offered
-    if keys.keys().isdisjoint(_NAMING_RESULTS) and _are_scripts(r, python):
+    if keys.keys().isdisjoint(_NAMING_RESULTS) and _are_scripts(r, python) and not are_models(Entry("", keys, Path())):
         return _suite_of_two_files(keys, tuple(offered))
     name = str(keys.pop("name", default_name(r, python)))
     return Suite(name, (Entry(name, keys, Path.cwd(), tuple(offered)),))
@@ -70,15 +73,3 @@ def _assignment(option: str, text: str) -> tuple[str, Any]:
 
 
 _R_SPELLINGS = {"TRUE": "true", "FALSE": "false", "True": "true", "False": "false"}
-
-
-def _columns(data: Path | None) -> dict[str, Any]:
-    if data is None:
-        return {}
-    from bayesparity.tables import read_data
-
-    columns = [str(column) for column in read_data(data).columns]
-    names = {column.lower(): column for column in columns} | {column: column for column in columns}
-    return {"data": {"file": str(data)}} | {
-        name: {"file": str(data), "column": column} for name, column in names.items()
-    }

@@ -1,5 +1,6 @@
 """A check's `args`, as the values that the sides get."""
 
+import dataclasses
 import datetime
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,8 @@ import numpy as np
 
 from bayesparity.core.names import did_you_mean
 from bayesparity.errors import SuiteError
+from bayesparity.suite.file import Entry
+from bayesparity.tables.json_data import read_json
 
 _FILE_KEYS = ("file", "column", "columns")
 
@@ -67,6 +70,8 @@ def _from_file(name: str, source: Mapping[str, Any], folder: Path, files: set[Pa
             return np.load(path, allow_pickle=False)
         except (OSError, ValueError, EOFError) as error:
             raise SuiteError(f"Cannot read {path} as an array: {getattr(error, 'strerror', None) or error}.") from error
+    if path.suffix.lower() == ".json":
+        return _from_json(name, path, source)
     if "column" in source:
         return read_column(path, str(source["column"]))
     if "columns" in source:
@@ -74,3 +79,36 @@ def _from_file(name: str, source: Mapping[str, Any], folder: Path, files: set[Pa
             raise SuiteError(f"`columns` of the argument {name} must be a list of column names.")
         return np.column_stack(read_columns(path, [str(column) for column in source["columns"]]))
     return read_data(path)
+
+
+def _from_json(name: str, path: Path, source: Mapping[str, Any]) -> Any:
+    values = read_json(path)
+    if "columns" in source:
+        raise SuiteError(f"The argument {name} is from a JSON file, so it takes one key, as `column`.")
+    if "column" in source and (key := str(source["column"])) not in values:
+        raise SuiteError(f"{path.name} has no key {key}.{did_you_mean(key, values)}")
+    return values[key] if "column" in source else values
+
+
+def with_data(entry: Entry) -> Entry:
+    """With the columns or keys of its `data` file offered as arguments, and the whole as `data`."""
+    file, args = entry.keys.get("data"), entry.keys.get("args", {})
+    # In a sequential check, the key names the arguments that hold rows.
+    if not (isinstance(file, str | Path) and isinstance(args, Mapping)) or entry.keys.get("kind") == "sequential":
+        return entry
+    offered = {name: source for name, source in offered_by(file, entry.folder).items() if name not in args}
+    return dataclasses.replace(
+        entry, keys={**entry.keys, "args": {**args, **offered}}, offered=(*entry.offered, *offered)
+    )
+
+
+def offered_by(file: str | Path, folder: Path) -> dict[str, Any]:
+    """A data file's parts by name, as a suite would write them. A column is also offered in lower case."""
+    from bayesparity.tables import read_data
+
+    if (path := folder / file).suffix.lower() == ".json":
+        names = {key: key for key in read_json(path)}
+    else:
+        columns = [str(column) for column in read_data(path).columns]
+        names = {column.lower(): column for column in columns} | {column: column for column in columns}
+    return {"data": {"file": str(file)}} | {name: {"file": str(file), "column": own} for name, own in names.items()}

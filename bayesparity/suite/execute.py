@@ -24,6 +24,7 @@ from bayesparity.recording import MissingEvidence
 from bayesparity.report.coverage import coverage_text
 from bayesparity.report.sentences import sentence, worded
 from bayesparity.results import CheckResult, Coverage, Note, NotRun
+from bayesparity.suite.arguments import with_data
 from bayesparity.suite.coverage import coverage_of
 from bayesparity.suite.file import Entry
 from bayesparity.suite.known import apply_known
@@ -74,6 +75,7 @@ def run_entry(
 ) -> CheckResult | NotRun:
     started = time.perf_counter()
     try:
+        entry = with_data(entry)
         result = _run(entry, parse_entry(entry, settings.seed), settings, progress)
     except Lacking as lacking:
         if settings.r_mode in ("live", "record") and not settings.optional_packages:
@@ -237,6 +239,8 @@ def _one_sided(spec: Spec, descriptions: Mapping[str, Description]) -> Iterator[
     if REFERENCE in descriptions and PORT in descriptions:
         for side, other in ((REFERENCE, PORT), (PORT, REFERENCE)):
             only = descriptions[other].used - descriptions[side].used
-            names = [name for name in (*spec.common.args, *spec.options.varying()) if name in only]
+            # A model has its parameters without taking them.
+            varying = () if spec.setups[side].instruments else spec.options.varying()
+            names = [name for name in (*spec.common.args, *varying) if name in only]
             if names and descriptions[side].source.mode != "saved":
                 yield Note("warning", f"Only {spec.setups[other].label} takes the argument {listing(names)}.")

@@ -17,15 +17,22 @@ from bayesparity.core.budget import seconds_of
 from bayesparity.core.check import KindOptions, Matching
 from bayesparity.core.derived import Derivations, parsed
 from bayesparity.core.names import did_you_mean, loose
-from bayesparity.core.side import Language, Setup, Target
+from bayesparity.core.side import MODEL_SUFFIXES, Language, Setup, Target, runs_code
 from bayesparity.errors import SuiteError
 from bayesparity.suite.arguments import resolve_arguments
 from bayesparity.suite.file import Entry
+from bayesparity.suite.models import are_models
 from bayesparity.suite.targets import Written, is_script, parse_target
 from bayesparity.suite.validation import validated
 
-KINDS = ("values", "lockstep", "distribution", "published", "sequential", "calibration")
-_IMPLIED_KINDS = {"table": "published", "table_draws": "published", "simulate": "calibration", "generate": "values"}
+KINDS = ("values", "lockstep", "distribution", "published", "sequential", "calibration", "density")
+_IMPLIED_KINDS = {
+    "table": "published",
+    "table_draws": "published",
+    "simulate": "calibration",
+    "generate": "values",
+    "at": "density",
+}
 REFERENCE, PORT = "reference", "port"
 Count = Annotated[int, Field(ge=0)]
 
@@ -65,6 +72,8 @@ class Common(BaseModel):
     python_call: dict[str, str] = Field(default_factory=dict)
     r_fields: dict[str, str] = Field(default_factory=dict)
     python_fields: dict[str, str] = Field(default_factory=dict)
+    data: str | Path | None = None
+    """A file whose columns or keys are offered as arguments. `with_data` has made them so."""
     timeout: float = Field(600.0, gt=0, le=1e6)
     budget: Annotated[float, BeforeValidator(seconds_of)] = math.inf
 
@@ -112,7 +121,7 @@ class Spec:
 def kind_of(entry: Entry) -> str | None:
     """The kind that is stated, or that the keys imply. Otherwise the sides' behaviour decides."""
     implied = next((kind for key, kind in _IMPLIED_KINDS.items() if key in entry.keys), None)
-    return str(entry.keys.get("kind") or implied or "") or None
+    return str(entry.keys.get("kind") or implied or "density" * are_models(entry)) or None
 
 
 def parse_entry(entry: Entry, suite_seed: int) -> Spec:
@@ -149,15 +158,17 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
         raise SuiteError("The two `labels` must differ.")
     if common.r is not None and common.reference is not None:
         raise SuiteError("`reference` takes the place of `r`: give one of them.")
-    if reference := _target(common, entry.folder, "r" if common.reference is None else "reference"):
+    if reference := _target(common, entry.folder, "r" if common.reference is None else "reference", kind):
         setups[REFERENCE] = setup(labels[0], reference, common.r_args)
-    if port := _target(common, entry.folder, "python"):
+    if port := _target(common, entry.folder, "python", kind):
         setups[PORT] = setup(labels[1], port, common.python_args)
     for key, one in setups.items():
         up_to = {common.rename.get(name, name) if key == PORT else name: how for name, how in common.up_to.items()}
-        # A density's sides answer with log densities, so that kind evaluates `derive` itself.
-        derive = Derivations({} if kind == "density" else common.derive, _own_names(common, key == REFERENCE))
-        setups[key] = dataclasses.replace(one, up_to=up_to, derive=derive)
+        derive = Derivations(common.derive, _own_names(common, key == REFERENCE))
+        instruments = options.instruments(derive)
+        setups[key] = dataclasses.replace(
+            one, up_to=up_to, derive=Derivations() if instruments else derive, instruments=instruments
+        )
     if common.python_call and not (port and (port.function or port.callable) and not port.code):
         raise SuiteError("`python_call` gives values to a function's parameters, so `python` must name a function.")
     for key, fields, bindings in ((REFERENCE, common.r_fields, {}), (PORT, common.python_fields, common.python_call)):
@@ -205,7 +216,7 @@ def _own_names(common: Common, is_reference: bool) -> dict[str, str]:
     return backwards if is_reference else common.rename
 
 
-def _target(common: Common, folder: Path, key: str) -> Target | None:
+def _target(common: Common, folder: Path, key: str, kind: str | None) -> Target | None:
     first = key != "python"
     language: Language = "r" if key == "r" else "python"
     written, code = getattr(common, key), common.r_code if first else common.python_code
@@ -221,7 +232,17 @@ def _target(common: Common, folder: Path, key: str) -> Target | None:
     outputs = (common.r_outputs if first else common.python_outputs) or tuple(
         other_name.get(n, n) for n in common.outputs
     )
-    if target.function or target.callable or code:
+    if target.path and target.path.suffix.lower() in MODEL_SUFFIXES:
+        if kind != "density" or key != "r" or target.function or code:
+            raise SuiteError(f"{target.path.name} is a model file. Give it alone as `r`, in a check of kind density.")
+    elif kind == "density" and not runs_code(target):
+        raise SuiteError(f"`{key}` is a file of draws, which has no density. Use kind distribution.")
+    if kind == "density":
+        if outputs or common.up_to:
+            raise SuiteError("A density check compares whole models, so it takes no `outputs` or `up_to`.")
+        # A script whose printing is wanted runs from the top, with no statement cut.
+        outputs = ("stdout",) * is_script(target)
+    elif target.function or target.callable or code:
         outputs = tuple(name for name in outputs if name == "stdout")
     elif is_script(target) and not outputs:
         raise SuiteError(

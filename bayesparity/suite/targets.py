@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bayesparity.core.names import did_you_mean
-from bayesparity.core.side import Language, Target, runs_code
+from bayesparity.core.side import MODEL_SUFFIXES, Language, Target, runs_code
 from bayesparity.errors import SuiteError
 from bayesparity.tables.saved import is_saved_draws
 
@@ -14,7 +14,7 @@ Written = str | Path | Callable[..., Any]
 
 _STORED_BY_R = (".rds", ".rdata", ".rda")
 _LANGUAGES: dict[str, Language | None] = {
-    **dict.fromkeys((".r", ".rmd", *_STORED_BY_R), "r"),
+    **dict.fromkeys((".r", ".rmd", *_STORED_BY_R, *MODEL_SUFFIXES), "r"),
     ".py": "python",
     ".ipynb": None,
     ".qmd": None,

@@ -118,6 +118,7 @@ def _work(runtime: ModuleType, owner: Connection, scratch: Path, settled: Callab
         os.environ.update(environment)
         setup, killed = owner.recv(), owner.recv()
         side = runtime.load(setup, scratch, Watchdog(owner.send, killed))
+        side = getattr(side, "front", side)
         batch: list[tuple[Call, int]] | None = None
         while True:
             if batch is None:

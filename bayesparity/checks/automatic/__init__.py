@@ -6,6 +6,7 @@ from dataclasses import replace
 from bayesparity.checks import distribution, lockstep, values
 from bayesparity.checks.automatic import recorded
 from bayesparity.checks.automatic.facts import SeenBy
+from bayesparity.checks.automatic.models import with_densities
 from bayesparity.checks.distribution.facts import LockstepNotTried, Obstacle, Unsettled
 from bayesparity.core.check import Context, Sides
 from bayesparity.core.judgement import Judgement
@@ -24,6 +25,11 @@ class Options(distribution.Options, values.Options):
 
 
 def check(sides: Sides, options: Options, context: Context) -> Judgement:
+    result = _by_running(sides, options, context)
+    return result if result.kind == "values" else with_densities(result, sides, context)
+
+
+def _by_running(sides: Sides, options: Options, context: Context) -> Judgement:
     if sides.reference is None and "truth" in sides.helpers:
         return values.check(sides, options, context)
     shared = {key: getattr(options, key) for key in options.model_fields_set & lockstep.Options.model_fields.keys()}

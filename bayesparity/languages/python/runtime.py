@@ -8,10 +8,12 @@ import platform
 import sys
 import time
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from bayesparity.core.side import Answer, Call, Description, Setup
+from bayesparity.core.values import Value
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.languages.python import patches
 from bayesparity.languages.python.arguments import fresh
@@ -38,6 +40,8 @@ WORTH_PRELOADING = (
     "numba",
     "mpmath",
     "arviz",
+    "pytensor",
+    "pymc",
     "matplotlib.pyplot",
     "bayesparity.instruments.tape.player",
 )
@@ -75,11 +79,12 @@ def _load_target(around: Surroundings) -> Loaded:
 
 
 class PythonRuntime:
-    """An instrument may use `files` and `randomness`, and in its `start` replace `rng` or call `rewrite`."""
+    """An instrument may use `files` and `randomness`, replace `invoke` or `rng`, and call `rewrite`."""
 
     def __init__(self, setup: Setup, scratch: Path, watchdog: Watchdog) -> None:
         self.setup = setup
         self.rng: Any = None
+        self.invoke: Callable[[Callable[[], Any]], Value] = lambda code: to_value(code())
         self._rewriter: Rewriter | None = None
         self._is_changed = False
         around = self._around = Surroundings(setup, scratch, watchdog)
@@ -142,7 +147,7 @@ class PythonRuntime:
         values |= {name: self.rng if is_rng else seed for name, is_rng in loaded.supplied.items()}
         value, problem, started = None, None, time.perf_counter()
         try:
-            value = to_value(loaded.result(values))
+            value = self.invoke(lambda: loaded.result(values))
         except BaseException as error:
             problem = error
         seconds = time.perf_counter() - started

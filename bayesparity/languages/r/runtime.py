@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bayesparity.core.hashing import relative_name
-from bayesparity.core.side import Answer, Call, Description, Setup
+from bayesparity.core.side import MODEL_SUFFIXES, Answer, Call, Description, Setup
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.languages.r.clock import Clock
@@ -47,6 +47,8 @@ class RRuntime:
         self._loaded: Loaded | Value
         if target.path and target.path.suffix.lower() in SAVED_SUFFIXES:
             self._loaded = self._read_saved(target.path)
+        elif target.path and target.path.suffix.lower() in MODEL_SUFFIXES:
+            self._loaded = Record((), ())  # The instrument that reads it answers every call.
         else:
             self._loaded = Loaded(setup, self._scratch, self.reporter, watchdog.killed)
 
