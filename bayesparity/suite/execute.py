@@ -242,5 +242,9 @@ def _one_sided(spec: Spec, descriptions: Mapping[str, Description]) -> Iterator[
             # A model has its parameters without taking them.
             varying = () if spec.setups[side].instruments else spec.options.varying()
             names = [name for name in (*spec.common.args, *varying) if name in only]
+            # One side may take a file's columns, and the other the whole as `data`.
+            offered = spec.setups[side].offered
+            if "data" in offered and any("data" in descriptions[one].used for one in (side, other)):
+                names = [name for name in names if name not in offered]
             if names and descriptions[side].source.mode != "saved":
                 yield Note("warning", f"Only {spec.setups[other].label} takes the argument {listing(names)}.")

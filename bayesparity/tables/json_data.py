@@ -23,7 +23,7 @@ def read_json(path: Path) -> dict[str, Any]:
             return {key: _value(item) for key, item in whole.items()}
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, OverflowError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
     raise InputError(f'{path} must hold one object, as in {{"n": 2, "y": [1.5, 2]}}.')
 

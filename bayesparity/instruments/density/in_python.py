@@ -118,7 +118,8 @@ class PythonModels:
         return Record((), ())
 
     def describe(self, description: Description) -> Description:
-        return description
+        """Nothing is sampled, so how the code is seeded does not matter."""
+        return dataclasses.replace(description, notes=tuple(one for one in description.notes if one.kind != "seed"))
 
     def model(
         self, seed: int, args: Mapping[str, Any] | None = None, data: Mapping[str, Floats] | None = None

@@ -10,7 +10,9 @@ import numpy as np
 from bayesparity.core.values import Array, Record
 from bayesparity.errors import SideError
 from bayesparity.instruments.density.model import (
+    OBSERVED,
     Evaluation,
+    Flags,
     Floats,
     Indices,
     Model,
@@ -43,13 +45,15 @@ class Jags(Model):
         self._text = _DATA_BLOCK.sub(blanked, source.code)
         self._shapes = {name: trace.shape[:-1] for name, trace in traces.items()}
         shapes = {name: () if shape == (1,) else shape for name, shape in self._shapes.items()}
-        self._terms: dict[str, Indices] = {}
         self._free = {name: np.isfinite(values).reshape(shapes[name]) for name, values in state.items()}
         self._draws = {name: np.moveaxis(traces[name], -1, 0).reshape(-1, *shapes[name]) for name in state}
         nodes = self._nodes(taken(self._draws, [-1]))
         sampled = {node.partition("[")[0] for node in found["sampled"].data.tolist()}
         self._blocks = {
-            name: (bool(kinds & _SIMPLEX), _blocks(name, self._free[name], nodes))
+            name: (
+                bool(kinds & _SIMPLEX),
+                [_positions(node, self._free[name]) for node in nodes if self._terms[node] == name],
+            )
             for name in state
             if (kinds := source.distributions(name)) & (_SIMPLEX | _SYMMETRIC)
         }
@@ -91,15 +95,20 @@ class Jags(Model):
         deviances = self._run(point, ())["deviances"]
         if deviances.data.dtype.kind != "f":
             raise SideError(f"JAGS cannot take the model's unknowns as data: {deviances.data.item().strip()}")
-        self._term_names = list(dict.fromkeys(node.partition("[")[0] for node in deviances.labels[0]))
+        self._terms = {node: self._term_of(node) for node in deviances.labels[0]}
         return tuple(deviances.labels[0])
+
+    def _term_of(self, node: str) -> str:
+        name = node.partition("[")[0]
+        is_data = name in self._free and not self._free[name].flat[_positions(node, self._free[name]).flat[0]]
+        return name + OBSERVED * is_data
 
     def _evaluate(self, points: Points, names: Collection[str]) -> Evaluation:
         count = count_of(points)
         found = self._run(points, names)
-        terms = {name: np.full(count, np.nan) for name in self._term_names}
+        terms = {name: np.full(count, np.nan) for name in self._terms.values()}
         if (deviances := found["deviances"]).data.dtype.kind == "f":
-            owners = np.array([node.partition("[")[0] for node in deviances.labels[0]])
+            owners = np.array([self._terms[node] for node in deviances.labels[0]])
             terms = {name: deviances.data[owners == name].sum(0) / -2 for name in terms}
         values = {
             name: np.moveaxis(columns.reshape((*self.outline.shapes[name], count), order="F"), -1, 0)
@@ -135,16 +144,11 @@ def _for_r(arrays: Mapping[str, Floats]) -> dict[str, Any]:
     return {name: np.ma.masked_where(np.isnan(values), values) for name, values in arrays.items()}
 
 
-def _blocks(name: str, free: Any, nodes: Collection[str]) -> list[Indices]:
-    """The positions of each free multivariate node, from names such as `p[2,1:3]`."""
-    positions, blocks = np.arange(free.size).reshape(free.shape), []
-    for node in nodes:
-        owner, _, index = node.rstrip("]").partition("[")
-        ranges = [[int(end) for end in part.split(":")] for part in index.split(",") if part and owner == name]
-        block = positions[tuple(slice(ends[0] - 1, ends[-1]) for ends in ranges)].squeeze()
-        if owner == name and free.flat[block.flat[0]]:
-            blocks.append(block)
-    return blocks
+def _positions(node: str, array: Flags) -> Indices:
+    """Of a node such as `p[2,1:3]` in its array."""
+    ranges = [[int(end) for end in part.split(":")] for part in node.rstrip("]").partition("[")[2].split(",") if part]
+    positions = np.atleast_1d(np.arange(array.size).reshape(array.shape))
+    return positions[tuple(slice(ends[0] - 1, ends[-1]) for ends in ranges)].squeeze()
 
 
 def _dimension(block: Indices, is_simplex: bool) -> int:

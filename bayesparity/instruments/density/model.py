@@ -22,6 +22,8 @@ Place = tuple[str, int]
 
 ANY = "*"
 """In `Evaluation.outside`, from a model that does not say which variable it is."""
+OBSERVED = "_observed"
+"""Ends the name of the term of an array's data, where its missing values are a variable with a term of its own."""
 WHOLE = ""
 """The name of the only term of a model that has no others."""
 

@@ -13,6 +13,7 @@ from numpyro.primitives import Messenger
 
 from bayesparity.errors import SuiteError
 from bayesparity.instruments.density.model import (
+    OBSERVED,
     Evaluation,
     Floats,
     Model,
@@ -29,7 +30,7 @@ from bayesparity.instruments.density.model import (
 _BATCH = 64
 """Points are evaluated this many at a time, so that JAX compiles once."""
 _QUICK = {"xla_backend_optimization_level": 0}
-_MISSING, _PRESENT = "_unobserved", "_observed"
+_MISSING = "_unobserved"
 _WRAPPERS = (dist.ExpandedDistribution, dist.Independent)
 
 
@@ -55,7 +56,9 @@ class NumPyro(Model):
         self._latent = [name for name, site in self._sites.items() if not site["is_observed"]]
         if not self._latent:
             raise SuiteError("The function returns no PyMC model, and as a NumPyro model it has no latent site.")
-        self._wholes = {own: name for own in self._latent if (name := own.removesuffix(_MISSING)) + _PRESENT in sites}
+        self._wholes: dict[str, str] = {
+            own: name for own in self._latent if (name := own.removesuffix(_MISSING)) + OBSERVED in sites
+        }
         known = numbers({name: site["value"] for name, site in self._sites.items() if name not in self._latent})
         known = {name: values for name, values in known.items() if values.size}
         self._data = {
@@ -106,8 +109,7 @@ class NumPyro(Model):
         )
 
     def _term_name(self, name: str) -> str:
-        whole = name.removesuffix(_MISSING).removesuffix(_PRESENT)
-        return whole if whole in self._wholes.values() else name
+        return self._wholes.get(name, name)
 
     def _trace(self, values: Mapping[str, Any]) -> dict[str, Any]:
         model = handlers.substitute(handlers.seed(self._function, 0), {**values, **self._data})
@@ -122,7 +124,7 @@ class NumPyro(Model):
             if name in values:
                 # The sampler never leaves the support, so `log_prob` need not know of it.
                 total = jnp.where(jnp.all(site["fn"].support(site["value"])), total, -jnp.inf)
-            terms[self._term_name(name)] = terms.get(self._term_name(name), 0.0) + total
+            terms[self._term_name(name)] = total
             least = least if _cannot_saturate(site["fn"]) else jnp.minimum(least, jnp.min(elements, initial=0.0))
         return terms, {name: sites[name]["value"] for name in self._computed_names}, least
 

@@ -30,7 +30,7 @@ from bayesparity.instruments.density.model import (
 
 # Compiling to C takes longer than a few thousand evaluations in Python.
 _MODE = Mode(linker="py", optimizer="fast_compile")
-_MISSING, _PRESENT = "_unobserved", "_observed"
+_MISSING = "_unobserved"
 _FAILURES = (ArithmeticError, ValueError, IndexError, AssertionError)
 
 
@@ -57,7 +57,7 @@ class PyMC(Model):
                 model[name].set_value(values.astype(model[name].dtype))
         self._values = self._inputs | observed
         self._names = {one.name: one for one in model.deterministics}
-        self._wholes = {
+        self._wholes: dict[str, str] = {
             rv.name: whole for rv in model.free_RVs if (whole := rv.name.removesuffix(_MISSING)) in self._names
         }
         self._free: dict[str, Any] = {}
@@ -129,8 +129,7 @@ class PyMC(Model):
         return Variable(name, free, dimension, rv.dtype.startswith(("int", "uint")), is_category, is_predicted)
 
     def _term_name(self, name: str) -> str:
-        whole = name.removesuffix(_MISSING).removesuffix(_PRESENT)
-        return whole if whole in self._wholes.values() else name
+        return self._wholes.get(name, name)
 
     def _split(self, points: Points) -> Points:
         """By PyMC's own names."""
@@ -167,9 +166,7 @@ class PyMC(Model):
 
     def _evaluate(self, points: Points, names: Collection[str]) -> Evaluation:
         model, found = self._model, iter(self._run(self._densities, self._split(points), "densities"))
-        terms: Points = {}
-        for one in (*model.basic_RVs, *model.potentials):
-            terms[self._term_name(one.name)] = terms.get(self._term_name(one.name), 0.0) + next(found)
+        terms = {self._term_name(one.name): next(found) for one in (*model.basic_RVs, *model.potentials)}
         least = next(found)
         for rv in model.free_RVs:
             terms[self._term_name(rv.name)][next(found) == 0] = -np.inf

@@ -102,10 +102,20 @@ def test_a_discrete_variable_that_no_chain_moves_is_still_varied(jags, blamed, w
 
 def test_missing_data_are_parameters(jags, passes, blamed):
     y = {"y": [1.2, float("nan"), 2.2, float("nan"), 0.9]}
-    assert "each coordinate" in passes(jags(NORMAL, RIGHT, y))
+    masked = """
+        mu, sigma = numpyro.sample("mu", dist.Normal(0, 10)), numpyro.sample("sigma", dist.Uniform(0, 100))
+        numpyro.sample("y", dist.Normal(mu, sigma).expand([5]), obs=np.nan_to_num(y), obs_mask=~np.isnan(y))
+    """
+    assert "each coordinate" in passes(jags(NORMAL, masked, y))
     assert blamed(jags(NORMAL, RIGHT.replace("mu, sigma, obs", "mu, sigma * np.array([1, 1, 1, 2, 1]), obs"), y)) == [
         "y"
     ]
+
+
+def test_missing_rows_may_be_dropped_but_not_the_rest_with_them(jags, passes):
+    y = {"y": [1.2, float("nan"), 2.2]}
+    assert "only R has it" in passes(jags(NORMAL, RIGHT.replace("observed=y", "observed=y[[0, 2]]"), y))
+    assert jags(NORMAL, RIGHT.replace('pm.Normal("y", mu, sigma, observed=y)', ""), y).verdict == "fail"
 
 
 def test_a_quantity_of_the_same_name_must_be_the_same(jags, blamed):
