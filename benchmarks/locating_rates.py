@@ -43,7 +43,7 @@ def scored(folder, right, bug):
 
 def main(text=""):
     counts, bugs = Counter(), 0
-    for pair in sorted(PAIRS.glob(f"*{text}*")):
+    for pair in sorted(one for one in PAIRS.iterdir() if text in one.name):
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(shutil.copytree(pair, Path(scratch, pair.name)))
             right = (folder / "port.py").read_text()
