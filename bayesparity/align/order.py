@@ -1,12 +1,13 @@
 """Labelled values are matched by label, so their order is a result that no pairing sees."""
 
-from collections.abc import Iterator, Mapping
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayesparity.align.trees import as_text, child_name, is_text, labels_of, only_count
-from bayesparity.core.names import listing, loose, match_names
+from bayesparity.core.names import listing, loose, match_names, split_index
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SideError, SuiteError
 
@@ -15,17 +16,19 @@ _FEWEST_RANKED = 3
 _Rows = tuple[list[str], list[NDArray[np.float64]]]
 
 
-def _rows(value: Value) -> _Rows | None:
-    """The labels of a vector or of a table's rows, and its columns of numbers."""
+def _rows(value: Value, like: Sequence[str] = ()) -> _Rows | None:
+    """The labels of a vector or of a table's rows, and its columns of numbers. A column may hold the labels `like`."""
     if isinstance(value, Array):
         keys = labels_of(value)[0] if value.data.ndim in (1, 2) and not is_text(value) else None
         return (list(keys), list(value.data.reshape(len(keys), -1).T)) if keys else None
     if not isinstance(value, Record) or value.rows is None:
         return None
     columns = [one for one in value.items if isinstance(one, Array) and one.data.ndim == 1]
-    text = next((as_text(one).tolist() for one in columns if is_text(one)), None)
-    keys = value.rows if value.rows and not only_count(value.rows) else text
-    return (list(keys), [one.data for one in columns if not is_text(one)]) if keys else None
+    holding = (one for one in columns if like and len(one.data) == len(like) and {*as_text(one).tolist()} == {*like})
+    key = next(holding, None) or next(filter(is_text, columns), None)
+    has_rows = value.rows and (key is None or not only_count(value.rows))
+    names = value.rows if has_rows else as_text(key).tolist() if key else ()
+    return (list(names), [one.data for one in columns if not is_text(one) and one is not key]) if names else None
 
 
 def _ranking(rows: _Rows) -> set[bool]:
@@ -39,6 +42,7 @@ def reordered(
 ) -> Iterator[tuple[str, SuiteError | None]]:
     """The outputs that have the same labels in another order, each with an error if that order is a ranking."""
     mine, theirs = _rows(reference), _rows(port)
+    mine, theirs = _rows(reference, theirs[0] if theirs else ()), _rows(port, mine[0] if mine else ())
     if mine and theirs:
         keys, others = ([loose(key) for key in rows[0]] for rows in (mine, theirs))
         if keys != others and sorted(keys) == sorted(others):
@@ -55,6 +59,26 @@ def reordered(
         for i, j in (places or dict(enumerate(range(min(len(reference.items), len(port.items)))))).items():
             part = child_name(name, reference.names[i], i)
             yield from reordered(reference.items[i], port.items[j], rename, labels, part)
+
+
+def relabelled(reference: Value, port: Value, rename: Mapping[str, str], name: str = "") -> Iterator[tuple[str, str]]:
+    """For each output whose labels were paired though they differ in their numbers, one such label from each side."""
+    mine, theirs = (one.names if isinstance(one, Record) else _last_labels(one) for one in (reference, port))
+    places = match_names(mine, theirs, rename)
+    numbers = ((mine[i], theirs[j]) for i, j in places.items() if split_index(mine[i])[1] != split_index(theirs[j])[1])
+    yield from itertools.islice((pair for pair in numbers if pair[0] not in rename), 1)
+    if isinstance(reference, Record) and isinstance(port, Record):
+        for i, j in places.items():
+            yield from relabelled(reference.items[i], port.items[j], rename, child_name(name, mine[i], i))
+    elif isinstance(reference, Array) and isinstance(port, Array) and bool(mine) != bool(theirs):
+        keys = mine or theirs
+        if only_count(keys) and (np.diff([int(key) for key in keys]) < 0).any():
+            first = f"{name}[{keys[0]}]"
+            yield (first, "the first place") if mine else ("the first place", first)
+
+
+def _last_labels(value: Value) -> Sequence[str]:
+    return (isinstance(value, Array) and value.labels and value.labels[-1]) or ()
 
 
 def in_order_of(value: Value, first: Value, side: str, counts_are_labels: bool, name: str = "") -> Value:

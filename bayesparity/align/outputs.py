@@ -136,37 +136,55 @@ def _in_order(name: str, mine: Sequence[str], theirs: Sequence[str], labels: tup
 
 
 def _rows_alike(name: str, reference: Record, port: Record, rename: Mapping[str, str]) -> Record:
-    """The port's frame in the reference's order of rows, where their first columns hold the same keys."""
+    """The port's frame in the reference's order of rows, where both are sorted by the same keys."""
     matched = match_names(reference.names, port.names, rename)
     columns = [
         [one for one in frame.items if isinstance(one, Array) and one.data.ndim == 1] for frame in (reference, port)
     ]
     if not matched or [len(one) for one in columns] != [len(reference.items), len(port.items)]:
         return port
-    both = [(columns[0][i], columns[1][j]) for i, j in matched.items()]
-    for count in range(1, min(len(both), _MOST_KEYS + 1)):
-        if any(not is_text(one) and (one.data.real % 1).any() for one in both[count - 1]):
-            break
-        mine, theirs = (list(zip(*(as_text(p[side]).tolist() for p in both[:count]), strict=True)) for side in (0, 1))
-        if mine == theirs or Counter(mine) != Counter(theirs):
-            break
-        if len(places := {key: place for place, key in enumerate(theirs)}) < len(theirs):
-            continue
-        # Distinct whole numbers in every column are how a frame of draws is numbered for pairing.
-        if count == 1 and not any(is_text(one) or (one.data.real % 1).any() for one in columns[0]):
-            break
-        order = [places[key] for key in mine]
-        if all(_is_sorted([pair[side] for pair in both[:count]]) for side in (0, 1)):
-            return Record(port.names, tuple(take(column, 0, order) for column in columns[1]), ())
-        if all(
-            is_text(a) or is_text(b) or np.allclose(a.data.real, b.data.real[order], equal_nan=True) for a, b in both
-        ):
-            raise SuiteError(
-                f"{name or 'The result'} has the same rows on both sides in another order, which may be a result. "
-                f"If it is not, sort both by {listing([reference.names[i] for i in matched][:count])}."
-            )
-        break
+    # Runs of consecutive numbers are how a frame of draws is numbered for pairing.
+    if all(not is_text(one) and (np.diff(one.data.real) == 1).all() for one in columns[0]):
+        return port
+    both = {reference.names[i]: (columns[0][i], columns[1][j]) for i, j in matched.items()}
+    if all(a.data.shape != b.data.shape or _is_close(a, b) for a, b in both.values()):
+        return port
+    texts = {key: [_as_keys(one) for one in pair] for key, pair in both.items()}
+    shared = [key for key, (mine, theirs) in texts.items() if Counter(mine) == Counter(theirs)]
+    if all(texts[key][0] == texts[key][1] for key in shared):
+        return port
+
+    def rows(keys: Sequence[str], side: int) -> list[tuple[str, ...]]:
+        return list(zip(*(texts[key][side] for key in keys), strict=True))
+
+    labels = [key for key in shared if _may_label(both[key][0])][:_MOST_KEYS]
+    for keys in (one for count in range(1, len(labels) + 1) for one in itertools.combinations(labels, count)):
+        places = {row: place for place, row in enumerate(rows(keys, 1))}
+        if len(places) == len(texts[keys[0]][1]) and places.keys() == set(rows(keys, 0)):
+            order = [places[row] for row in rows(keys, 0)]
+            if all(_is_sorted([both[key][side] for key in keys]) for side in (0, 1)):
+                return Record(port.names, tuple(take(column, 0, order) for column in columns[1]), ())
+    if len(shared) == len(both) > 1 and Counter(rows(shared, 0)) == Counter(rows(shared, 1)):
+        raise SuiteError(
+            f"{name or 'The result'} has the same rows on both sides in another order, which may be a result. "
+            f"If it is not, sort both by {listing(labels or shared[:1])}."
+        )
     return port
+
+
+def _is_close(first: Array, second: Array) -> bool:
+    if is_text(first) or is_text(second):
+        return bool(np.array_equal(first.data, second.data))
+    return bool(np.allclose(first.data.real, second.data.real, 1e-7, 0, equal_nan=True))
+
+
+def _as_keys(column: Array) -> list[str]:
+    return list((as_text(column) if is_text(column) else np.char.mod("%.7g", column.data.real + 0.0)).tolist())
+
+
+def _may_label(column: Array) -> bool:
+    """Text, whole numbers, or numbers that repeat, as doses and the points of a grid do."""
+    return is_text(column) or not (column.data.real % 1).any() or len(np.unique(column.data.real)) < len(column.data)
 
 
 def _require_orientation(name: str, table: Array | Record, other: Array | Record, labels: Sequence[str]) -> None:

@@ -21,7 +21,7 @@ _NEAR, _FAR = 2.0**10, 2.0**20
 """How far inputs move, in ulps: enough to swamp a formula's own error, and yet too little to bend its response."""
 _INPUT_ULPS = 4
 _DIRECTIONS = 4
-_SPARE_SECONDS = 30
+_SPARE_SECONDS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +109,9 @@ class Probe:
         answers = [answer for upward in (True, False) for answer in self._run(DirectedRounding(upward), [args])]
         return np.asarray(_finite(np.abs(np.array(self._values(answers, like)) - values)).max(axis=0))
 
-    def python_solvers(self, args: Arguments) -> tuple[str, ...]:
-        answers = self._run(PythonSolvers(), [args]) if self._side.setup.target.language == "python" else []
-        return tuple(answers[0].evidence[PythonSolvers.name]) if answers else ()
+    def solvers(self, args: Arguments) -> tuple[str, ...]:
+        instrument = PythonSolvers() if self._side.setup.target.language == "python" else tight_solvers()
+        return next((tuple(one.evidence[instrument.name]) for one in self._run(instrument, [args])), ())
 
     def _sensitivity(self, inputs: Arguments, like: Value, values: Floats, apart: bool) -> Floats:
         cases = [_moved(inputs, way, reach, apart) for way in range(_DIRECTIONS) for reach in (_NEAR, _FAR)]
@@ -131,7 +131,8 @@ class Probe:
         key, setup = instrument.name if instrument else "", self._side.setup
         if key not in self._variants:
             # Rounding upwards can keep a loop from ever converging.
-            timeout = min(setup.timeout, _SPARE_SECONDS + 20 * self._side.seconds)
+            calls = max(1, sum(one.number for one in self._side.asked()))
+            timeout = min(setup.timeout, _SPARE_SECONDS + 50 * self._side.seconds / calls)
             changed = instrument and self._side.variant(instruments=(instrument,), timeout=timeout)
             self._variants[key] = changed or self._side
         side = self._variants[key]

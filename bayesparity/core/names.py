@@ -51,7 +51,7 @@ def meanings(key: str, outputs: Iterable[str], in_every_part: bool = False) -> l
 
     With `in_every_part`, so are `prior.mean` and `posterior.mean`.
     """
-    found: dict[tuple[str, bool, bool], str] = {}
+    found: dict[tuple[str, bool], str] = {}
     for output in outputs:
         if key in names_for(output):
             while (parent := getattr(output, "parent", "")) and key in names_for(parent):
@@ -59,9 +59,7 @@ def meanings(key: str, outputs: Iterable[str], in_every_part: bool = False) -> l
             is_row = getattr(parent, "is_column", False)
             holder = getattr(parent, "parent", "") if is_row else parent
             holder = "any" if in_every_part and holder else holder
-            # `p[y>0]` beside an output `p` is no element of it.
-            is_element = not holder and output.endswith("]") and not is_row
-            found.setdefault((re.sub(r"\[\d+\]", "", holder), is_row, is_element), output)
+            found.setdefault((re.sub(r"\[\d+\]", "", holder), is_row), output)
     return list(found.values())
 
 
@@ -76,7 +74,13 @@ def require_one_meaning(setting: str, key: str, outputs: Collection[str], in_eve
 
 def names_for(output: str) -> tuple[str, ...]:
     """The names by which a suite can mean an output, the most specific first. An element goes by its array's too."""
-    return output, split_index(output)[0], output.partition("[")[0], *getattr(output, "aliases", ())
+    # `p[y>0]` beside an output `p` is no element of it. A real element has its array among its aliases.
+    bases = {split_index(output)[0]: None, output.partition("[")[0]: None}
+    return (
+        output,
+        *(one for one in bases if one not in getattr(output, "outermost", ())),
+        *getattr(output, "aliases", ()),
+    )
 
 
 def plain_date(text: str) -> str:

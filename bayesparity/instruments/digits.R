@@ -10,4 +10,4 @@ list2env(envir = as.environment("Autoloads"), list(
   sprintf = function(fmt, ...) base::sprintf(gsub("(%[-+ 0-9]*)\\.[0-9]+[feg]", "\\1.15g", fmt), ...),
   options = function(..., digits) base::options(...)
 ))
-new.env()
+function(code) character()

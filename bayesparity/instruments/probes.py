@@ -81,7 +81,8 @@ class _InR:
         pass
 
     def stop(self, runtime: Any) -> tuple[str, ...]:
-        return tuple(runtime.from_r(runtime.evaluate("as.character(ls(seen))", seen=self._seen)).data.tolist())
+        names = runtime.evaluate("seen(text)", seen=self._seen, text=runtime.setup.target.code or "")
+        return tuple(runtime.from_r(names).data.tolist())
 
 
 def tight_solvers() -> _InR:

@@ -1,4 +1,4 @@
-# Each solver first tightens its own tolerance, whoever called it. Returns where the names of those called are kept.
+# Each solver first tightens its own tolerance, whoever called it. Returns the function that names those called.
 
 seen <- new.env()
 tighten <- function(name, code) {
@@ -33,4 +33,15 @@ tighten("nls.control", {
   tol <- min(tol, 1e-9)
   warnOnly <- TRUE
 })
-seen
+
+# No list of solvers is complete, so any package's function that the code names and that iterates counts as one.
+function(code) {
+  statements <- c(lapply(plan$seen, `[[`, "code"), as.list(parse(text = code)))
+  for (name in unique(unlist(lapply(statements, all.names)))) {
+    homes <- c(list(parent.env(globalenv())), lapply(setdiff(loadedNamespaces(), .packages()), asNamespace))
+    functions <- c(lapply(homes, get0, x = name, mode = "function"), lapply(homes, get0, x = paste0(name, ".default")))
+    parameters <- unlist(lapply(Filter(is.function, functions), function(fun) names(formals(fun))))
+    if (any(grepl("^((max|n)[._]?it(er)?|iter([._]?max)?|control|[ra]tol)$", parameters, TRUE))) assign(name, TRUE, seen)
+  }
+  ls(seen)
+}

@@ -79,8 +79,10 @@ def _by_running(sides: Sides, options: Options, context: Context) -> Judgement:
 
 
 def _may_differ(result: Judgement) -> bool:
-    """Whether a right port could return other draws: of other data, or with other weights."""
-    is_weighted = any(isinstance(one, Unsettled) and one.obstacle is Obstacle.WEIGHTED for one in result.reasons)
+    """Whether a right port could return other draws: of other data, with other weights, or rounded otherwise."""
+    is_weighted = any(
+        isinstance(one, Unsettled) and one.obstacle in (Obstacle.WEIGHTED, Obstacle.SPECKS) for one in result.reasons
+    )
     return is_weighted or GiveSameData() in result.next_step
 
 

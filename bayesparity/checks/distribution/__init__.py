@@ -229,8 +229,10 @@ def _compare_draws(
     both = runs[0].side, runs[1].side
     if verdict != "pass" and (simulating := explain.simulating(evidence, both)):
         verdict, findings, reasons, next_step = "inconclusive", (), (simulating,), (GiveSameData(),)
-    elif verdict == "fail" and (weighted := undecided.weighted(evidence, plan, context.matching.roles)):
-        verdict, findings, reasons, next_step = "inconclusive", (), (weighted,), (facts.WayRound(weighted),)
+    elif verdict == "fail" and (
+        excuse := undecided.weighted(evidence, plan, context.matching.roles) or undecided.specks(evidence)
+    ):
+        verdict, findings, reasons, next_step = "inconclusive", (), (excuse,), (facts.WayRound(excuse),)
     elif verdict == "fail" and (apparent := explain.unproven(evidence, rules.known, both)):
         verdict, findings, next_step = "inconclusive", (), (facts.MoreTime(),)
         reasons = apparent, facts.TimeEnded(evidence.labels, made)

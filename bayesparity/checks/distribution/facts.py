@@ -61,6 +61,7 @@ class Obstacle(Enum):
     SELDOM_CHANGES = auto()
     SERIES = auto()
     WEIGHTED = auto()
+    SPECKS = auto()
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from bayesparity.stats.serial import Serial
 from bayesparity.stats.staged import Rules
 from bayesparity.stats.twosample import Flags
 
+_SPECKS = 1e-18, 1e-13
 _WEIGHTS = re.compile(r"(?<![a-z])(log|l)?(w|wts?|weights?)$", re.IGNORECASE)
 _SHARED = 3.0
 """How many times the other side's error the runs must disagree by."""
@@ -79,6 +80,17 @@ def read_as_chains(evidence: Evidence) -> Iterator[Fact]:
     if found := sorted(_other_dependence(evidence), key=lambda one: -abs(one[1].lag_one - one[2].lag_one)):
         names = tuple(name for name, _, _ in found)
         yield facts.ReadAsChain(evidence.labels, names, (found[0][1].lag_one, found[0][2].lag_one))
+
+
+def specks(evidence: Evidence) -> Unsettled | None:
+    """Where all that differs is what cancellation leaves, as in the sum of centred draws."""
+    quantiles = np.array([[one.quantiles for one in side] for side in evidence.marginals])
+    scale = np.max(np.abs(quantiles), where=np.isfinite(quantiles), initial=1.0)
+    failed = np.flatnonzero(evidence.decision.failed)
+    spans = np.ptp(quantiles[:, failed], axis=(0, 2))
+    if failed.size and ((spans >= _SPECKS[0] * scale) & (spans <= _SPECKS[1] * scale)).all():
+        return Unsettled(Obstacle.SPECKS, tuple(evidence.names[one] for one in failed), evidence.labels)
+    return None
 
 
 def weighted(evidence: Evidence, plan: Plan, roles: Mapping[str, str]) -> Unsettled | None:

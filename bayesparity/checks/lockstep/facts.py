@@ -32,6 +32,7 @@ class Cause(Enum):
     AMPLIFIED_ROUNDING = auto()  # The draws that agree, and the largest gap.
     RESIDUE = auto()  # The largest gap.
     FEW_DIGITS = auto()
+    SOLVER = auto()  # The first gap.
     CANNOT_RUN = auto()
 
 
@@ -176,7 +177,7 @@ class OnTapes(Fact):
 
 @dataclass(frozen=True)
 class RareOutcomes(Fact):
-    """The discrete site that drew least often, and how often on all tapes."""
+    """Of the sites that are discrete or outside the loop, the one that drew least often, and how often on all tapes."""
 
     site: Site
     count: int

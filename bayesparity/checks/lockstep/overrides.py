@@ -16,6 +16,7 @@ from bayesparity.checks.lockstep.facts import Cause, Obstacle
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import search
+from bayesparity.checks.lockstep.solvers import solver_obstacle
 from bayesparity.checks.lockstep.taping import TapedSides
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.checks.lockstep.verdict import KIND, inconclusive, passed
@@ -69,7 +70,8 @@ def departures(sides: Sides, options: Options, context: Context, taped: TapedSid
         if trial.proven or (not trial.log.fillers and rounding.is_harmless(trial) and rounding.explains(trial)):
             return Replay(passed([trial]))
         if faults := _faults(first, trial, taped):
-            return Replay(faults)
+            solving = solver_obstacle(trial, taped)
+            return Replay(inconclusive(solving) if solving else faults)
         return _parting(trial)
     except BayesParityError as error:
         return Replay(not_run(sides, error))

@@ -40,6 +40,19 @@ def discrete_outcomes(tape: Tape) -> dict[Site, Floats]:
     return {site: drawn for site, drawn in outcomes.items() if len(drawn)}
 
 
+def seldom_sites(tape: Tape) -> dict[Site, int]:
+    """The sites that drew only a few times, such as a prior's outside the loop. A cap on one shows in few runs."""
+    counts = {}
+    for index, site in enumerate(tape.sites):
+        queue = tape.queues[site.family]
+        counts[site] = int(queue.call_sizes[(queue.call_sites == index) & (queue.call_sizes < CHAIN)].sum())
+    return {site: count for site, count in counts.items() if 0 < count < CHAIN}
+
+
+def tapes_for_seldom_sites(tape: Tape) -> int:
+    return max(1, _affordable(tape)) if seldom_sites(tape) else 1
+
+
 def is_summary(value: Value) -> bool:
     """Whether there are so few continuous outputs that they could agree by chance, as a count or a proportion can."""
     numbers = [

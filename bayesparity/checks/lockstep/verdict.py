@@ -15,10 +15,13 @@ from bayesparity.checks.lockstep.locating import with_location
 from bayesparity.checks.lockstep.mixing import not_mixing
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.search import Search, search
+from bayesparity.checks.lockstep.solvers import solver_obstacle
 from bayesparity.checks.lockstep.tapes import (
     count_decisions,
     discrete_outcomes,
     is_summary,
+    seldom_sites,
+    tapes_for_seldom_sites,
     tapes_for_unused_sites,
     tapes_wanted,
 )
@@ -84,6 +87,8 @@ def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
         found = search(first, taped.options.orders, order)
         found = dataclasses.replace(found, best=rounding.with_zeros_excused(found.best))
         result = None if found.best.proven else _judge(found)
+        if result and result.verdict == "fail" and (solving := solver_obstacle(found.best, taped)):
+            result = inconclusive(solving, found.best)
         if run == 0 and (frozen := not_mixing(found.best, untaped)):
             result = (
                 inconclusive(frozen, found.best) if isinstance(frozen, Obstacle) else _with_faults_of(frozen, result)
@@ -103,6 +108,8 @@ def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
 def _tapes_to_replay(trial: Trial, taped: TapedSides, agrees: bool) -> int:
     source = trial.source
     wanted = max(tapes_wanted(tape, source.reference, taped.options) for tape in (source.tape, trial.tape))
+    if agrees and not taped.options.tapes:
+        wanted = max(wanted, recorded.tapes_for_few_draws(taped, tapes_for_seldom_sites(source.tape)))
     more = tapes_for_unused_sites(source.tape)
     if agrees and not taped.options.tapes and more > wanted and trial.unused_sites:
         return max(wanted, recorded.more_tapes(taped, more))
@@ -182,7 +189,8 @@ def _untried(trials: Sequence[Trial]) -> Iterator[Fact]:
         yield facts.UnusedSites(trials[0].source.labels, unused, len(trials))
     draws: Counter[Site] = Counter()
     for trial in trials:
-        draws.update({site: len(drawn) for site, drawn in discrete_outcomes(trial.source.tape).items()})
+        tape = trial.source.tape
+        draws.update(seldom_sites(tape) | {site: len(drawn) for site, drawn in discrete_outcomes(tape).items()})
     if draws:
         yield facts.RareOutcomes(*draws.most_common()[-1])
 

@@ -163,6 +163,14 @@ class Reordered(Fact):
 
 
 @dataclass(frozen=True)
+class Relabelled(Fact):
+    """Labels that were paired though their numbers differ, one from each output."""
+
+    labels: tuple[str, str]
+    pairs: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
 class OtherWords(Fact):
     """The printed words that only each side has."""
 

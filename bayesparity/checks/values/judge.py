@@ -192,18 +192,23 @@ class Judge:
                 Cause.SOLVER, measured & (sound == error) & (np.abs(b - solved) <= _AS_NEAR * reach), precision.solvers
             )
             perhaps = np.maximum(
-                np.maximum(_PERHAPS_AS_NEAR * sound, 2 * error), _SOLVER_DEFAULT * np.maximum(size, 0.01)
+                np.maximum(_PERHAPS_AS_NEAR * sound, 2 * error), _SOLVER_DEFAULT * np.maximum(10 * size, 0.01)
             )
             doubts.append((Cause.SOLVER, measured & (gap <= perhaps + allowed)))
         near = measured & (gap <= _SOLVER_DEFAULT * np.maximum(10 * size, 1) + allowed)
-        called = set(evidence.port_solvers()) if (wrong & near).any() else set()
+        stepped = measured & (gap <= 2 * _SOLVER_WORST * size)
+        called = set(evidence.port_solvers()) if (wrong & (near | stepped)).any() else set()
         if called - {DISTRIBUTIONS}:
-            doubts.append((Cause.PORT_SOLVER, near))
+            doubts.append((Cause.PORT_SOLVER, near | (stepped & ("solve_ivp" in called))))
         slight = measured & ~printed & (gap <= np.clip(_SPECK, _LIBRARY * size, _SOLVER_DEFAULT * size))
         if DISTRIBUTIONS in called and not self.is_exact:
             doubts.append((Cause.LIBRARY, slight))
-        if evidence.port_rounding and (wrong & slight).any() and not self.is_exact:
-            doubts.append((Cause.PORT_ROUNDING, slight & (gap <= 4 * evidence.port_rounding()[at[1]])))
+        # A port that is unstable beyond these has lost its answer, as it does a tail to cancellation.
+        coarse = (
+            measured & ~printed & (gap <= np.maximum(10 * _SOLVER_DEFAULT * size, _TINY * precision.scale * is_zero))
+        )
+        if evidence.port_rounding and (wrong & coarse).any() and not self.is_exact:
+            doubts.append((Cause.PORT_ROUNDING, coarse & (gap <= _MARGIN * evidence.port_rounding()[at[1]])))
 
         for cause, within in doubts:
             if (wrong & within).any():

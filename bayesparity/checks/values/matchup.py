@@ -91,7 +91,7 @@ class Answers:
         return self._probe.rounding(case, centre, values) if recorded.can_ask_anything(self.side) else 0 * values
 
     def solvers_on(self, case: Arguments) -> tuple[str, ...]:
-        return self._probe.python_solvers(case) if recorded.can_ask_anything(self.side) else ()
+        return self._probe.solvers(case) if recorded.can_ask_anything(self.side) else ()
 
     def _refuse_random(self) -> None:
         """A gap that is only chance must not be reported as a difference."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from bayesparity.align.order import reordered
+from bayesparity.align.order import relabelled, reordered
 from bayesparity.align.outputs import RESULT, is_ignored
 from bayesparity.align.printed import leniencies
-from bayesparity.checks.values.facts import OtherRowNumbers, OtherWords, Reordered
+from bayesparity.checks.values.facts import OtherRowNumbers, OtherWords, Relabelled, Reordered
 from bayesparity.core.check import Matching
 from bayesparity.core.judgement import Fact
 from bayesparity.core.values import Value
@@ -23,5 +23,6 @@ def unseen(
             names.append(name or RESULT)
     words, renumbered = leniencies(reference, port)
     yield from [Reordered(tuple(names))] if names else ()
+    yield from [Relabelled(labels, pairs)] if (pairs := tuple(relabelled(reference, port, matching.rename))) else ()
     yield from [OtherWords(labels, words)] if any(words) else ()
     yield from [OtherRowNumbers()] if renumbered else ()

@@ -73,6 +73,7 @@ def _(fact: facts.Unsettled) -> str:
             f"The values of {names} agree when pooled, but depend on each other differently on the two sides, and in "
             f"{sides} not as the draws of a long chain do."
         ),
+        Obstacle.SPECKS: f"The sides differ only in {names}, and there by no more than a rounding error.",
         Obstacle.WEIGHTED: (
             f"The draws differ, but {names} in {sides} may be importance weights, with which right draws can differ."
         ),
@@ -105,6 +106,7 @@ def _(fact: facts.WayRound) -> str:
             f"If their order is part of the result, as in a time series, set {role('statistic')}. "
             f"If they are draws of one quantity, set {role('draws')}."
         ),
+        Obstacle.SPECKS: "If so small a number means 0 here, round it on both sides, or leave it out with `ignore`.",
         Obstacle.WEIGHTED: (
             f"Resample the draws by their weights on both sides. If they are not weights, set {role('draws')}."
         ),

@@ -83,6 +83,9 @@ def _cause(fact: facts.Obstacle) -> str:
             equal, gap = int(fact.numbers[0]), fact.numbers[1]
             start = f"The first {plural(equal, 'draw')} of {fact.names[0]} agree. Then the" if equal else "The"
             return f"{start} difference reaches {gap:.1g}, but it is rounding: {port}'s own rounding error is as large."
+        case Cause.SOLVER:
+            solvers = listing(fact.names)
+            return f"The sides part by only {fact.numbers[0]:.1g}, for which the tolerance of {solvers} could account."
         case Cause.RESIDUE:
             return (
                 f"Only values near 0 in {listing(fact.names)} differ, by up to {fact.numbers[0]:.1g}. That could be "
@@ -108,6 +111,7 @@ def _(fact: facts.WayRound) -> str:
         Cause.RESIDUE: "If those values should be 0, set an `atol` for that output.",
         Cause.FEW_DIGITS: "Print more digits, or name the variables in `outputs`.",
         Cause.ORDER_BY_CHANCE: "Return the draws themselves from both sides.",
+        Cause.SOLVER: f"Give both sides the solver's answer in `args`, or raise `rtol`. Use {_DISTRIBUTION}",
         Cause.AMPLIFIED_ROUNDING: (
             f"Use double precision, run fewer iterations and keep them all, or raise `rtol`. Use {_DISTRIBUTION}"
         ),

@@ -109,6 +109,12 @@ def _(fact: facts.Reordered) -> str:
 
 
 @sentence.register
+def _(fact: facts.Relabelled) -> str:
+    pairs = listing([f"{mine} in {fact.labels[0]} with {theirs} in {fact.labels[1]}" for mine, theirs in fact.pairs], 3)
+    return f"Paired {pairs}, and so on in order. The numbers in those labels were not compared."
+
+
+@sentence.register
 def _(fact: facts.OtherWords) -> str:
     pairs = zip(fact.labels, fact.words, strict=True)
     only = [f"only {label} prints {listing([f'“{word}”' for word in words])}" for label, words in pairs if words]

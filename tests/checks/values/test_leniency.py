@@ -60,6 +60,11 @@ RIGHT = {
     ),
     "the port's spelling": ("list(post.sd = 2.5)", "{'post_sd': 2.501}", {"rtol": {"post_sd": 0.01}}),
     "groups sorted otherwise": (GROUPS, lambda: pd.DataFrame({"a": [*"xxyy"], "b": [*"pqpq"], "v": [1, 3, 2, 4]}), {}),
+    "a grid in another order": (
+        "transform(expand.grid(a = c(0.5, 1.5), b = c(0.1, 0.2)), v = a * b + a)",
+        lambda: pd.DataFrame([{"a": a, "b": b, "v": a * b + a} for a in (0.5, 1.5) for b in (0.1, 0.2)]),
+        {},
+    ),
     "months": ("ts(3:4, 2001, frequency = 12)", lambda: pd.Series([3, 4], pd.to_datetime(["2001-01", "2001-02"])), {}),
     "a list's tolerance": (NESTED, "{'n': 1, 'post': {'n': 2.01}}", {"rtol": {"post": 0.1}}),
 }
@@ -97,7 +102,20 @@ WRONG = {
     "a ranking reversed": (RANKED, lambda: pd.Series({"a": 0.2, "b": 0.5, "c": 0.3}).sort_values(), {}, "error"),
     "a ranking left out": (RANKED, lambda: pd.Series({"a": 0.2, "b": 0.5, "c": 0.3}), {}, "error"),
     "rows for columns": ("rbind(a = 1:2, b = 3:4)", lambda: pd.DataFrame({"a": [1, 2], "b": [3, 4]}), {}, "error"),
-    "no element": ("list(p = 1, `p[y>0]` = 2)", "{'p': 3, 'p[y>0]': 4}", {"ignore": ["p"]}, "error"),
+    "no element": ("list(p = 1, `p[y>0]` = 2)", "{'p': 3, 'p[y>0]': 4}", {"ignore": ["p"]}, "fail"),
+    "a ranking by numbered keys": (
+        "sort(setNames(c(0.1, 0.4, 0.3), 1:3), decreasing = TRUE)",
+        lambda: pd.DataFrame({"id": [1, 3, 2], "p": [0.1, 0.3, 0.4]}),
+        {},
+        "error",
+    ),
+    "the port's cancellation": (
+        "var(x)",
+        "((x * x).sum() - x.sum() ** 2 / 3) / 2",
+        given([1e5 + 0.1, 1e5 + 0.3, 1e5]),
+        "inconclusive",
+    ),
+    "a solver on no list": ("loglin(diag(2) + 1, list(1, 2), print = FALSE)$df / 3", "0.33334", {}, "inconclusive"),
     "a library's last digits": ("dpois(1e7, 1e7)", lambda: stats.poisson.pmf(1e7, 1e7), {}, "inconclusive"),
     "another start": ("ts(3:4, start = 2001)", lambda: pd.Series([3, 4], [2002, 2003]), {}, "error"),
     "another ranking": (
@@ -164,6 +182,26 @@ def test_a_pass_says_what_differs_and_was_not_compared(compare, write):
     scope = " ".join(bp.check(*sides, outputs=["stdout"]).scope)
     assert "only R prints “estimates”" in scope
     assert "from 0 on the other" in scope
+
+
+def test_labels_from_0_are_named(compare):
+    assert "b[1] in R with b[0] in Python" in " ".join(
+        compare("c(`b[1]` = 1, `b[2]` = 2, `b[3]` = 9)", FROM_ZERO).scope
+    )
+
+
+@pytest.mark.parametrize(
+    ("in_r", "in_python", "kind", "verdict"),
+    [
+        (f"rnorm(3000, {PEAK}, 0.1)", "rng.normal(8 / 22, 0.1, 3000)", "lockstep", "inconclusive"),
+        (f"rnorm(3000, 1, {PEAK})", "rng.normal(1, 8 / 22, 3000)", None, "pass"),
+        ("rnorm(500, 0, rgamma(1, 2))", "rng.normal(0, min(rng.gamma(2), 3), 500)", "lockstep", "fail"),
+        ("z <- rnorm(3000); z + 1 - 1 - z", "0 * rng.normal(size=3000)", "distribution", "inconclusive"),
+    ],
+)
+def test_draws_beside_solvers_caps_and_cancellation(compare, in_r, in_python, kind, verdict):
+    result = compare(in_r, in_python, kind=kind)
+    assert result.verdict == verdict, result.summary
 
 
 def test_labels_that_move_between_runs_are_not_compared_by_place(compare):
