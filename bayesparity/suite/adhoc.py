@@ -10,7 +10,6 @@ from typing import Any
 from bayesparity.errors import SuiteError
 from bayesparity.suite.arguments import offered_by
 from bayesparity.suite.file import Entry, Suite, read_suite
-from bayesparity.suite.models import are_models
 from bayesparity.suite.targets import default_name, is_script, parse_target
 
 _NAMING_RESULTS = ("outputs", "r_outputs", "python_outputs", "r_code", "python_code", "kind")
@@ -30,7 +29,7 @@ def suite_of_one(r: str, python: str, data: Path | None, args: Sequence[str], se
     parts = offered_by(data, Path()) if data else {}
     offered = {name: source for name, source in parts.items() if name not in keys["args"]}
     keys["args"] |= offered
-    if keys.keys().isdisjoint(_NAMING_RESULTS) and _are_scripts(r, python) and not are_models(Entry("", keys, Path())):
+    if keys.keys().isdisjoint(_NAMING_RESULTS) and _are_scripts(r, python):
         return _suite_of_two_files(keys, tuple(offered))
     name = str(keys.pop("name", default_name(r, python)))
     return Suite(name, (Entry(name, keys, Path.cwd(), tuple(offered)),))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bayesparity.checks import distribution, lockstep, values
 from bayesparity.checks.automatic import recorded
+from bayesparity.checks.automatic.exploring import with_variations
 from bayesparity.checks.automatic.facts import SeenBy
 from bayesparity.checks.automatic.models import with_densities
 from bayesparity.checks.distribution.facts import LockstepNotTried, Obstacle, Unsettled
@@ -26,14 +27,22 @@ class Options(distribution.Options, values.Options):
 
 def check(sides: Sides, options: Options, context: Context) -> Judgement:
     result = _by_running(sides, options, context)
-    return result if result.kind == "values" else with_densities(result, sides, context)
+    if result.kind == "values":
+        return result
+    if options.explore and result.verdict == "pass":
+        result = with_variations(result, sides, options.examples, _for_lockstep(options), context)
+    return with_densities(result, sides, context)
+
+
+def _for_lockstep(options: Options) -> lockstep.Options:
+    keys = options.model_fields_set & lockstep.Options.model_fields.keys()
+    return lockstep.Options(**{key: getattr(options, key) for key in keys})
 
 
 def _by_running(sides: Sides, options: Options, context: Context) -> Judgement:
     if sides.reference is None and "truth" in sides.helpers:
         return values.check(sides, options, context)
-    shared = {key: getattr(options, key) for key in options.model_fields_set & lockstep.Options.model_fields.keys()}
-    exact_options = lockstep.Options(**shared)
+    exact_options = _for_lockstep(options)
     uses_lockstep = not options.tolerate and all(runs_code(side.setup.target) for side in sides.given())
     runs = distribution.first_runs(sides, context)
     taped = lockstep.head_start(sides, exact_options, context) if uses_lockstep and runs[0].drew else None

@@ -135,11 +135,15 @@ def is_in_domain(answer: Answer, given: Answer) -> bool:
     return answer.value is not None and odd(answer) <= odd(given)
 
 
+def shared_arguments(reference: Side, port: Side) -> dict[str, Any]:
+    return {name: value for name, value in reference.setup.args.items() if value is port.setup.args.get(name)}
+
+
 def explored_matchup(
     reference: Side, port: Side, judge: Judge, first: Sequence[Arguments], count: int, seed: int
 ) -> tuple[Matchup, list[str], list[EdgeCase], Explored]:
     """The sides on the variations that can fail the port and, last, on the example. With how each was varied."""
-    shared = {name: value for name, value in reference.setup.args.items() if value is port.setup.args.get(name)}
+    shared = shared_arguments(reference, port)
     explored = recorded.explored(reference, count, lambda: explore(reference, shared, first, count, seed))
 
     def answered(side: Side) -> Answers:

@@ -174,7 +174,7 @@ def _(fact: facts.OnVariation) -> str:
 
 @sentence.register
 def _(fact: facts.NotExplored) -> str:
-    return "On this one input: random code is explored only where it follows the reference draw for draw."
+    return "On this one input: random code is explored only with live R, where the port follows it draw for draw."
 
 
 @sentence.register

@@ -13,7 +13,8 @@ from bayesparity.errors import InputError, SuiteError
 from bayesparity.languages.python.outline import outline as python_outline
 from bayesparity.languages.r.outline import outline as r_outline
 from bayesparity.suite.arguments import resolve_arguments
-from bayesparity.suite.file import FORMAT
+from bayesparity.suite.file import FORMAT, Entry
+from bayesparity.suite.models import are_models
 from bayesparity.suite.starter.draft import Draft, toml
 from bayesparity.suite.starter.functions import FunctionPairing
 from bayesparity.suite.starter.observing import Shortened, observe
@@ -64,12 +65,14 @@ def starter_for(
             raise SuiteError(f"The {place} code ({', '.join(suffixes)}), but is {path}.")
     files, folder, args = (files[0].absolute(), files[1].absolute()), folder.absolute(), dict(args or {})
     folder.mkdir(parents=True, exist_ok=True)
-    outlines = together(lambda: r_outline(files[0]), lambda: python_outline(files[1]))
-    r, python, shortened = observe(files, outlines, folder, resolve_arguments(args, folder, set()), offered)
-    scripts, functions = ScriptPairing(r, python), FunctionPairing(r, python, files, folder)
     whole: dict[str, Any] = {"name": f"{files[1].name} against {files[0].name}"}
     whole |= {"r": relative_name(files[0], folder), "python": relative_name(files[1], folder)}
     whole |= {"args": args, "r_args": {}, "python_args": {}}
+    if are_models(Entry("", whole, folder)):
+        return _starter([Draft({**whole, "kind": "density"})], whole["name"])
+    outlines = together(lambda: r_outline(files[0]), lambda: python_outline(files[1]))
+    r, python, shortened = observe(files, outlines, folder, resolve_arguments(args, folder, set()), offered)
+    scripts, functions = ScriptPairing(r, python), FunctionPairing(r, python, files, folder)
     remarks = _shorten(whole, shortened)
     drafts = list(scripts.drafts(whole))
     unchecked = [*scripts.left_out(), *functions.unchecked]
@@ -93,7 +96,11 @@ def starter_for(
             drafts[0].gaps.append(("which variables hold the results. Choose from these", scripts.lines_to_fill_in()))
         drafts += checked
     drafts[0].keys["unchecked"] = [*remarks, *unchecked]
-    blocks = [f"format = {FORMAT}\ntitle = {toml(whole['name'])}", *("\n".join(draft.lines()) for draft in drafts)]
+    return _starter(drafts, whole["name"])
+
+
+def _starter(drafts: list[Draft], title: str) -> Starter:
+    blocks = [f"format = {FORMAT}\ntitle = {toml(title)}", *("\n".join(draft.lines()) for draft in drafts)]
     return Starter(drafts, "\n\n".join(blocks) + "\n")
 
 

@@ -49,6 +49,14 @@ def test_a_fault_near_the_example_is_found(write, how):
     assert how in result.findings[0].message
 
 
+@pytest.mark.parametrize(("count", "verdict"), [("np.isfinite(y).sum()", "pass"), ("len(y)", "fail")])
+def test_a_sampler_is_explored_draw_for_draw(compare, count, verdict):
+    in_python = f"import numpy as np\nrng.normal(np.nansum(y) / {count}, size=3000)"
+    result = compare("rnorm(3000, mean(y, na.rm = TRUE))", in_python, args=Y, explore=True, examples=6)
+    assert result.verdict == verdict
+    assert "y has a missing value" in result.summary or "variations of y" in result.scope[0]
+
+
 def test_one_input_says_so_and_names_the_key(compare):
     result = compare("rank(y)", lambda y: stats.rankdata(y, "ordinal"), args=Y)
     assert result.summary == "Python equals R on this one input."
