@@ -20,7 +20,10 @@ class Mode(StrEnum):
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where the four report files go.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same results.")]
-Select = Annotated[str | None, typer.Option("-k", metavar="TEXT", help="Run only checks whose name contains this.")]
+Select = Annotated[
+    str | None,
+    typer.Option("-k", metavar="TEXT", help="Run only checks whose name contains this, or is what follows a '='."),
+]
 Jobs = Annotated[
     int, typer.Option("--jobs", "-j", min=1, max=256, metavar="N", help="Processes to spread the work over.")
 ]
@@ -71,9 +74,11 @@ def check(
 ) -> None:
     """Check a port against its original, from a suite file or from the two sides alone."""
     _start_hosts(r_mode, cluster)
-    from bayesparity.cli.running import run_and_report
+    from bayesparity.cli.running import replacing_reports, run_and_report
 
-    suite, words = _suite(first, second, data, arg, kind, key)
+    with replacing_reports(out):
+        suite, words = _suite(first, second, data, arg, kind, key)
+        suite.select(select)
     words = ["check", *words, *(() if budget is None else ("--budget", budget))]
     raise typer.Exit(run_and_report(suite, words, out, seed, select, jobs, r_mode.value, cluster, budget))
 

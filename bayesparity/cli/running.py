@@ -15,10 +15,10 @@ from rich.text import Text
 
 from bayesparity.core.budget import seconds_of
 from bayesparity.core.files import write_atomically
-from bayesparity.errors import SuiteError
+from bayesparity.errors import BayesParityError, SuiteError
 from bayesparity.recording import has_recording, prune_recordings, recording_folder
 from bayesparity.report import check_folder, saving, terminal, write_reports
-from bayesparity.results import EXIT_CODES, CheckResult
+from bayesparity.results import EXIT_CODES, CheckResult, RunResult
 from bayesparity.suite.execute import Settings, replay_command
 from bayesparity.suite.file import Suite, read_suite
 from bayesparity.suite.fixing import fixes_for
@@ -70,6 +70,20 @@ def run_and_report(
         for line in suite.to_fill_in:
             terminal.write((f"  {line}", ""))
     return result.exit_code if finished else _INTERRUPTED
+
+
+@contextlib.contextmanager
+def replacing_reports(out: Path) -> Iterator[None]:
+    """An error before any check runs must not leave an earlier run's verdicts for CI to publish."""
+    try:
+        yield
+    except BayesParityError as error:
+        if (out / "results.json").exists():
+            with contextlib.suppress(BayesParityError):
+                write_reports(
+                    RunResult("No check was run", (CheckResult("unknown", "error", str(error), name="suite"),)), out
+                )
+        raise
 
 
 def audit_suite(packages: tuple[str, str], path: Path, hints: Path | None, tests: Sequence[Path], out: Path) -> Suite:

@@ -36,6 +36,8 @@ class Marginal:
     in_runs: bool
     """Whether the trace runs over runs, each of which gave one value."""
     runs_disagree: bool
+    extremes: tuple[Floats, Floats] | None = None
+    """The lowest and the highest finite draws of those runs, with their positions, which thinning would lose."""
 
     def density_series(self, label: str, role: Role) -> Series:
         return series(label, role, "points" if self.discrete else "line", *self.density)
@@ -69,7 +71,14 @@ def marginal_of(runs: Sequence[Floats]) -> Marginal:
         trace,
         in_runs,
         runs_disagree(runs),
+        _extremes(pooled, len(chain)),
     )
+
+
+def _extremes(pooled: Floats, length: int) -> tuple[Floats, Floats]:
+    finite = np.flatnonzero(np.isfinite(pooled))
+    places = finite[[pooled[finite].argmin(), pooled[finite].argmax()]] if finite.size else finite
+    return (places % length + 1).astype(float), pooled[places]
 
 
 def _statistics(ordered: Floats) -> Floats:

@@ -122,7 +122,8 @@ def _label(mark: Decimal, step: Decimal, largest: Decimal) -> str:
     if not mark:
         return "0"
     if Decimal("0.0005") <= largest < 1_000_000:
-        text = f"{mark:,.{max(0, -step.adjusted())}f}"
+        # Four digits need no comma, and may be a year.
+        text = f"{mark:{',' * (largest >= 10_000)}.{max(0, -step.adjusted())}f}"
     else:
         text = f"{mark.normalize():e}".replace("e+", "e")
     return text.replace("-", "−")

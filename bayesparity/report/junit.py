@@ -27,7 +27,8 @@ def run_junit(run: RunResult) -> str:
     if not run.checks:
         _add(_case(suite, "run", run.title), "error", type="error", message=wording.headline(run))
     for total, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
-        for element in (root, suite):
+        # Jenkins' schema has no `skipped` on the outer element.
+        for element in (suite,) if total == "skipped" else (root, suite):
             element.set(total, str(len(suite.findall(f".//{tag}"))))
     suite.set("time", f"{run.seconds:.3f}")
     if run.started:

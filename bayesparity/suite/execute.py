@@ -97,8 +97,11 @@ def error_result(entry: Entry, error: Exception | str) -> CheckResult:
 
 def labelled(result: CheckResult, entry: Entry, settings: Settings) -> CheckResult:
     place: dict[str, Any] = {key: str(entry.keys.get(key, "")) for key in _PLACE}
-    selection = f" -k {shlex.quote(entry.name)}" if settings.selectable else ""
-    replay = settings.command and settings.command + selection
+    words = ["-k", f"={entry.name}"] * settings.selectable
+    words += ["--out", "reports/replay" + "-again" * bool(settings.out and settings.out.name == "replay")]
+    # zsh expands a bare word that begins with "=".
+    quoted = (f"'{word}'" if word == shlex.quote(word) and word[0] == "=" else shlex.quote(word) for word in words)
+    replay = settings.command and " ".join([settings.command, *quoted])
     return dataclasses.replace(result, name=entry.name, seed=settings.seed, replay=replay, **place)
 
 

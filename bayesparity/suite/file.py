@@ -50,7 +50,9 @@ class Suite:
         return max(1, sum(entry.keys.get("kind") not in _DETERMINISTIC_KINDS for entry in self.entries))
 
     def select(self, text: str | None) -> tuple[Entry, ...]:
-        chosen = tuple(entry for entry in self.entries if (text or "").casefold() in entry.name.casefold())
+        """Those whose names contain the text, or with `=NAME` the one of that name."""
+        chosen = tuple(entry for entry in self.entries if f"={entry.name}" == text)
+        chosen = chosen or tuple(entry for entry in self.entries if (text or "").casefold() in entry.name.casefold())
         if not chosen:
             raise SuiteError(f"No check's name contains {text!r}, so nothing was run.")
         return chosen

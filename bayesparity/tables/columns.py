@@ -97,8 +97,9 @@ class Column:
             return values
         codes, distinct = pd.factorize(values)
         present = [cell for cell in distinct if cell not in numbers.MISSING_TEXT]
-        if all(cell.lower() in _LOGICALS for cell in present):
-            logicals = pd.array([_LOGICALS.get(cell.lower()) for cell in distinct], dtype="boolean")[codes]
+        meanings = _LOGICALS | ({"t": True, "f": False} if {*present} <= {"T", "F"} else {})
+        if all(cell.lower() in meanings for cell in present):
+            logicals = pd.array([meanings.get(cell.lower()) for cell in distinct], dtype="boolean")[codes]
             return logicals.to_numpy(bool) if len(present) == len(distinct) else logicals
         return np.array([None if cell in numbers.MISSING_TEXT else cell for cell in distinct], dtype=object)[codes]
 

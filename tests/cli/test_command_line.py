@@ -52,6 +52,7 @@ def test_selection_jobs_and_the_replay_line_give_the_same_results(write, cli):
     assert checks_in("jobs") == whole
     assert whole["it's wrong"]["replay"] in first.stdout
     cli(*shlex.split(whole["it's wrong"]["replay"])[1:], "--jobs", "3", "--out", "alone")
+    assert whole["it's wrong"]["replay"].endswith("replay")
     assert checks_in("alone") == {"it's wrong": whole["it's wrong"]}
 
 
@@ -261,3 +262,11 @@ def test_pytest_reports_a_suite_outside_its_root_and_collecting_leaves_the_repor
     run_pytest("s.parity.toml", "--rootdir", "root")
     assert run_pytest("--collect-only").returncode == 0
     assert {name: check["verdict"] for name, check in checks_in("out").items()} == {"one": "fail"}
+
+
+def test_a_suite_that_cannot_be_read_leaves_no_green_report(write, cli, tmp_path):
+    write("suite.toml", '[[check]]\nr_code = "1"\npython_code = "1"')
+    assert cli("check", "suite.toml").returncode == 0
+    assert cli("check", write("suite.toml", "[[check]")).returncode == 2
+    assert 'errors="1"' in (tmp_path / "reports" / "junit.xml").read_text()
+    assert "not valid TOML" in (tmp_path / "reports" / "summary.md").read_text()

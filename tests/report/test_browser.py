@@ -5,6 +5,7 @@ import io
 import re
 import shutil
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -89,6 +90,31 @@ def test_500_checks_filter_search_and_link(run, visit):
     expect(page.locator("#filter output")).to_have_text("1 of 500 checks")
     page.evaluate("anchor => location.hash = anchor", anchor)
     expect(page.locator(f"{anchor} .frame")).to_be_in_viewport()
+
+
+def test_search_covers_models_and_captions_and_back_returns_to_the_link(run, visit):
+    figures = (replace(run.checks[2].figures[0], caption="A rare word."),)
+    checks = [replace(run.checks[0], name=f"case {index}", section="") for index in range(60)]
+    checks[40] = replace(checks[40], model="Poisson", figures=figures)
+    page = visit(RunResult("Many", tuple(checks)))
+    linked = page.locator(".check .anchor").nth(50)
+    linked.click()
+    page.locator(".check .anchor").nth(2).click()
+    page.locator("#filter input").fill("poisson rare")
+    assert shown_checks(page) == ["case 40"]
+    page.go_back()
+    expect(linked).to_be_in_viewport()
+
+
+def test_a_replay_is_copied_and_a_figure_saved(run, visit):
+    page = visit(RunResult("One", (run.checks[2],)))
+    page.locator(".replay + .tools button").click()
+    assert page.evaluate("navigator.clipboard.readText()") == run.checks[2].replay
+    with page.expect_download() as download:
+        page.get_by_text("Save SVG").first.click()
+    saved = ElementTree.parse(download.value.path()).getroot()
+    assert run.checks[2].figures[0].title in "".join(saved.itertext())
+    assert any(one.tag.endswith("path") and one.get("stroke", "none") != "none" for one in saved.iter())
 
 
 def test_a_link_from_outside_unfolds_its_check(run, visit):

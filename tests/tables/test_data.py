@@ -215,3 +215,9 @@ def test_a_fault_far_into_a_file_names_its_line(write):
 def test_several_columns_are_read_in_the_order_asked(tmp_path):
     (path := tmp_path / "d.csv").write_text("a;B;c\n1,5;2;x\n3;4;y\n")
     assert [column.tolist() for column in read_columns(path, ["b", "a", "b"])] == [[2, 4], [1.5, 3], [2, 4]]
+
+
+def test_a_column_of_t_and_f_is_logical_as_in_r(tmp_path):
+    (tmp_path / "d.csv").write_text("flag,sex\nT,F\nF,M\n")
+    frame = read_data(tmp_path / "d.csv")
+    assert (frame["flag"].tolist(), frame["sex"].tolist()) == ([True, False], ["F", "M"])

@@ -88,10 +88,16 @@ def figures(evidence: Evidence, exact: Mapping[str, Law], titles: Mapping[str, s
         layers = [law_series(exact[name])] if name in exact else []
         layers += [marginal.density_series(label, role) for label, role, marginal in sides]
         traces = tuple(series(label, role, "line", *marginal.trace) for label, role, marginal in sides)
+        traces += tuple(
+            series(f"{label}'s extremes", role, "points", *one.extremes) for label, role, one in sides if one.extremes
+        )
         first = sides[0][2]
-        trace = Plot("Trace", "run" if first.in_runs else "draw", name, traces)
+        trace = Plot("Trace", "run" if first.in_runs else "iteration", name, traces)
         plots = density_plot(name, layers, first.discrete), _cdf_gap(evidence, quantity), trace
-        caption = "Agreement needs the band to stay between the two levels. The trace is the first run's, thinned."
+        caption = (
+            "Agreement needs the band to stay between the two levels. The trace is the first run's, thinned, with the "
+            "lowest and highest draws of the first runs."
+        )
         yield Figure(titles.get(name, name), plots, caption)
     yield from _worst_pair(evidence)
 

@@ -31,7 +31,10 @@ _TALLY = Evidence(
     "distribution.tally", (Struct("distribution.tally", Tally, "runs sums trait_sums draws most_effective origin"),)
 )
 _MARGINAL = Struct(
-    "distribution.marginal", Marginal, "statistics errors quantiles density discrete trace in_runs runs_disagree"
+    "distribution.marginal",
+    Marginal,
+    "statistics errors quantiles density discrete trace in_runs runs_disagree",
+    optional="extremes",
 )
 _MARGINALS = Evidence("distribution.marginals", (_MARGINAL,))
 

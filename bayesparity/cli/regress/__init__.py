@@ -67,7 +67,7 @@ def regress(
     )
     inputs.refuse_lookalike_levels(data, fit)
     predictions = fit.predict(inputs.read_for_prediction(predict, fit), level) if predict else None
-    heading = f"{fit.describe()} Seed {seed}."
+    heading = " ".join([*(f"Warning: {text}" for text in fit.warnings()), f"{fit.describe()} Seed {seed}."])
     tables = output.tables(fit, predictions, level)
     page = None
     if out:

@@ -1,5 +1,7 @@
 """The plots in a regression's report."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,17 +9,22 @@ from bayesparity.diagnose.marginals import series
 from bayesparity.models.regression import RegressionFit
 from bayesparity.models.regression.formula.syntax import show
 from bayesparity.models.regression.reduction import Floats
-from bayesparity.results import Figure, Plot
+from bayesparity.results import Figure, Plot, Role
 from bayesparity.stats.density import density
 
 _MOST_POINTS = 500
-_MOST_CHAINS = 4
+_CHAIN_ROLES: tuple[Role, ...] = ("python", "r", "table", "neutral")
+"""For their colours."""
+_MOST_CHAINS = len(_CHAIN_ROLES)
 _MOST_COEFFICIENTS = 40
 
 
 def figures(fit: RegressionFit, frame: pd.DataFrame, level: float) -> list[Figure]:
     shown = [*range(min(len(fit.names), _MOST_COEFFICIENTS)), len(fit.names)]
-    return [_data_figure(fit, frame, level), *(_posterior_figure(fit, index) for index in shown)]
+    *first, last = (_posterior_figure(fit, index) for index in shown)
+    if (more := len(fit.names) - _MOST_COEFFICIENTS) > 0:
+        last = replace(last, caption=f"{last.caption} The last {more:,} coefficients are in the tables only.".strip())
+    return [_data_figure(fit, frame, level), *first, last]
 
 
 def _data_figure(fit: RegressionFit, frame: pd.DataFrame, level: float) -> Figure:
@@ -51,14 +58,16 @@ def _posterior_figure(fit: RegressionFit, index: int) -> Figure:
     places = _evenly(chains.shape[1])
     numbers = places.astype(np.float64) + 1
     traces = (
-        series(f"Chain {number}", "python" if number == 1 else "neutral", "line", numbers, chain[places])
+        series(f"Chain {number}", _CHAIN_ROLES[number - 1], "line", numbers, chain[places])
         for number, chain in enumerate(chains[:_MOST_CHAINS], start=1)
     )
     x, height = density(np.sort(chains, axis=None))
     layers = [series("Draws", "python", "line", x, height)]
     if fit.has_exact:
         layers.insert(0, series("Exact", "exact", "line", x, _exact_density(fit, index, x)))
-    return Figure(name, (Plot("Trace", "draw", name, tuple(traces)), Plot("Density", name, "density", tuple(layers))))
+    plots = Plot("Trace", "iteration", name, tuple(traces)), Plot("Density", name, "density", tuple(layers))
+    caption = f"The trace shows {_MOST_CHAINS} of the {len(chains)} chains, and the density all."
+    return Figure(name, plots, caption * (len(chains) > _MOST_CHAINS))
 
 
 def _exact_density(fit: RegressionFit, index: int, x: Floats) -> Floats:

@@ -15,7 +15,7 @@ def tables(fit: RegressionFit, predictions: pd.DataFrame | None, level: float) -
     if fit.has_exact:
         made.append(_table("Exact posterior", "parameter", fit.exact()))
     diagnostics = summary[list(DIAGNOSTICS)].round({"ess_bulk": 0, "ess_tail": 0, "rhat": 3})
-    made.append(_table("Monte Carlo error and convergence", "parameter", diagnostics, " ".join(fit.warnings())))
+    made.append(_table("Monte Carlo error and convergence", "parameter", diagnostics))
     if predictions is not None:
         numbered = predictions.set_axis(range(1, len(predictions) + 1))
         caption = f"The median and the {100 * level:.10g}% interval for a new response."

@@ -1,6 +1,8 @@
 """The result of a regression: its draws, and what is computed from them on request."""
 
+import contextlib
 import html
+import importlib.metadata
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -17,7 +19,6 @@ from bayesparity.stats.law import outside_mass
 
 if TYPE_CHECKING:
     import pandas as pd
-    import xarray as xr
 
     from bayesparity.models.regression.formula.design import Design
 
@@ -131,7 +132,7 @@ class RegressionFit:
         index = pd.MultiIndex.from_product([range(size) for size in self.sigma2.shape], names=["chain", "draw"])
         return pd.DataFrame({name: draws.ravel() for name, draws in self.draws.items()}, index=index)
 
-    def to_arviz(self) -> "xr.DataTree":
+    def to_arviz(self) -> Any:
         """ArviZ's layout: a `posterior` group with beta, along the dimension `coefficient`, sigma2, sigma and tau."""
         try:
             import xarray as xr
@@ -144,6 +145,10 @@ class RegressionFit:
             coords={"chain": np.arange(chains), "draw": np.arange(length), "coefficient": list(self.names)},
             attrs={"inference_library": "bayesparity"},
         )
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            # Before 1.0, ArviZ has a container of its own, and takes no other.
+            if importlib.metadata.version("arviz").startswith("0."):
+                return importlib.import_module("arviz").InferenceData(posterior=posterior)
         return xr.DataTree.from_dict({"posterior": posterior})
 
     def describe(self) -> str:
@@ -151,7 +156,9 @@ class RegressionFit:
         plan = self.schedule
         model = self.design.formula if self.design else "Linear regression"
         rows = "1 row" if self.rows == 1 else f"{self.rows:,} rows"
-        dropped = f" ({self.dropped:,} dropped for missing values)" if self.dropped else ""
+        dropped = (
+            f" ({self.dropped:,} dropped for missing values, which a blank or N/A level is)" if self.dropped else ""
+        )
         thinned = f", thinned by {plan.thin}" if plan.thin > 1 else ""
         updates = "block updates" if plan.update == "block" else "one coefficient at a time"
         return (
@@ -165,7 +172,8 @@ class RegressionFit:
         mixed = (table["rhat"] <= MAX_RHAT) & (table["ess_bulk"] >= MIN_ESS) & (table["ess_tail"] >= MIN_ESS)
         remedy = "draw more" if self.schedule.update == "block" else "draw more, or use block updates"
         problems = {
-            f"R-hat is above {MAX_RHAT} or there are under {MIN_ESS} effective draws for {{}}: {remedy}.": ~mixed,
+            f"R-hat is above {MAX_RHAT} (it reaches {table['rhat'].max():.3g}) or there are under {MIN_ESS} effective "
+            f"draws for {{}}: {remedy}.": ~mixed,
             "The posterior has no mean for {}: use the median.": ~np.isfinite(table["mean"]),
             "The posterior has no sd for {}: use the quantiles.": ~np.isfinite(table["sd"]),
         }

@@ -6,6 +6,7 @@ const checks = all("details.check");
 // Folded figures wait as text in <noscript>, so that hundreds of checks open at once.
 function drawFigures(check) {
   for (const waiting of all("noscript", check)) waiting.outerHTML = waiting.textContent;
+  all("figure.figure:not(:has(.tools))", check).forEach(addSaving);
 }
 
 function unfold(check) {
@@ -25,8 +26,11 @@ function textOf(element) {
   if (!searchable.has(element)) {
     const pieces = [];
     const walker = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, (node) =>
-      node.matches?.("noscript, .figure, .tools") ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT);
+      node.matches?.("noscript, .frame, .tools") ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT);
     while (walker.nextNode()) pieces.push(walker.currentNode.nodeValue ?? "");
+    if (element.matches(".check")) {
+      pieces.push(element.dataset.about, ...all(":scope > :is(h2, p)", element.parentElement).map((one) => one.textContent));
+    }
     searchable.set(element, pieces.join(" ").toLowerCase());
   }
   return searchable.get(element);
@@ -81,7 +85,11 @@ function follow(hash) {
   target.scrollIntoView();
 }
 
-addEventListener("hashchange", () => follow(location.hash));
+// A search moves everything, so the place that the browser remembers for Back is no longer the check's.
+addEventListener("hashchange", () => {
+  follow(location.hash);
+  requestAnimationFrame(() => follow(location.hash));
+});
 // Following the link that is already in the address bar changes no hash.
 addEventListener("click", ({ target }) => {
   if (target.closest("a")?.hash === location.hash) follow(location.hash);
@@ -143,17 +151,28 @@ function copy(text) {
   return document.execCommand("copy");
 }
 
+function tool(label, act) {
+  const button = Object.assign(document.createElement("button"), { type: "button", textContent: label });
+  button.addEventListener("click", () => {
+    button.textContent = act() ?? label;
+    setTimeout(() => (button.textContent = label), 1200);
+  });
+  return button;
+}
+
+const copier = (label, text) => tool(label, () => (copy(text()) ? "Copied" : "Not copied"));
+const toolbar = () => Object.assign(document.createElement("span"), { className: "tools" });
+
+for (const command of all(".replay")) {
+  const tools = toolbar();
+  tools.append(copier("Copy", () => command.textContent));
+  command.after(" ", tools);
+}
+
 function addTools(figure) {
   const table = figure.querySelector("table");
-  const tools = Object.assign(document.createElement("span"), { className: "tools" });
-  for (const [label, convert] of [["Copy CSV", toCsv], ["Copy LaTeX", toLatex]]) {
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: label });
-    button.addEventListener("click", () => {
-      button.textContent = copy(convert(table)) ? "Copied" : "Not copied";
-      setTimeout(() => (button.textContent = label), 1200);
-    });
-    tools.append(button);
-  }
+  const tools = toolbar();
+  tools.append(copier("Copy CSV", () => toCsv(table)), copier("Copy LaTeX", () => toLatex(table)));
   if (figure.matches(".long")) {
     const input = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter rows" });
     input.setAttribute("aria-label", input.placeholder);
@@ -169,6 +188,71 @@ function addTools(figure) {
 
 all("figure.table").forEach(addTools);
 
+// Saving a figure: its drawings and words, each where it stands on the page, with their styles written in.
+
+const STYLES = ("fill fill-opacity stroke stroke-width stroke-opacity stroke-dasharray stroke-linejoin opacity overflow " +
+  "vector-effect font-size font-family font-weight text-anchor").split(" ");
+
+function svgElement(name, attributes) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+  return element;
+}
+
+function toSvg(figure) {
+  const box = figure.getBoundingClientRect();
+  const root = svgElement("svg", { width: box.width, height: box.height, viewBox: `0 0 ${box.width} ${box.height}` });
+  root.append(svgElement("rect", { width: "100%", height: "100%", fill: getComputedStyle(document.body).backgroundColor }));
+  root.append(document.querySelector(".markers defs").cloneNode(true));
+  for (const drawing of all(".frame > svg, .legend svg", figure)) {
+    const { left, top, width, height } = drawing.getBoundingClientRect();
+    const clone = drawing.cloneNode(true);
+    const twins = [clone, ...all("*", clone)];
+    [drawing, ...all("*", drawing)].forEach((original, index) => {
+      for (const name of STYLES) twins[index].setAttribute(name, getComputedStyle(original).getPropertyValue(name));
+      twins[index].setAttribute("color", getComputedStyle(original).color);
+    });
+    for (const [key, value] of Object.entries({ x: left - box.left, y: top - box.top, width, height })) {
+      clone.setAttribute(key, value);
+    }
+    root.append(clone);
+  }
+  const walker = document.createTreeWalker(figure, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    if (node.parentElement.closest("svg, .tools")) continue;
+    const { color, fontSize, fontFamily, fontWeight } = getComputedStyle(node.parentElement);
+    const range = document.createRange();
+    let line = null;
+    for (const word of node.nodeValue.matchAll(/\S+/g)) {
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      const { left, top, height } = range.getBoundingClientRect();
+      const y = String(top - box.top + 0.8 * height);
+      if (line?.getAttribute("y") === y) line.append(" ");
+      else {
+        const font = { "font-size": fontSize, "font-family": fontFamily, "font-weight": fontWeight };
+        root.append((line = svgElement("text", { x: left - box.left, y, fill: color, ...font })));
+      }
+      line.append(word[0]);
+    }
+  }
+  return new XMLSerializer().serializeToString(root);
+}
+
+function addSaving(figure) {
+  const caption = figure.querySelector("figcaption");
+  const download = `${caption.textContent.replace(/[^\p{L}\p{N}]+/gu, "-")}.svg`;
+  const tools = toolbar();
+  tools.append(tool("Save SVG", () => {
+    const href = `data:image/svg+xml,${encodeURIComponent(toSvg(figure))}`;
+    Object.assign(document.createElement("a"), { href, download }).click();
+  }));
+  caption.append(tools);
+}
+
+all("figure.figure").forEach(addSaving);
+
 // Printing: paper cannot be unfolded or scrolled sideways.
 
 const PRINTED_WIDTH = 880;
@@ -176,6 +260,7 @@ let unfoldedForPrint = [];
 
 addEventListener("beforeprint", () => {
   unfoldedForPrint = checks.filter((check) => !check.open && check.dataset.verdict !== "pass");
+  unfoldedForPrint.push(...all(".check:not([data-verdict=pass]) details.rest:not([open])"));
   unfoldedForPrint.forEach(unfold);
   const tables = all("table").filter((table) => !table.closest("details:not([open])"));
   const widths = tables.map((table) => table.offsetWidth);

@@ -33,6 +33,7 @@ FORMULAS = [
     "y ~ I(z - mean(z)) + I(x / sd(x, na.rm = TRUE)) + sin(2 * pi * z)",
     'y ~ I(x > 0) + I(f == "b") + I(x > 0 & z < 1 | !flag) + (count != 2)',
     "y ~ ifelse(x > 0, z, 0) + pmax(x, 0) + I(count %% 2) + as.numeric(flag)",
+    "y ~ round(x, 1) + round(count * 0.15, 1) + round(z * 50, -1) + pmin(x, z, 0.5) + as.numeric(factor(f))",
     "y ~ x + offset(2 * z)",
     "y ~ `odd name` * f + log(`odd name`) + Sepal.Length + `x`",
     "log(z) ~ .",

@@ -172,6 +172,9 @@ def test_extreme_units_keep_the_digits_that_the_data_have(x_shift, y_shift, scal
 def test_exports_keep_chains_and_names(table1):
     fit = regress("y ~ x", table1, draws=20, chains=3, rng=10)
     assert fit.to_pandas().loc[(2, 5), "x"] == fit.coefficients[2, 5, 1]
+    import arviz
+
+    assert "sigma2" in arviz.summary(fit.to_arviz()).index
     posterior = fit.to_arviz()["posterior"]
     assert posterior["beta"].sel(chain=2, draw=5, coefficient="x") == fit.coefficients[2, 5, 1]
     assert posterior["tau"].sel(chain=1, draw=0) == 1 / fit.sigma2[1, 0]

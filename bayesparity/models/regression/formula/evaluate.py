@@ -19,13 +19,13 @@ T = TypeVar("T")
 
 _UNARY: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "expm1", "sqrt", "abs", "sign")},
-    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "tanh", "floor", "round")},
+    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "tanh", "floor")},
     **{"ceiling": np.ceil, "-": np.negative},
-    **dict.fromkeys(["+", "as.numeric", "offset"], np.asarray),
+    **dict.fromkeys(["+", "offset"], np.asarray),
 }
 _BINARY: dict[str, Callable[..., Any]] = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power},
-    **{"%%": np.mod, "%/%": np.floor_divide, "pmin": np.minimum, "pmax": np.maximum},
+    **{"%%": np.mod, "%/%": np.floor_divide},
 }
 _COMPARISONS = {
     **{"==": np.equal, "!=": np.not_equal},
@@ -52,6 +52,9 @@ class Evaluator:
             **{name: functools.partial(self._summary, name) for name in _SUMMARIES},
             **{"log": self._log, "scale": self._scale, "poly": self._poly, "relevel": self._relevel},
             **{"ordered": self._ordered, "ifelse": self._ifelse, "%in%": self._among},
+            **{"round": self._round, "as.numeric": self._as_numeric},
+            "pmin": lambda x, *others: Numeric(functools.reduce(np.minimum, map(self._numbers, (x, *others)))),
+            "pmax": lambda x, *others: Numeric(functools.reduce(np.maximum, map(self._numbers, (x, *others)))),
             "!": lambda x: Numeric(1 - self._truth(x), logical=True),
             "&": lambda x, y: self._either(x, y, decisive=0),
             "|": lambda x, y: self._either(x, y, decisive=1),
@@ -167,6 +170,21 @@ class Evaluator:
         truth = self._truth(test)
         chosen = np.select([truth == 1, truth == 0], [self._numbers(yes), self._numbers(no)], np.nan)
         return Numeric(chosen, logical=all(getattr(self._value(branch), "logical", False) for branch in (yes, no)))
+
+    def _round(self, x: Node, digits: Node | None = None) -> Numeric:
+        """As R from 4.0: the nearer of the two candidates as doubles, and the even one where they are as near."""
+        values, scale = self._numbers(x), 10.0 ** (0 if digits is None else round(self._setting(digits)))
+        steps = np.floor(values * scale)
+        low, high = steps / scale, np.ceil(values * scale) / scale
+        is_low = (values - low < high - values) | ((values - low == high - values) & (steps % 2 == 0))
+        return Numeric(np.where(is_low, low, high))
+
+    def _as_numeric(self, x: Node) -> Numeric:
+        """A factor that the formula makes gives the places of its levels, as they were when it was fitted."""
+        if not (isinstance(x, Call) and isinstance(factor := self._value(x), Factor)):
+            return Numeric(self._numbers(x))
+        codes = factor.recoded(self.learned.setdefault(("levels", x), factor.levels)).codes
+        return Numeric(np.where(codes < 0, np.nan, codes + 1.0))
 
     def _log(self, x: Node, base: Node | None = None) -> Numeric:
         return Numeric(np.log(self._numbers(x)) / (1 if base is None else np.log(self._numbers(base))))
