@@ -23,7 +23,7 @@ from bayesparity.languages.python.functions import Expression, Function
 from bayesparity.languages.python.jit import intercept_numba, warm_numba
 from bayesparity.languages.python.loaded import Loaded
 from bayesparity.languages.python.rewriting import Rewrite, Rewriter
-from bayesparity.languages.python.samplers import intercept_samplers
+from bayesparity.languages.python.samplers import intercept_samplers, release_compiled
 from bayesparity.languages.python.script import Script
 from bayesparity.languages.python.stand_ins import intercept
 from bayesparity.languages.python.surroundings import Surroundings
@@ -153,6 +153,7 @@ class PythonRuntime:
         seconds = time.perf_counter() - started
         evidence = {instrument.name: instrument.stop(self) for instrument in reversed(instruments)}
         patches.close_figures()
+        release_compiled(seconds)
         notes = (*around.notes, *loaded.cut_notes(), *unfilled_notes(value))
         return Answer(value, None, self.randomness.drew(), notes, evidence, seconds), problem
 

@@ -3,10 +3,13 @@
 PyMC needs nothing here. It seeds through NumPy, and PyTensor keeps what it compiles.
 """
 
+import contextlib
 import functools
+import gc
 import hashlib
 import inspect
 import operator
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,8 @@ from bayesparity.languages.python.patches import when_imported
 from bayesparity.languages.python.stand_ins import steering
 
 _SEEDS = 2**31 - 1
+_LEAST_COMPILE_SECONDS = 0.02
+_MOST_MAPPINGS = 20_000
 
 
 def intercept_samplers() -> None:
@@ -72,6 +77,15 @@ def _keep_compiled_jax(jax: Any) -> None:
     if not jax.config.jax_compilation_cache_dir:
         jax.config.update("jax_compilation_cache_dir", str(_store("jax")))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+def release_compiled(seconds: float) -> None:
+    """After a call long enough to have compiled. JAX keeps every run's programs until Linux has no mappings left."""
+    if seconds > _LEAST_COMPILE_SECONDS and (jax := sys.modules.get("jax")):
+        with contextlib.suppress(OSError):
+            if Path("/proc/self/maps").read_bytes().count(b"\n") > _MOST_MAPPINGS:
+                jax.clear_caches()
+                gc.collect()
 
 
 def _keep_compiled_stan(compilation: Any) -> None:
