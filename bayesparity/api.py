@@ -48,8 +48,8 @@ def check(
         r: The reference, named as in a suite file ("ref.R:gibbs"), or a Python callable, or draws in memory.
         python: The port, in any of the same forms. Paths are from the working folder.
         args: Arguments for both sides, by name.
-        kind: "values", "lockstep", "distribution", "published", "sequential" or "calibration". By default the keys
-            and the sides' behaviour decide.
+        kind: "values", "lockstep", "distribution", "density", "published", "sequential" or "calibration". By default
+            the keys and the sides' behaviour decide.
         name: The check's name in the result, from which its seed is also derived.
         seed: The same seed gives the same result.
         jobs: How many processes share each side's runs.

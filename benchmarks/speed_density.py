@@ -55,7 +55,12 @@ def measure() -> list[dict]:
             result = bp.check(f"{folder}/original.R:fit", f"{folder}/port.py:fit", args=DATA, kind=kind)
             seconds[kind] = time.perf_counter() - start
             assert result.verdict == "pass", result.summary
-    row = {"work": "`density` on a JAGS and NumPyro pair", "peer": "`distribution`", "target": 20}
+            counts = result.counts
+    row = {
+        "work": "`density` on a JAGS and NumPyro pair",
+        "peer": f"`distribution`, {counts['runs']} runs",
+        "target": 20,
+    }
     return [row | {"ours_seconds": seconds["density"], "peer_seconds": seconds["distribution"]}]
 
 

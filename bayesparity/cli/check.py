@@ -32,7 +32,8 @@ Cluster = Annotated[str | None, typer.Option("--dask", metavar="ADDRESS", help="
 First = Annotated[str, typer.Argument(metavar="SUITE.toml | ref.R:fn", show_default=False)]
 Second = Annotated[str | None, typer.Argument(metavar="[port.py:fn]", show_default=False)]
 Data = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Offer each column by its name, and the whole table as `data`.")
+    Path | None,
+    typer.Option(metavar="FILE", help="Offer each column or key by its name, and the whole as `data`."),
 ]
 Arg = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument for both sides.")]
 Kind = Annotated[str | None, typer.Option(help="Left out, it follows from how the sides behave.")]

@@ -24,6 +24,8 @@ from bayesparity.results import Location
 __all__ = ["Options", "beside", "check", "facts", "recorded"]
 
 KIND = "density"
+_KNOWN_SECONDS = 120.0
+"""For finding a cause that `known` declares, on which the verdict then depends."""
 
 
 def check(sides: Sides, options: Options, context: Context) -> Judgement:
@@ -99,28 +101,31 @@ def _failed(comparison: Comparison, context: Context) -> Judgement:
             KIND, "inconclusive", (Unsettled(Doubt.SIMULATED, meeting.labels),), next_step=(GiveSameData(),)
         )
     has_gaps = bool(comparison.differs.any())
-    terms, is_certain = blame.suspects(comparison) if has_gaps else ([], False)
+    suspected = blame.suspects(comparison) if has_gaps else blame.Suspects()
     supports = blame.support_differences(comparison) if comparison.support_differs.any() else []
     matters, quantities = effect(comparison), list(_quantities(comparison))
     figures = display.figures(comparison, blame.depends_on(comparison))
     context.progress("causes")
-    suspects = [*terms, *(blame.port_name(meeting, one.quantity) or one.quantity for one in supports)]
-    cause = causes.cause_of(comparison, list(dict.fromkeys(suspects)), context.locate or 30 * bool(context.known_code))
+    suspects = [*suspected.terms, *suspected.rivals]
+    suspects += [blame.port_name(meeting, one.quantity) or one.quantity for one in supports]
+    seconds = _KNOWN_SECONDS if context.known_code else min(context.locate, context.deadline.left())
+    cause = causes.cause_of(comparison, list(dict.fromkeys(suspects)), seconds)
     if cause and cause.term and has_gaps:
-        terms, is_certain = [cause.term], True
-    findings = [*(blame.term_differences(comparison, terms, is_certain) if has_gaps else ()), *supports, *quantities]
+        suspected = blame.Suspects((cause.term,), is_certain=True)
+    is_certain = suspected.is_certain or not has_gaps
+    findings = [*(blame.term_differences(comparison, suspected) if has_gaps else ()), *supports, *quantities]
     names = tuple(dict.fromkeys(one.quantity for one in findings))
     location = None
     if isinstance(first := findings[0].fact, facts.TermDiffers | facts.SupportDiffers):
         mine, theirs = first.places
         theirs = (cause.edit.file, cause.edit.line) if cause and cause.edit else theirs
-        if theirs and (is_certain or not has_gaps or (cause and cause.edit)):
+        if theirs and (is_certain or (cause and cause.edit)):
             edits = (cause.edit,) if cause and cause.edit else ()
             location = Location(theirs[0], (theirs[1],), mine[1:] if mine else (), mine[0] if mine else "", edits)
     return Judgement(
         KIND,
         "fail",
-        (facts.OtherModel(meeting.labels, names, only_quantities=False), matters),
+        (facts.OtherModel(meeting.labels, names, only_quantities=False, is_certain=is_certain), matters),
         findings=tuple(findings),
         diagnoses=tuple(map(cause.diagnosis, names[:1])) if cause else (),
         figures=figures,

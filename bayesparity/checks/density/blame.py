@@ -1,5 +1,8 @@
 """Whose term or support it is that differs."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
 from bayesparity.checks.density import facts
@@ -33,66 +36,72 @@ def places(meeting: Meeting, mine: str, theirs: str) -> facts.Places:
 
 
 def depends_on(comparison: Comparison) -> list[str]:
-    """The reference's variables with which the gap changes."""
-    is_apart = (np.abs(comparison.gaps) > comparison.rounding + 1e-9) & ~comparison.is_remote | comparison.differs
-    return list(dict.fromkeys(ray.variable for ray in comparison.meeting.survey.rays if is_apart[ray.at].any()))
+    """The reference's variables with which the gap changes, by more than a speck of its whole spread."""
+    noise = comparison.rounding + np.minimum(comparison.saturation, 1e-3)
+    is_clear = np.abs(comparison.gaps) > noise + 1e-9 + 1e-4 * _spread(comparison)
+    rays = comparison.meeting.survey.rays
+    moving = (ray for ray in rays if is_clear[ray.at[:1]].any() or (is_clear & comparison.differs)[ray.at].any())
+    return list(dict.fromkeys(ray.variable for ray in moving))
+
+
+def _spread(comparison: Comparison) -> float:
+    return float(np.ptp(comparison.gaps[comparison.is_bulk]))
 
 
 def _changes(comparison: Comparison, term: Floats) -> set[str]:
     survey = comparison.meeting.survey
     has_changed = comparison.is_compared & (np.abs(term - term[survey.base]) > 1e-9 * (1 + abs(term[survey.base])))
-    return {ray.variable for ray in survey.rays if (has_changed[ray.at] & ~comparison.is_remote[ray.at]).any()}
+    return {ray.variable for ray in survey.rays if has_changed[ray.at[:2]].any()}
 
 
-def suspects(comparison: Comparison) -> tuple[list[str], bool]:
-    """The port's terms that account for the gap, and whether they were seen to differ from the reference's own."""
+@dataclass(frozen=True)
+class Suspects:
+    terms: tuple[str, ...] = ()
+    """Those of the port that account for the gap."""
+    is_certain: bool = False
+    """Whether they were seen to differ, as against having just the variables that the gap changes with."""
+    rivals: tuple[str, ...] = ()
+    """Others that would account for it as well."""
+
+
+def suspects(comparison: Comparison) -> Suspects:
     meeting, at = comparison.meeting, comparison.differs
-    gaps = {
-        name: gap for name, gap in comparison.term_gaps.items() if (np.abs(gap[at]) > comparison.rounding[at]).any()
-    }
-
-    def account_for_it(names: list[str]) -> bool:
-        left = comparison.gaps - np.sum([gaps[name] for name in names], axis=0)
-        return bool((np.abs(left[at]) <= comparison.rounding[at] + 1e-6 * np.abs(comparison.gaps[at])).all())
-
+    rounding = comparison.rounding[at]
+    gaps = {name: gap[at] for name, gap in comparison.term_gaps.items() if (np.abs(gap[at]) > rounding).any()}
     for names in (*([name] for name in gaps), list(gaps)):
-        if names and account_for_it(names):
-            return names, True
+        unexplained = comparison.gaps[at] - np.sum([gaps[name] for name in names], axis=0)
+        if names and (np.abs(unexplained) <= rounding + 1e-6 * np.abs(comparison.gaps[at])).all():
+            return Suspects(tuple(names), is_certain=True)
     agreeing = {*comparison.term_gaps.keys() - gaps.keys(), *meeting.pairing.left_out[1], WHOLE}
+    variables = meeting.pairing.outlines[0].by_name.keys()
     uses = {
-        name: _changes(comparison, term)
-        | ({reference_name(meeting, name)} & meeting.pairing.outlines[0].by_name.keys())
+        name: _changes(comparison, term) | ({reference_name(meeting, name)} & variables)
         for name, term in comparison.followed.evaluation.terms.items()
         if name not in agreeing
     }
     wanted, found = set(depends_on(comparison)), []
     left = set(wanted)
     for name in sorted(uses, key=lambda name: -len(uses[name])):
-        if uses[name] <= wanted and (uses[name] & left or uses[name] == wanted):
+        if uses[name] <= wanted and uses[name] & left:
             found.append(name)
             left -= uses[name]
-    wider = sorted((name for name in uses if uses[name] >= wanted), key=lambda name: len(uses[name]))
-    return (wider[:1] if left else found) if wanted else [], False
+    if left:
+        found = sorted((name for name in uses if uses[name] >= wanted), key=lambda name: len(uses[name]))[:1]
+    rivals = (name for name in uses if name not in found and any(uses[name] == uses[one] for one in found))
+    return Suspects(tuple(found), rivals=tuple(rivals))
 
 
-def term_differences(comparison: Comparison, terms: list[str], is_certain: bool) -> list[Difference]:
+def term_differences(comparison: Comparison, suspected: Suspects) -> Iterator[Difference]:
     meeting, variables = comparison.meeting, tuple(depends_on(comparison))
-    spread = float(np.ptp(comparison.gaps[comparison.is_bulk]))
-    if terms:
-        names = [(reference_name(meeting, term), term) for term in terms]
-    else:
-        names = [(name, port_name(meeting, name)) for name in variables or meeting.pairing.outlines[0].by_name]
-    return [
-        Difference(
-            name := mine
-            if mine and (not theirs or theirs not in meeting.pairing.own_names[1] or theirs not in _linked(meeting))
-            else theirs,
-            facts.TermDiffers(
-                name, mine * (mine != name), places(meeting, mine, theirs), variables, spread, is_certain
-            ),
-        )
-        for mine, theirs in names
-    ]
+    names = [(reference_name(meeting, term), term) for term in suspected.terms]
+    names = names or [(name, port_name(meeting, name)) for name in variables or meeting.pairing.outlines[0].by_name]
+    for mine, theirs in names:
+        # A variable of the port's that the reference computes is known to both by that name.
+        is_common = theirs in meeting.pairing.own_names[1] and theirs in _linked(meeting)
+        name = theirs if is_common or not mine else mine
+        where, other = places(meeting, mine, theirs), mine * (mine != name)
+        spread, is_certain = _spread(comparison), suspected.is_certain
+        yield Difference(name, facts.TermDiffers(name, other, where, variables, spread, is_certain, suspected.rivals))
 
 
 def _linked(meeting: Meeting) -> set[str]:

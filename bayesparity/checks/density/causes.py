@@ -46,13 +46,14 @@ _SCALES = (
 )
 _SHIFTS = (
     Scale("shifted-index", "{} − 1", lambda x: x - 1, np.zeros_like),
+    Scale("shifted-index", "{} + 1", lambda x: x + 1, np.zeros_like),
     Scale("complement", "1 − {}", lambda x: 1 - x, np.zeros_like),
 )
 _SLIPS = {
     "precision-for-sd": "A precision is given where an sd is wanted",
     "sd-for-precision": "An sd is given where a precision is wanted",
     "variance-for-sd": "A variance is given where an sd is wanted",
-    "sd-for-variance": "An sd is given where a variance is wanted",
+    "sd-for-variance": "A parameter is the square root of what is wanted, as an sd is of a variance",
     "rate-for-scale": "A parameter is the reciprocal of what is wanted, as a rate is of a scale",
     "shifted-index": "An index is one place off, as when it counts from 1",
     "truncation": "Only one side divides by the probability that truncation leaves",
@@ -128,7 +129,7 @@ class _Search:
             if variables[link.port].is_constrained:
                 continue
             now = values[link.reference]
-            for scale in _SHIFTS if variables[link.port].is_discrete else (*_SCALES, _SHIFTS[1]):
+            for scale in _SHIFTS if variables[link.port].is_discrete else (*_SCALES, _SHIFTS[-1]):
                 slopes = flat(scale.log_slope(now))[:, link.reference_elements].sum(1)
                 if not np.isfinite(slopes[: meeting.survey.bulk]).all():
                     continue

@@ -151,7 +151,7 @@ class Comparison:
         return bool((np.abs(self.gaps[self.is_bulk]) > max(_PLAIN, self.tolerance or 0)).any())
 
     @cached_property
-    def _saturation(self) -> Floats:
+    def saturation(self) -> Floats:
         """1 - p keeps only the digits of p that 1 has. Libraries then give 0, or a floor of their own."""
         drops, least = np.maximum(np.minimum(*self.drops), 0), self.followed.evaluation.least
         if least is None:
@@ -167,7 +167,7 @@ class Comparison:
     @cached_property
     def is_excused(self) -> Flags:
         """Gaps that are put down to a probability that has rounded to 0 or 1, or that the user's tolerance accepts."""
-        is_saturated = (np.abs(self.gaps) <= self.allowed + self._saturation) & ~(self.is_relabelled & self.is_remote)
+        is_saturated = (np.abs(self.gaps) <= self.allowed + self.saturation) & ~(self.is_relabelled & self.is_remote)
         return (np.abs(self.gaps) > self.allowed) & (is_saturated | (self.is_remote & (self.tolerance is not None)))
 
     @cached_property
@@ -194,6 +194,22 @@ class Comparison:
         return bool((is_steady[1:] & is_steady[:-1]).any())
 
     @cached_property
+    def _is_quadratic(self) -> bool:
+        """Whether the gap is a sum of parabolas, to within rounding and well beyond the draws, as a prior's can be."""
+        survey, at = self.meeting.survey, self.is_bulk.copy()
+        for ray in survey.rays:
+            at[ray.at[:2]] = True
+        at &= self.is_compared & (np.abs(self.gaps) < _PLAIN)
+        variables = self.meeting.pairing.outlines[0].variables
+        values = np.hstack([flat(survey.evaluation.values[one.name])[at][:, one.elements] for one in variables])
+        if not (self.is_apart & self.is_bulk).any() or 6 * values.shape[1] > at.sum():
+            return False
+        scores = np.nan_to_num((values - values.mean(0)) / values.std(0))
+        columns, gaps = np.column_stack([np.ones(len(scores)), scores, scores**2]), self.gaps[at]
+        misses = np.abs(gaps - columns @ np.linalg.lstsq(columns, gaps)[0])
+        return bool(misses.max() < min(self.rounding[at].max(), 1e-4 * np.ptp(gaps)))
+
+    @cached_property
     def _is_noise(self) -> Flags:
         """Whether the port's density is itself so rough, as in single precision. A fourth difference shows that."""
         if not len(at := np.flatnonzero(self.is_apart)):
@@ -209,8 +225,10 @@ class Comparison:
     @cached_property
     def differs(self) -> Flags:
         """The points at which a gap is established."""
-        is_plain = self.is_apart & (np.abs(self.gaps) > _SMALL) & (np.abs(self.gaps) > self._saturation)
+        is_plain = self.is_apart & (np.abs(self.gaps) > _SMALL) & (np.abs(self.gaps) > self.saturation)
         flags = is_plain & (~self.is_remote | self.is_relabelled) & ~self._is_noise
+        if not flags.any() and self._is_quadratic:
+            flags = self.is_apart & self.is_bulk
         for ray in self.growing_rays:
             flags[ray.at] |= np.abs(self.gaps[ray.at]) > 3 * self.rounding[ray.at]
         return flags

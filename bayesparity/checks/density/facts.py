@@ -23,6 +23,7 @@ class OtherModel(Fact):
     names: tuple[str, ...]
     only_quantities: bool
     """Whether the densities agree, and only quantities computed from the variables do not."""
+    is_certain: bool = True
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,8 @@ class TermDiffers(Fact):
     """Of the gap between the log densities, over the posterior draws."""
     is_certain: bool
     """Whether the term was seen to differ, as against having just the variables that the gap depends on."""
+    rivals: tuple[str, ...]
+    """Other terms with just those variables."""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,8 @@ def _(fact: facts.OtherModel) -> str:
             f"The log densities agree, but {fact.labels[1]} computes {listing(fact.names)} otherwise than "
             f"{fact.labels[0]}. If the name is all that they share, put it in `ignore`."
         )
-    return f"{fact.labels[1]}'s model is not {fact.labels[0]}'s: they differ in {listing(fact.names)}."
+    where = "they differ in" if fact.is_certain else "they differ, most likely in"
+    return f"{fact.labels[1]}'s model is not {fact.labels[0]}'s: {where} {listing(fact.names)}."
 
 
 @sentence.register
@@ -97,7 +98,8 @@ def _(fact: facts.TermDiffers) -> str:
     if fact.is_certain:
         return f"The term of {name} differs{_lines(fact.places)}.{size}"
     changes = f"The gap changes with {listing(fact.depends_on)}, which points to" if fact.depends_on else "Look at"
-    return f"{changes} the term of {name.removesuffix(',')}{_lines(fact.places)}.{size}"
+    rivals = f", or to that of {' or '.join(fact.rivals)}" if fact.rivals else ""
+    return f"{changes} the term of {name.removesuffix(',')}{_lines(fact.places)}{rivals}.{size}"
 
 
 @sentence.register
