@@ -17,6 +17,8 @@ traces <- function(model, names, count, thin = 1L) {
 tried <- function(action) tryCatch(action, error = function(condition) gsub("\\s+", " ", conditionMessage(condition)))
 
 started <- function(text, data, inits, seed) {
+  # JAGS's seed is mixed with the run's, and a model file has had no run.
+  state$run_seed <- seed
   inits <- as.list(inits)
   inits <- c(inits[!startsWith(as.character(names(inits)), ".RNG")], .RNG.name = "base::Mersenne-Twister", .RNG.seed = seed)
   compiled(text, data, inits)
@@ -25,9 +27,8 @@ started <- function(text, data, inits, seed) {
 outline <- function(text, data, inits) tried({
   quietly(rjags::load.module("dic", quiet = TRUE))
   model <- started(text, data, inits, 1L)
-  state <- model$state()[[1L]]
   sampled <- as.character(unlist(rjags::list.samplers(model)))
-  list(state = state, data = model$data(), sampled = sampled, traces = traces(model, stats::variable.names(model), 50L))
+  list(state = model$state()[[1L]], data = model$data(), sampled = sampled, traces = traces(model, stats::variable.names(model), 50L))
 })
 
 chain <- function(text, data, inits, seed, names, count, thin) tried({

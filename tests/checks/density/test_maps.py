@@ -93,3 +93,4 @@ def test_a_latent_that_one_side_sums_out_is_sampled(jags, share, verdict):
     result = jags(model, f"return np.log({mixture}) - mu**2 / 2", {"y": 1.0}, at={"mu": 0}, resolution=0.1)
     assert (result.kind, result.verdict) == ("distribution", verdict), result.summary
     assert "sum a latent variable out" in result.scope[0]
+    assert not any("whatever the seed" in note.text for note in result.notes)

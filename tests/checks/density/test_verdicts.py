@@ -19,6 +19,7 @@ MANY = {"y": np.random.default_rng(1).normal(3, 2, 40).tolist()}
 def test_a_pass_says_what_it_rests_on(jags, passes):
     result = jags(NORMAL, RIGHT)
     assert "sampler" in passes(result) and "300 posterior draws" in result.scope[0]
+    assert result.tables == jags(NORMAL, RIGHT).tables, "the same seed gives other points"
     assert "the same model" in result.summary and "1e-08" in result.resolution
 
 
