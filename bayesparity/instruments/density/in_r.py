@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from bayesparity.core.names import match_arguments
+from bayesparity.core.names import listing, match_arguments
 from bayesparity.core.side import MODEL_SUFFIXES, Call, Description
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.instruments.density.jags import Jags
@@ -46,6 +46,8 @@ class RModels:
     def model(self, seed: int) -> Model:
         if self._text is not None:
             data = numbers({own: self._runtime.setup.args[name] for name, own in self._names().items()})
+            if others := [name for name, own in self._names().items() if own not in data]:
+                raise SuiteError(f"A model's data must be numbers, but {listing(others)} holds something else.")
             return self._from_file(ModelText(self._text, self._in_file), data)
         if not (taken := self._taken()):
             self._arm(True)

@@ -131,6 +131,7 @@ def test_a_recording_serves_a_changed_port(write, cli, port):
         ({"r": "a.R:log_posterior", "at": {"theta": [0, -1]}}, "-inf at the point"),
         ({"r": "a.R:log_posterior", "at": {"theta": "x"}}, "must be a number"),
         ({"r": "bad.jags"}, "JAGS cannot run the model"),
+        ({"r": "bad.jags", "r_args": {"y": ["a"]}}, "must be numbers"),
         ({"r": "bad.jags", "kind": "values"}, "is a model file"),
         ({"r": "bad.jags", "data": "bad.json"}, "not valid JSON"),
     ],
