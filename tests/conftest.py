@@ -14,10 +14,15 @@ os.environ["BAYESPARITY_LOCATE"] = os.environ["BAYESPARITY_COVERAGE"] = "0"
 SAMPLES = Path(__file__).parents[1] / "examples" / "sample-ports"
 
 
-@pytest.fixture
-def write(tmp_path, monkeypatch):
-    """Writes a file into an empty working folder."""
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    """Each worker copies its working folder, so the checkout would slow every check."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file into an empty working folder."""
 
     def write(name, text):
         (tmp_path / name).write_text(textwrap.dedent(text), encoding="utf-8")
@@ -27,10 +32,9 @@ def write(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def samples(tmp_path, monkeypatch):
+def samples(tmp_path):
     """A working folder with a copy of the sample ports."""
     shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
     return tmp_path
 
 

@@ -70,11 +70,14 @@ def relabelled(reference: Value, port: Value, rename: Mapping[str, str], name: s
     if isinstance(reference, Record) and isinstance(port, Record):
         for i, j in places.items():
             yield from relabelled(reference.items[i], port.items[j], rename, child_name(name, mine[i], i))
-    elif isinstance(reference, Array) and isinstance(port, Array) and bool(mine) != bool(theirs):
-        keys = mine or theirs
-        if only_count(keys) and (np.diff([int(key) for key in keys]) < 0).any():
-            first = f"{name}[{keys[0]}]"
-            yield (first, "the first place") if mine else ("the first place", first)
+    rows = _row_labels(reference), _row_labels(port)
+    if bool(rows[0]) != bool(rows[1]) and only_count(keys := rows[0] or rows[1]):
+        first = f"{name}[{keys[0]}]"
+        yield (first, "the first place") if rows[0] else ("the first place", first)
+
+
+def _row_labels(value: Value) -> Sequence[str]:
+    return (value.rows if isinstance(value, Record) else next(iter(getattr(value, "labels", ())), None)) or ()
 
 
 def _last_labels(value: Value) -> Sequence[str]:

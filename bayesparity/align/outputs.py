@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -516,6 +517,12 @@ class _Pairer:
             for label, names in zip(self.labels, (mine, theirs), strict=True)
             if names
         ]
+        # Leaving such labels out would pair the rest wrongly.
+        if mine and theirs and all(re.fullmatch(r"(.*\[)?\d+\]?", name) for name in (*mine, *theirs)):
+            return (
+                f"The labels do not match: {', and '.join(lists)}. If they only number the rows, as R does from 1 and "
+                "pandas from 0, take them off one side."
+            )
         ignoring = "ignore = [" + ", ".join(_quoted(name) for name in (mine + theirs)[:6]) + "]"
         advice = "Leave"
         if mine and theirs:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from bayesparity.tables.stdout import Printed
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*")
+_SIGN = re.compile(r"[%<>]|(?<=\s)(?:[-+]|\*{1,3})(?=\s|$)")
 _LAID_OUT = frozenset(("e", "na", "nan", "inf", "true", "false"))
 """These are parts of numbers."""
 _ADVICE = "Print the same words on both sides, or name the variables in `outputs`."
@@ -23,8 +24,9 @@ def _words(text: str) -> list[str]:
 
 
 def unshared_words(mine: "Printed", theirs: "Printed") -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The words outside headings that only each text has."""
-    first, second = (dict.fromkeys(_words(" ".join([*one.prose, *one.texts]))) for one in (mine, theirs))
+    """The words and signs outside headings that only each text has."""
+    texts = (" ".join([*one.prose, *one.texts]) for one in (mine, theirs))
+    first, second = (dict.fromkeys([*_words(text), *_SIGN.findall(text)]) for text in texts)
     return tuple(word for word in first if word not in second), tuple(word for word in second if word not in first)
 
 

@@ -307,6 +307,6 @@ def _read_line(line: str, element: str, into: Printed) -> None:
         into.labels[len(into.numbers)] = between
         into.numbers.append(_number(name, match[1]))
         into.in_prose += _in_label(between)
-        into.in_headings += re.findall(r"([<>])=? *$", between)
+        into.in_headings += re.findall(r"([<>]|(?<= )[-+](?= ))=? *$", between)
         left = match.end()
     into.in_prose += _in_label(line[left:])

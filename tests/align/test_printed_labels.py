@@ -28,6 +28,7 @@ def require(*texts):
         ("p = 0.04, significant", "p: 0.04 significant", "p = 0.04, not significant"),
         ("mean: 1\nsd: 2\n3", "Posterior mean: 1\nPosterior sd: 2\n3", "Posterior sd: 1\nPosterior mean: 2\n3"),
         ("    m best\n1 1.5  yes", "     m best\n0  1.5  yes", "     m best\n0  1.5   no"),
+        ("y = 1.2 - 0.35 x", "y: 1.2 - 0.35 x", "y = 1.2 + 0.35 x"),
         ("20   1.5", "20    1.5", "30   1.5"),
     ],
 )

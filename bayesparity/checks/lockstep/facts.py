@@ -177,7 +177,7 @@ class OnTapes(Fact):
 
 @dataclass(frozen=True)
 class RareOutcomes(Fact):
-    """Of the sites that are discrete or outside the loop, the one that drew least often, and how often on all tapes."""
+    """The site that drew least often, and how often on all tapes."""
 
     site: Site
     count: int

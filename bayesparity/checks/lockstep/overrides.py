@@ -62,7 +62,7 @@ def departures(sides: Sides, options: Options, context: Context, taped: TapedSid
         recorded.ask_for_second_run(taped)
         first = taped.first_trial(0)
         if isinstance(first, Obstacle):
-            return Replay(inconclusive(first))
+            return Replay(inconclusive(first), other_request=first.cause is Cause.OTHER_FAMILIES)
         if first.log.restart_count != first.tape.restart_count:
             return Replay(_unsettled(_reseeding(first)), True, variates=len(first.tape))
         trial = search(first, _orders(options)).best
@@ -109,6 +109,7 @@ def _parting(trial: Trial) -> Replay:
     else:
         seen = obstacles.beyond_the_tape(trial, Cause.NEEDS_MORE_VARIATES)
     other_request = not only_at_first(links[0]) if links else bool(trial.log.mismatches)
+    other_request |= isinstance(seen, Obstacle) and seen.cause is Cause.OTHER_FAMILIES
     return Replay(_unsettled(seen), True, other_request, len(trial.tape))
 
 

@@ -18,7 +18,6 @@ from bayesparity.checks.lockstep.search import Search, search
 from bayesparity.checks.lockstep.solvers import solver_obstacle
 from bayesparity.checks.lockstep.tapes import (
     count_decisions,
-    discrete_outcomes,
     is_summary,
     seldom_sites,
     tapes_for_seldom_sites,
@@ -190,7 +189,8 @@ def _untried(trials: Sequence[Trial]) -> Iterator[Fact]:
     draws: Counter[Site] = Counter()
     for trial in trials:
         tape = trial.source.tape
-        draws.update(seldom_sites(tape) | {site: len(drawn) for site, drawn in discrete_outcomes(tape).items()})
+        counts = {site: int((tape.queues[site.family].sites() == at).sum()) for at, site in enumerate(tape.sites)}
+        draws.update({site: count for site, count in counts.items() if count} | seldom_sites(tape))
     if draws:
         yield facts.RareOutcomes(*draws.most_common()[-1])
 

@@ -179,6 +179,11 @@ class OtherWords(Fact):
 
 
 @dataclass(frozen=True)
+class TextByLabel(Fact):
+    """Some output is text, or a factor."""
+
+
+@dataclass(frozen=True)
 class OtherRowNumbers(Fact):
     """Printed rows were matched though one side counts them from 0."""
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from bayesparity.align.order import relabelled, reordered
 from bayesparity.align.outputs import RESULT, is_ignored
 from bayesparity.align.printed import leniencies
-from bayesparity.checks.values.facts import OtherRowNumbers, OtherWords, Relabelled, Reordered
+from bayesparity.align.trees import is_text, leaves
+from bayesparity.checks.values.facts import OtherRowNumbers, OtherWords, Relabelled, Reordered, TextByLabel
 from bayesparity.core.check import Matching
 from bayesparity.core.judgement import Fact
 from bayesparity.core.values import Value
@@ -25,4 +26,5 @@ def unseen(
     yield from [Reordered(tuple(names))] if names else ()
     yield from [Relabelled(labels, pairs)] if (pairs := tuple(relabelled(reference, port, matching.rename))) else ()
     yield from [OtherWords(labels, words)] if any(words) else ()
+    yield from [TextByLabel()] if any(is_text(leaf) for _, _, leaf in leaves(reference)) else ()
     yield from [OtherRowNumbers()] if renumbered else ()

@@ -122,13 +122,18 @@ def _(fact: facts.OtherWords) -> str:
 
 
 @sentence.register
+def _(fact: facts.TextByLabel) -> str:
+    return "A factor is compared as its labels, so not in the order of its levels or in any that are unused."
+
+
+@sentence.register
 def _(fact: facts.OtherRowNumbers) -> str:
     return "Printed rows are numbered from 1 on one side and from 0 on the other. Those numbers were not compared."
 
 
 @sentence.register
 def _(fact: facts.Inputs) -> str:
-    printed = " Of the printed text, only numbers and TRUE or FALSE were compared, to the digits printed."
+    printed = " Printed numbers and TRUE or FALSE were compared, to the digits printed, but no words, units or marks."
     fixed = f" Never varied: {listing(fact.never_varied)}." * bool(fact.never_varied)
     if fact.explored:
         inputs = (

@@ -184,6 +184,17 @@ def test_a_pass_says_what_differs_and_was_not_compared(compare, write):
     assert "from 0 on the other" in scope
 
 
+def test_row_numbers_are_named_and_never_ignored_on_advice(compare):
+    years = compare("data.frame(v = c(1.5, 2.5))", lambda: pd.DataFrame({"v": [1.5, 2.5]}, [2002, 2003]))
+    assert "the first place in R with [2002] in Python" in " ".join(years.scope)
+    kept = compare("c(`1` = 0.5, `2` = 1.5, `4` = 2.5)", lambda: pd.Series([0.5, 1.5, 2.5], [0, 1, 3]))
+    assert (kept.verdict, "ignore" in kept.summary) == ("error", False)
+
+
+def test_a_statistic_of_another_family_has_no_coarse_pass(compare):
+    assert compare("var(rt(500, 30))", "rng.normal(0, 1.025, 500).var(ddof=1)", runs=400).verdict != "pass"
+
+
 def test_labels_from_0_are_named(compare):
     assert "b[1] in R with b[0] in Python" in " ".join(
         compare("c(`b[1]` = 1, `b[2]` = 2, `b[3]` = 9)", FROM_ZERO).scope
