@@ -55,6 +55,10 @@ def variations(
     for path, array in numbers.items():
         if not _is_size(path, numbers):
             changes = _other_vectors(array, constants, rng) if array.ndim else _other_numbers(array.item(), constants)
+            # A count can be 0. A size seldom can, and R's `1:0` then runs twice.
+            wholes = [one for one in numbers.values() if not one.ndim and one.dtype.kind != "f"]
+            is_size = not array.ndim and array.dtype.kind != "f" and array == max(wholes)
+            changes = (change for change in changes if not (is_size and change[0] == 0 and 0 not in constants))
             lists.append([(_in_order(path, new, numbers), f"{'.'.join(path)} {how}") for new, how in changes])
     for length in sorted({size for one in parts.values() for size in np.shape(one)}):
         lists.append(list(_other_lengths(parts, length, constants, rng)))
@@ -141,6 +145,8 @@ def _other_numbers(value: float, constants: Sequence[float]) -> Iterator[tuple[A
     for one in dict.fromkeys(found):
         if one != value and (one >= 0 or value <= 0) and np.isfinite(one):
             yield one, f"is {one:g}"
+    if isinstance(value, float) and value > 0:
+        yield -value, f"is {-value:g}"
 
 
 def _other_vectors(array: Numbers, constants: Sequence[float], rng: np.random.Generator) -> Iterator[tuple[Any, str]]:
@@ -180,8 +186,10 @@ def _other_vectors(array: Numbers, constants: Sequence[float], rng: np.random.Ge
     changes: list[tuple[Numbers, str]] = [(kept(others()), "has other values"), (kept(tied), "has ties")]
     changes += [(at(np.nan), "has a missing value"), (kept(at(0)), "has a zero")]
     changes += [(kept(np.full_like(array, array.flat[0])), "is constant"), (kept(at(20 * high)), "has an outlier")]
-    changes += [(kept(array * factor), f"is {factor:g} times as large") for factor in (0.01, 100)]
+    changes += [(kept(array * factor), f"is {factor:g} times as large") for factor in (0.01, 100, 10_000)]
     changes += [(kept(np.round(array, 1 if high - low < 3 else 0)), "is rounded"), (kept(-array), "has the other sign")]
+    if not (is_whole or _is_simplex(array) or low < 0):
+        changes.insert(3, (array - np.median(finite), "has both signs"))
     changes += [(kept(at(one)), f"holds {one:g}") for one in constants]
     changes += [(kept(others()), "has other values") for _ in range(3)]
     yield from ((new, how) for new, how in changes if not np.array_equal(new, array, equal_nan=True))

@@ -60,7 +60,7 @@ def explore(reference: Side, shared: Arguments, first: Sequence[Arguments], coun
     side = impatient(watched, explored, time.perf_counter() - started)
     rng = np.random.default_rng(seed)
     search = _Search(side, given, lambda args: variations(args, options, signature.numbers, rng))
-    search.run([Variation(one, "it is one that failed before") for one in first], keep=len(first))
+    search.run([Variation(one, "the input is one that failed before") for one in first], keep=len(first))
     search.run(search.near(example, Variation({}, ""))[:count], keep=count)
     # An option or a branch has ties and missing values of its own.
     for _ in range(2):

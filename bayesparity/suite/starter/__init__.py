@@ -76,25 +76,17 @@ def starter_for(
     remarks = _shorten(whole, shortened)
     drafts = list(scripts.drafts(whole))
     unchecked = [*scripts.left_out(), *functions.unchecked]
-    unchecked += [f"all after this error: {one.problem}" for one in (r, python) if one.problem]
-    has_results = scripts.is_enough()
-    if has_results:
+    checked = [*functions.drafts, *functions.random]
+    if scripts.has_a_result():
         # Scripts that are checked through their results need not wait for values for their helpers.
-        waiting = [draft for draft in functions.drafts if "explore" not in draft.keys]
-        drafts += [draft for draft in functions.drafts if draft not in waiting]
-        unchecked += [f"{one.keys['name']}, which no run called" for one in waiting]
-        if functions.random:
-            unchecked.append(
-                f"{listing([one.keys['name'] for one in functions.random])}, other than through the scripts"
-            )
-    else:
-        checked = [*functions.drafts, *functions.random]
-        if scripts.needs_more(checked):
-            drafts = drafts or [Draft({**whole})]
-            problem = r.problem or python.problem or "No result of the two scripts could be paired."
-            drafts[0].keys["incomplete"] = problem
-            drafts[0].gaps.append(("which variables hold the results. Choose from these", scripts.lines_to_fill_in()))
-        drafts += checked
+        checked = [draft for draft in functions.drafts if "explore" in draft.keys]
+        unchecked += [f"{one.keys['name']}(), which no run called" for one in functions.drafts if one not in checked]
+        unchecked += [f"{one.keys['name']}(), other than through the scripts" for one in functions.random]
+    if doubt := scripts.doubt(checked):
+        drafts = drafts or [Draft({**whole})]
+        drafts[0].keys["incomplete"] = doubt
+        drafts[0].gaps.append(("which variables hold the results. Choose from these", scripts.lines_to_fill_in()))
+    drafts += checked
     drafts[0].keys["unchecked"] = [*remarks, *unchecked]
     return _starter(drafts, whole["name"])
 

@@ -21,7 +21,7 @@ from bayesparity.languages.python.convert import to_value
 from bayesparity.suite.file import Entry
 from bayesparity.suite.spec import PORT, REFERENCE, parse_entry
 from bayesparity.suite.starter.draft import Draft, toml_key
-from bayesparity.suite.starter.lining_up import are_alike, line_up, numbers_in
+from bayesparity.suite.starter.lining_up import are_alike, are_close, line_up, numbers_in
 from bayesparity.suite.starter.observing import RUN_LENGTH, USUAL_RUN, Observed
 from bayesparity.suite.starter.variables import with_matching
 from bayesparity.tables import read_data
@@ -106,7 +106,7 @@ class FunctionPairing:
         lined_up = line_up(*([one.value for one in found if one.value] for found in both))
         if lined_up.problem or not lined_up.elements + lined_up.is_misshapen:
             raise InputError(lined_up.problem or "it neither returns nor prints numbers.")
-        draft.keys |= {"explore": bool(draft.keys["args"]), "guess": guess}
+        draft.keys |= {"explore": bool(draft.keys["args"]), "guess": guess or draft.keys["guess"]}
         is_random = any(found[0].drew for found in both)
         (self.random if is_random else self.drafts).append(with_matching(draft, lined_up, {}))
         return None
@@ -119,7 +119,9 @@ class FunctionPairing:
         draft.keys |= {"args": {}, "r_args": {}, "python_args": {}}
         written: tuple[list[str], list[str]] = [], []
         missing: list[str] = []
-        for names in _parameters(mine, theirs):
+        parameters, by_order = _parameters(mine, theirs, given)
+        draft.keys["guess"] = f"Only their order pairs the parameters {listing(by_order)}." * bool(by_order)
+        for names in parameters:
             values = [side.get(name or "") for side, name in zip(given, names, strict=True)]
             codes = [one.text for one in values if isinstance(one, Code)]
             if not all(codes) or 0 < len(codes) < sum(map(bool, names)):
@@ -137,7 +139,7 @@ class FunctionPairing:
             for side, name in enumerate(names):
                 text = codes[side] if codes else f"`{name}`" if side == 0 else name
                 written[side].extend([f"`{name}` = {text}" if side == 0 else f"{name}={text}"] if name else [])
-            for key, name, value in () if codes else _placed(names, values, names[1] in self._python.outline.indices):
+            for key, name, value in () if codes else _placed(names, values):
                 draft.keys[key][name] = value
         if missing:
             draft.gaps.append((f"a value for {listing(missing, 20)}", [_HINT, *(f"{key} =" for key in missing)]))
@@ -172,13 +174,22 @@ def _share_parameters(one: Function, other: Function) -> bool:
     return enough and 2 * shared > max(len(one.parameters), len(theirs))
 
 
-def _parameters(mine: Function, theirs: Function) -> list[tuple[str | None, str | None]]:
-    """By name, and the rest in order where each side has as many left."""
+def _parameters(
+    mine: Function, theirs: Function, given: list[dict[str, Any]]
+) -> tuple[list[tuple[str | None, str | None]], list[str]]:
+    """By name, by the values that they were given, and in order where each side has as many left. With those last."""
     first, second = ([name for name in one.parameters if name not in SUPPLIED] for one in (mine, theirs))
     pairs = {first[i]: second[j] for i, j in match_names(first, second, {}).items()}
+    values = [{name: to_value(one) for name, one in side.items() if not isinstance(one, Code)} for side in given]
+    for name in [name for name in first if name not in pairs and name in values[0]]:
+        free = [other for other in values[1] if other not in pairs.values()]
+        alike = [other for other in free if are_close(values[0][name], values[1][other])]
+        pairs |= {name: alike[0]} if len(alike) == 1 else {}
     left = [name for name in first if name not in pairs], [name for name in second if name not in pairs.values()]
-    pairs |= dict(zip(*left, strict=True)) if len(left[0]) == len(left[1]) else {}
-    return [*((name, pairs.get(name)) for name in first), *((None, n) for n in second if n not in pairs.values())]
+    by_order = dict(zip(*left, strict=True)) if len(left[0]) == len(left[1]) else {}
+    pairs |= by_order
+    spare = [(None, name) for name in second if name not in pairs.values()]
+    return [*((name, pairs.get(name)) for name in first), *spare], list(by_order) if len(by_order) > 1 else []
 
 
 def _keys(r: str | None, python: str | None) -> list[tuple[str, str]]:
@@ -187,8 +198,8 @@ def _keys(r: str | None, python: str | None) -> list[tuple[str, str]]:
     return [(f"{side}_args", name) for side, name in (("r", r), ("python", python)) if name]
 
 
-def _placed(names: tuple[str | None, str | None], values: list[Any], is_index: bool) -> Iterator[tuple[str, str, Any]]:
-    """R's value for both, in the type that the port was given. An index counts from 0 there."""
+def _placed(names: tuple[str | None, str | None], values: list[Any]) -> Iterator[tuple[str, str, Any]]:
+    """R's value for both, in the type that the port was given. An index that it was given from 0 stays so."""
     mine, theirs = values[0], _plain(values[1])
     value = theirs if mine is None else _like(mine, theirs)
     are_whole = all(
@@ -196,7 +207,7 @@ def _placed(names: tuple[str | None, str | None], values: list[Any], is_index: b
     )
     if mine is not None and isinstance(value, int | np.ndarray) and isinstance(theirs, int | np.ndarray) and are_whole:
         is_shifted = np.array_equal(value, theirs + 1) or (np.ndim(value) and np.min(value) == np.min(theirs) + 1 == 1)
-        if is_shifted and (is_index or np.min(theirs) == 0):
+        if is_shifted:
             yield from (("r_args", names[0] or "", value), ("python_args", names[1] or "", value - 1))
             return
     yield from ((key, name, value) for key, name in _keys(*names))

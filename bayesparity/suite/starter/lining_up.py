@@ -29,7 +29,7 @@ class LinedUp:
     by_position: list[str] = field(default_factory=list)
     """The renamed outputs that only their order pairs."""
     unpaired: list[str] = field(default_factory=list)
-    """Those in `ignore` that the other side may have under another name."""
+    """R's numbers among those in `ignore`."""
     problem: str = ""
     is_misshapen: bool = False
     elements: int = 0
@@ -42,9 +42,14 @@ def numbers_in(value: Value | None) -> Any:
 
 def are_alike(first: Value | None, second: Value | None) -> bool:
     """Whether they hold the same numbers, which are too many or too long to be the same by chance."""
-    a, b = numbers_in(first), numbers_in(second)
-    is_telling = len(np.unique(a)) > 3 or bool(np.any(np.round(a, 2) != a))
-    return is_telling and a.shape == b.shape and bool(np.allclose(a, b, 1e-6, 0, equal_nan=True))
+    a = numbers_in(first)
+    return (len(np.unique(a)) > 3 or bool(np.any(np.round(a, 2) != a))) and are_close(first, second)
+
+
+def are_close(first: Value | None, second: Value | None) -> bool:
+    """In whatever order, since that is for the check to judge."""
+    a, b = np.sort(numbers_in(first)), np.sort(numbers_in(second))
+    return a.shape == b.shape and bool(np.allclose(a, b, 1e-9, 1e-14, equal_nan=True))
 
 
 def line_up(mine: Sequence[Value], theirs: Sequence[Value]) -> LinedUp:
@@ -77,7 +82,7 @@ def _settle(found: LinedUp, error: Unmatched, is_random: bool) -> None:
         found.by_position += [one.name for one in mine]
     else:
         found.ignore += [str(one.name) for one in (*mine, *theirs)]
-        found.unpaired += [str(one.name) for one in mine if theirs]
+        found.unpaired += [str(one.name) for one in mine if numbers_in(one.value).size]
 
 
 def _as_values(mine: Sequence[Value], theirs: Sequence[Value], matching: Matching) -> tuple[int, bool]:

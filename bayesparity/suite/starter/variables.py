@@ -5,37 +5,47 @@ from typing import Any
 
 import numpy as np
 
-from bayesparity.align.printed import STDOUT, with_printed_numbers
+from bayesparity.align.printed import STDOUT, printing_error, require_same_labels, with_printed_numbers
 from bayesparity.core.names import listing, match_names
 from bayesparity.core.values import Record, Value
-from bayesparity.languages.outline import Step
+from bayesparity.errors import SuiteError
 from bayesparity.suite.starter.draft import Draft, toml
-from bayesparity.suite.starter.lining_up import LinedUp, are_alike, line_up, numbers_in
+from bayesparity.suite.starter.lining_up import LinedUp, are_alike, are_close, line_up, numbers_in
 from bayesparity.suite.starter.observing import Observed
-
-_DRAWS = 20
 
 
 class ScriptPairing:
+    """The port's results are what it prints, what its loops fill, and the variables from which no other is computed."""
+
     def __init__(self, r: Observed, python: Observed) -> None:
         self._r, self._python, self._flow = r, python, python.outline
         self.pairs: dict[str, str] = {}
         self.guessed: dict[str, str] = {}
         self.unchecked: list[str] = []
         mine, theirs = (self._names(one) for one in (r, python))
+        self._results = [name for name in theirs if self._is_result(name)]
         shared = {mine[i]: theirs[j] for i, j in match_names(mine, theirs, {}).items()}
-        for name, other in shared.items():
-            self._consider(name, other)
+        self._unsettled = [other for name, other in shared.items() if not self._consider(name, other)]
         self._spare = [n for n in mine if n not in shared], [n for n in theirs if n not in shared.values()]
         self._pair_by_value()
         self._pair_by_shape()
+        self._set_aside_other_meanings()
 
     def _names(self, side: Observed) -> list[str]:
         named = (*side.outline.inputs, *side.outline.variables, STDOUT)
-        return [name for name in named if name in side.values and (name != STDOUT or self._printed(side).size)]
+        return [name for name in named if name in side.values and (name != STDOUT or self._numbers(side, name).size)]
 
-    def _printed(self, side: Observed) -> Any:
-        return numbers_in(with_printed_numbers(Record((STDOUT,), (side.values[STDOUT],))))
+    def _numbers(self, side: Observed, name: str) -> Any:
+        return numbers_in(with_printed_numbers(Record((name,), (side.values[name],))))
+
+    def _is_result(self, name: str) -> bool:
+        """As against data, which no step computes from anything else."""
+        made = {*self._flow.inputs, *self._flow.variables, *(one.name for one in self._flow.functions)} - {name}
+        is_computed = any(name in step.sets and (step.is_work or step.reads & made) for step in self._flow.steps)
+        is_final = (
+            name in self._flow.results and name not in self._flow.scratch and self._numbers(self._python, name).size
+        )
+        return name == STDOUT or bool(is_final and (is_computed or self._python.is_random(name)))
 
     def _lined_up(self, pairs: Mapping[str, str]) -> LinedUp:
         def results(side: Observed, names: Sequence[str]) -> list[Value]:
@@ -43,120 +53,147 @@ class ScriptPairing:
 
         return line_up(results(self._r, list(pairs)), results(self._python, list(pairs.values())))
 
-    def _consider(self, name: str, other: str) -> None:
+    def _consider(self, name: str, other: str) -> bool:
+        """Whether it is now paired, or is an index and so has nothing to be compared with."""
         if why := self._why_not(name, other):
             self.unchecked.append(f"{'what the scripts print' if name == STDOUT else name} ({why.rstrip('.')})")
         else:
             self.pairs[name] = other
+        return not why or self._is_index(name, other)
+
+    def _is_index(self, name: str, other: str) -> bool:
+        a, b = self._numbers(self._r, name), self._numbers(self._python, other)
+        is_random = self._r.is_random(name) or self._python.is_random(other)
+        return other in self._flow.indices and not (a % 1).any() and (is_random or np.array_equal(a, b + 1))
 
     def _why_not(self, name: str, other: str) -> str:
-        a, b = numbers_in(self._r.values[name]), numbers_in(self._python.values[other])
         is_random = self._r.is_random(name), self._python.is_random(other)
-        is_result = other in self._flow.results or other == STDOUT
         if other in self._flow.scratch and any(is_random):
             return "it holds only the last step of a loop."
-        if other in self._flow.indices and not (a % 1).any() and (any(is_random) or np.array_equal(a, b + 1)):
+        if self._is_index(name, other):
             return "it is an index, which R counts from 1 and Python from 0."
-        if not (a.size or b.size or is_result):
+        if not (
+            self._numbers(self._r, name).size or self._numbers(self._python, other).size or other in self._flow.results
+        ):
             return "it is text."
         found = self._lined_up({name: other})
         if found.problem or not found.elements + found.is_misshapen:
             return found.problem or "no part of it has the same name on both sides."
-        if name == STDOUT and (found.is_misshapen or found.by_position or found.unpaired):
+        is_unlike = found.is_misshapen or found.by_position
+        if name == STDOUT and (is_unlike or found.ignore):
             return "the two are laid out differently."
         # A step on the way may be held in another form. If that is a fault, it shows in the results.
-        if not is_result and (found.is_misshapen or found.by_position or is_random[0] != is_random[1]):
+        if other not in self._results and (is_unlike or is_random[0] != is_random[1]):
             return "the two sides hold it in different forms."
         return ""
 
     def _pair_by_value(self) -> None:
         mine, theirs = self._spare
         for name in [name for name in mine if name in self._r.outline.variables and not self._r.is_random(name)]:
-            alike = (
-                one for one in theirs if one != STDOUT and are_alike(self._r.values[name], self._python.values[one])
-            )
+            alike = (one for one in theirs if are_alike(self._r.values[name], self._python.values[one]))
             if (other := next(alike, None)) and not self._why_not(name, other):
                 self.pairs[name] = other
                 mine.remove(name)
                 theirs.remove(other)
 
     def _pair_by_shape(self) -> None:
-        """A result of the port's that is left, with the last of R's variables that could be it."""
+        """Each result of the port's that is left, with the next of R's variables that could be it, from the last."""
         mine, theirs = self._spare
-        heart = self._heart()
-        needed = [] if self._compares_a_result() else [one for one in theirs if one in (heart or self._flow.results)]
-        for other in theirs.copy():
-            size = numbers_in(self._python.values[other]).size
-            if other in self._flow.scratch or not (other in needed or (other in self._flow.results and size >= _DRAWS)):
-                continue
-            fits = [
+        for other in [name for name in reversed(self._uncovered()) if name in theirs and name != STDOUT]:
+            size = self._numbers(self._python, other).size
+            fits = (
                 name
-                for name in mine
+                for name in reversed(mine)
                 if name in self._r.outline.variables
                 and self._r.is_random(name) == self._python.is_random(other)
-                and abs(numbers_in(self._r.values[name]).size - size) <= size // 100
+                and abs(self._numbers(self._r, name).size - size) <= size // 100
                 and not self._why_not(name, other)
                 and not self._lined_up({name: other}).is_misshapen
-            ]
-            if fits and not self._is_repackaged(other):
-                self.guessed[fits[0 if len(needed) > 1 else -1]] = other
-                mine.remove(fits[0 if len(needed) > 1 else -1])
+            )
+            if name := next(fits, None):
+                self.guessed = {name: other, **self.guessed}
+                mine.remove(name)
                 theirs.remove(other)
+
+    def _set_aside_other_meanings(self) -> None:
+        """A step on the way may share its name and not its meaning, as a variance and an sd can. The results judge."""
+        is_exact = self.has_a_result() and not any(map(self._python.is_random, self._compared()))
+        for name, other in list(self.pairs.items()):
+            is_fixed = not (self._r.is_random(name) or self._python.is_random(other))
+            if (
+                is_fixed
+                and other not in self._results
+                and not are_close(self._r.values[name], self._python.values[other])
+            ):
+                del self.pairs[name]
+                if is_exact:
+                    self.unchecked.append(f"{name} (it differs, but is only a step on the way)")
+                else:
+                    self.guessed[name] = other
 
     def _compared(self) -> list[str]:
         return [*self.pairs.values(), *self.guessed.values()]
 
-    def _is_repackaged(self, name: str) -> bool:
-        """Whether it holds no numbers but those that are compared under other names."""
-        compared = [numbers_in(self._python.values[one]) for one in self._compared()]
-        return bool(np.isin(numbers_in(self._python.values[name]), np.concatenate([[], *compared])).all())
-
-    def _longest_step(self) -> Step | None:
-        """Of the port's loops, and calls of its own functions, that set a variable."""
-        steps = [step for step in self._flow.steps if step.is_work and step.sets & self._python.values.keys()]
-        seconds = self._python.seconds.items()
-        return max(steps, key=lambda step: sum(s for line, s in seconds if line in step.lines), default=None)
-
-    def _heart(self) -> set[str]:
-        """What that step sets, and all that is computed from it."""
-        longest = self._longest_step()
-        found = set(longest.sets) if longest else set()
-        for step in self._flow.steps[self._flow.steps.index(longest) + 1 :] if longest else ():
-            found |= step.sets if step.reads & found else set()
-        return found - set(self._flow.scratch)
-
-    def _compares_a_result(self) -> bool:
-        compared = {*self._compared()}
-        if STDOUT in compared and self._python.is_random(STDOUT) >= any(
-            map(self._python.is_random, self._python.values)
-        ):
+    def _is_covered(self, name: str) -> bool:
+        """Whether it is compared, or holds no numbers but those that are compared under other names."""
+        if name in self._compared():
             return True
-        if heart := self._heart():
-            is_random = any(self._python.is_random(name) for name in heart & self._python.values.keys())
-            return any(self._python.is_random(name) >= is_random for name in heart & compared)
-        results = [name for name in self._flow.results if name in self._python.values]
-        return any(self._is_repackaged(name) and numbers_in(self._python.values[name]).size for name in results)
+        if name == STDOUT and STDOUT in self._r.values and self._may_differ_in_words():
+            return False
+        known = np.sort(np.concatenate([[np.nan], *(self._numbers(self._python, one) for one in self._compared())]))
+        numbers = self._numbers(self._python, name)
+        digits = numbers_in(printing_error(Record((name,), (self._python.values[name],))))
+        nearest = known[np.searchsorted(known, numbers - 1.01 * digits).clip(max=len(known) - 1)]
+        # One number may be among many draws by chance, to the digits printed.
+        is_telling = name != STDOUT or known.size * digits.max(initial=0) < 0.1
+        return is_telling and bool(((np.abs(nearest - numbers) <= 1.01 * digits) | np.isnan(numbers)).all())
 
-    def is_enough(self) -> bool:
-        """Whether the checks reach the scripts' results, and not just their data."""
-        return bool(self._compared()) and self._compares_a_result()
+    def _may_differ_in_words(self) -> bool:
+        try:
+            mine, theirs = (Record((STDOUT,), (one.values[STDOUT],)) for one in (self._r, self._python))
+            require_same_labels(with_printed_numbers(mine), with_printed_numbers(theirs), ("R", "Python"))
+        except SuiteError:
+            return True
+        return False
 
-    def needs_more(self, functions: Sequence[Draft]) -> bool:
-        """Whether the scripts compute something that these checks of their functions do not reach."""
-        checked = {one.keys["python"].rpartition(":")[2] for one in functions}
-        checked |= {one.keys.get("python_code", "").partition("(")[0] for one in functions}
-        work = self._longest_step()
-        if work is None:
-            return not functions or bool(self._flow.results and self._r.outline.variables and not self._flow.functions)
-        return work.is_loop or checked.isdisjoint(work.reads)
+    def _uncovered(self) -> list[str]:
+        return [name for name in self._results if not self._is_covered(name)]
+
+    def has_a_result(self) -> bool:
+        """Whether the checks reach any of the scripts' results, and not just their data."""
+        return len(self._uncovered()) < len(self._results)
+
+    def doubt(self, functions: Sequence[Draft]) -> str:
+        """Why agreement in these checks, and in those of the functions, would not be a pass."""
+        if problem := self._r.problem or self._python.problem:
+            return problem
+        checked = {
+            one.keys.get("python_code", "").partition("(")[0] or one.keys["python"].rpartition(":")[2]
+            for one in functions
+        }
+        # R may have any of these under another name, unless it has nothing left.
+        is_open = any(name not in self._r.outline.inputs for name in self._spare[0]) or not self.has_a_result()
+        is_open = is_open or any(name not in self._flow.scratch for name in self._unsettled)
+        left = self._uncovered() if is_open else []
+        if not self.has_a_result():
+            left = [name for name in left if not self._comes_from(name, checked)]
+        if left or not (self.has_a_result() or functions):
+            names = listing(["what it prints" if name == STDOUT else name for name in left])
+            return f"Of the port's results, {names or 'none'} could{' not' * bool(left)} be paired with R's."
+        return ""
+
+    def _comes_from(self, name: str, functions: set[str]) -> bool:
+        """Whether it is just what one of those functions gave."""
+        calls = [self._python.calls[one] for one in functions if one in self._python.calls]
+        return any(are_close(call.result, self._python.values[name]) for call in calls)
 
     def drafts(self, keys: Mapping[str, Any]) -> Iterator[Draft]:
         if self.pairs:
             yield self._draft(self.pairs, keys)
         if self.guessed:
-            draft = self._draft(self.guessed, {**keys, "name": f"{keys['name']}, by shape"})
-            pairs = listing([f"{name} with {other}" for name, other in self.guessed.items()])
-            draft.keys["guess"] = f"Only their shapes pair {pairs}."
+            draft = self._draft(self.guessed, {**keys, "name": f"{keys['name']}, less surely"})
+            pairs = listing([name if name == other else f"{name} and {other}" for name, other in self.guessed.items()])
+            draft.keys["guess"] = f"Only a shape or a name says that these are the same on both sides: {pairs}."
             yield draft
 
     def _draft(self, pairs: Mapping[str, str], keys: Mapping[str, Any]) -> Draft:
@@ -181,7 +218,7 @@ class ScriptPairing:
         mine, theirs = ([name for name in spare if name != STDOUT] for spare in self._spare)
         return [
             f"r_outputs = {toml([name for name in mine if name in self._r.outline.variables])}",
-            f"python_outputs = {toml([name for name in theirs if name in {*self._heart(), *self._flow.results}])}",
+            f"python_outputs = {toml([n for n in theirs if n in self._results or self._python.is_random(n)])}",
             'rename = { "name in R" = "name in Python" }',
         ]
 
@@ -193,6 +230,6 @@ def with_matching(draft: Draft, found: LinedUp, names: Mapping[str, str]) -> Dra
         pairs = listing([f"{name} with {other}" for name, other in found.rename.items()])
         draft.keys["guess"] = f"Only their order pairs {pairs}."
     if found.unpaired:
-        draft.keys["incomplete"] = f"The port may have {listing(found.unpaired)} under another name."
+        draft.keys["incomplete"] = f"The port lacks {listing(found.unpaired)}, or has it under another name."
         draft.gaps.append((f"the port's name for {listing(found.unpaired)}, in `rename` and not in `ignore`", []))
     return draft

@@ -114,6 +114,28 @@ def test_agreement_on_the_data_alone_is_no_pass(write):
     assert verdicts() == ["inconclusive"]
 
 
+@pytest.mark.parametrize(
+    ("in_r", "in_python", "verdict"),
+    [
+        ("total <- sum(y); post_sd <- sd(y) / 3", "total = y.sum(); se = y.std() / 3", "inconclusive"),
+        (
+            "m <- mean(y); cat('P(y>1) =', mean(y > 1))",
+            "m = y.mean(); print('Pr', 1, (y < 1).mean(), 7)",
+            "inconclusive",
+        ),
+        ("m <- mean(y); cat(m, '\\nfavour H1')", "m = y.mean(); print(m, '\\nfavour H0')", "inconclusive"),
+        ("ci <- quantile(y, 1:3 / 4)", "ci = np.quantile(y, [0.1, 0.9]); width = ci[1] - ci[0]", "inconclusive"),
+        ("fit <- list(m = mean(y), s = sd(y))", "fit = {'m': y.mean()}", "inconclusive"),
+        ("m <- mean(y); s <- sd(y)", "m = y.mean(); s = y.sd()", "error"),
+        ("s <- var(y); se <- sqrt(s / 3)", "s = y.std(ddof=1); se = s / 3**0.5", "pass"),
+    ],
+)
+def test_a_pass_needs_every_result_and_no_step_on_the_way(write, in_r, in_python, verdict):
+    data = "y <- c(1.2, 0.4, 2.9)\n", "import numpy as np\ny = np.array([1.2, 0.4, 2.9])\n"
+    verdicts = {one.verdict for one in two_files(write, data[0] + in_r, data[1] + in_python).values()}
+    assert verdicts - {"pass"} == {verdict} - {"pass"}
+
+
 def test_callbacks_and_real_calls_give_the_arguments(write):
     results = two_files(
         write,
