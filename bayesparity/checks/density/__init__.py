@@ -18,6 +18,7 @@ from bayesparity.core.check import Context, Matching, Sides, meanwhile
 from bayesparity.core.judgement import Difference, Fact, Judgement
 from bayesparity.core.side import Side
 from bayesparity.diagnose.facts import GiveSameData
+from bayesparity.instruments.density.following import Link
 from bayesparity.instruments.density.instrument import Density, Modelled
 from bayesparity.results import Location
 
@@ -72,12 +73,18 @@ def _judged(comparison: Comparison, doubts: list[Unsettled], context: Context) -
         doubt, at = comparison.doubt
         size = max(abs(comparison.gaps[at]), comparison.rounding[at] * (doubt is Doubt.NOISY))
         doubts = [Unsettled(doubt, labels, meeting.moved[at], float(size)), *doubts]
+    doubts += [_unsettled(meeting.labels, one.doubt, one.link) for one in comparison.mismatches if one.doubt]
     if doubts:
         advice = _tolerance_that_passes(comparison) if len(doubts) == 1 and comparison.doubt else ()
         return Judgement(KIND, "inconclusive", tuple(doubts), scope=scope, next_step=advice)
     tolerance, largest = comparison.tolerance or TOLERANCE, float(np.abs(comparison.gaps[comparison.is_bulk]).max())
-    resolution = facts.Tolerance(tolerance, largest, max(tolerance, FAR_TOLERANCE))
+    rounding = float(comparison.rounding[comparison.is_bulk & comparison.is_compared].max(initial=0))
+    resolution = facts.Tolerance(tolerance, largest, max(tolerance, FAR_TOLERANCE), rounding)
     return Judgement(KIND, "pass", (facts.SameModel(labels, int(comparison.is_compared.sum())),), (resolution,), scope)
+
+
+def _unsettled(labels: facts.Labels, doubt: Doubt, link: Link) -> Unsettled:
+    return Unsettled(doubt, labels, link.reference, port_name=link.port)
 
 
 def _tolerance_that_passes(comparison: Comparison) -> tuple[Fact, ...]:
@@ -89,9 +96,9 @@ def _tolerance_that_passes(comparison: Comparison) -> tuple[Fact, ...]:
 
 def _quantities(comparison: Comparison) -> Iterator[Difference]:
     meeting = comparison.meeting
-    for link, mine, theirs in comparison.differing_quantities():
+    for link, values in ((one.link, one.values) for one in comparison.mismatches if not one.doubt):
         places = blame.places(meeting, link.reference, link.port)
-        yield Difference(link.reference, facts.QuantityDiffers(link.reference, meeting.labels, (mine, theirs), places))
+        yield Difference(link.reference, facts.QuantityDiffers(link.reference, meeting.labels, values, places))
 
 
 def _failed(comparison: Comparison, context: Context) -> Judgement:
@@ -104,19 +111,27 @@ def _failed(comparison: Comparison, context: Context) -> Judgement:
     suspected = blame.suspects(comparison) if has_gaps else blame.Suspects()
     supports = blame.support_differences(comparison) if comparison.support_differs.any() else []
     matters, quantities = effect(comparison), list(_quantities(comparison))
-    figures = display.figures(comparison, blame.depends_on(comparison))
+    moving, latent = blame.depends_on(comparison), list(blame.latent_data(comparison))
+    figures = display.figures(comparison, moving)
     context.progress("causes")
     suspects = [*suspected.terms, *suspected.rivals]
     suspects += [blame.port_name(meeting, one.quantity) or one.quantity for one in supports]
     seconds = _KNOWN_SECONDS if context.known_code else min(context.locate, context.deadline.left())
     cause = causes.cause_of(comparison, list(dict.fromkeys(suspects)), seconds)
-    if cause and cause.term and has_gaps:
+    # A cause narrows down the terms that were seen to differ, and does not overrule them.
+    if cause and cause.term and has_gaps and (cause.term in suspected.terms or not suspected.is_certain):
         suspected = blame.Suspects((cause.term,), is_certain=True)
-    is_certain = suspected.is_certain or not has_gaps
-    findings = [*(blame.term_differences(comparison, suspected) if has_gaps else ()), *supports, *quantities]
+    has_terms = has_gaps and (suspected.is_certain or not latent)
+    is_certain = suspected.is_certain or not has_terms
+    findings = [*latent, *(blame.term_differences(comparison, suspected) if has_terms else ()), *supports, *quantities]
     names = tuple(dict.fromkeys(one.quantity for one in findings))
+    used = {link.reference for link in (*meeting.route.copied, *meeting.route.links)}
+    guesses = [one for one in meeting.pairing.guessed if one.reference in used and {one.reference, one.port} & {*names}]
+    if guesses and not (cause and cause.edit):
+        doubts = tuple(_unsettled(meeting.labels, Doubt.SPELLING, link) for link in guesses)
+        return Judgement(KIND, "inconclusive", doubts, figures=figures)
     location = None
-    if isinstance(first := findings[0].fact, facts.TermDiffers | facts.SupportDiffers):
+    if isinstance(first := findings[0].fact, facts.TermDiffers | facts.SupportDiffers | facts.DataIsLatent):
         mine, theirs = first.places
         theirs = (cause.edit.file, cause.edit.line) if cause and cause.edit else theirs
         if theirs and (is_certain or (cause and cause.edit)):

@@ -40,12 +40,16 @@ def depends_on(comparison: Comparison) -> list[str]:
     noise = comparison.rounding + np.minimum(comparison.saturation, 1e-3)
     is_clear = np.abs(comparison.gaps) > noise + 1e-9 + 1e-4 * _spread(comparison)
     rays = comparison.meeting.survey.rays
-    moving = (ray for ray in rays if is_clear[ray.at[:1]].any() or (is_clear & comparison.differs)[ray.at].any())
+    moving = [ray for ray in rays if is_clear[ray.at[:1]].any() or (is_clear & comparison.differs)[ray.at].any()]
+    # A gap in another mode shows along a ray only where the density is negligible.
+    for flags in (comparison.is_apart, comparison.is_excused) if comparison.differs.any() else ():
+        moving = moving or [ray for ray in rays if flags[ray.at].any()]
     return list(dict.fromkeys(ray.variable for ray in moving))
 
 
 def _spread(comparison: Comparison) -> float:
-    return float(np.ptp(comparison.gaps[comparison.is_bulk]))
+    gaps, rounding = comparison.gaps[comparison.is_bulk], comparison.rounding[comparison.is_bulk]
+    return float(np.ptp(gaps)) if (np.abs(gaps) > rounding).any() else 0.0
 
 
 def _changes(comparison: Comparison, term: Floats) -> set[str]:
@@ -94,7 +98,9 @@ def suspects(comparison: Comparison) -> Suspects:
 def term_differences(comparison: Comparison, suspected: Suspects) -> Iterator[Difference]:
     meeting, variables = comparison.meeting, tuple(depends_on(comparison))
     names = [(reference_name(meeting, term), term) for term in suspected.terms]
-    names = names or [(name, port_name(meeting, name)) for name in variables or meeting.pairing.outlines[0].by_name]
+    agreeing = {name for name, gap in comparison.term_gaps.items() if not gap[comparison.differs].any()}
+    every = [(name, port_name(meeting, name)) for name in variables or meeting.pairing.outlines[0].by_name]
+    names = names or [(mine, theirs) for mine, theirs in every if theirs not in agreeing] or every
     for mine, theirs in names:
         # A variable of the port's that the reference computes is known to both by that name.
         is_common = theirs in meeting.pairing.own_names[1] and theirs in _linked(meeting)
@@ -102,6 +108,18 @@ def term_differences(comparison: Comparison, suspected: Suspects) -> Iterator[Di
         where, other = places(meeting, mine, theirs), mine * (mine != name)
         spread, is_certain = _spread(comparison), suspected.is_certain
         yield Difference(name, facts.TermDiffers(name, other, where, variables, spread, is_certain, suspected.rivals))
+
+
+def latent_data(comparison: Comparison) -> Iterator[Difference]:
+    """Observations of one side's that the other samples, as when `obs=` is forgotten."""
+    meeting = comparison.meeting
+    outlines, terms = meeting.pairing.outlines, (meeting.survey.evaluation.terms, comparison.followed.evaluation.terms)
+    for side, other in ((0, 1), (1, 0)):
+        observed = [name for name in terms[side] if name in outlines[side].data and name not in outlines[side].by_name]
+        for pair in paired_names(observed, list(outlines[other].by_name), meeting.matching).items():
+            mine, theirs = pair[side], pair[other]
+            fact = facts.DataIsLatent(mine, meeting.labels[side], meeting.labels[other], places(meeting, mine, theirs))
+            yield Difference(mine, fact)
 
 
 def _linked(meeting: Meeting) -> set[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from bayesparity.checks.density import blame
 from bayesparity.checks.density.asking import ask, ask_worker
@@ -16,10 +17,11 @@ from bayesparity.errors import SideError
 from bayesparity.instruments.density.edits import Trial
 from bayesparity.instruments.density.following import Followed
 from bayesparity.instruments.density.instrument import Modelled
-from bayesparity.instruments.density.model import Floats, Model, flat, numbers
+from bayesparity.instruments.density.model import Floats, Indices, Model, flat, numbers, taken
 from bayesparity.results import Diagnosis, Edit
 
 _MOST_SUSPECTS = 3
+_MOST_LEVELS = 30
 _TERM = "(added)"
 
 
@@ -84,7 +86,7 @@ def cause_of(comparison: Comparison, terms: list[str], seconds: float) -> Cause 
     on_a_scale = next(search.other_scales(), None)
     jacobian = None if on_a_scale else search.missing_jacobian()
     try:
-        return on_a_scale or search.other_data() or search.by_edit(seconds) or jacobian
+        return on_a_scale or search.other_order() or search.other_data() or search.by_edit(seconds) or jacobian
     except SideError:
         return jacobian
 
@@ -151,11 +153,51 @@ class _Search:
     def _may_agree(self, values: dict[str, Floats], added: Floats | None = None) -> bool:
         """By a few draws, which cost far less than all the points."""
         meeting, at = self._meeting, np.array([0, 1, 2, self._meeting.survey.base])
-        few = dataclasses.replace(meeting, survey=dataclasses.replace(meeting.survey, base=3))
-        followed = few.followed({name: one[at] for name, one in values.items()})
+        followed = meeting.followed(taken(values, at), np.array([3, 0]))
         gaps = followed.evaluation.log_density(meeting.route.left_out) - followed.determinants.logs
         gaps += (meeting.determinants.logs - self._comparison.densities[0] + (0 if added is None else added))[at]
         return bool(np.ptp(gaps) < max(1e-3, 2 * (self._comparison.tolerance or 0)))
+
+    def other_order(self) -> Cause | None:
+        """Whether the port numbers a factor's levels otherwise. Every vector of that length is reordered."""
+        meeting, values = self._meeting, self._meeting.survey.evaluation.values
+        variables, moving = meeting.pairing.outlines[0].by_name, blame.depends_on(self._comparison)
+        vectors = {variables[name].free.size: name for name in moving if variables[name].free.ndim == 1}
+        for size, name in vectors.items():
+            if not 1 < size <= _MOST_LEVELS or (slots := self._slots(name, size)) is None:
+                continue
+            order = np.argsort(slots)
+            changed = {key: one[:, order] if one.shape[1:] == (size,) else one for key, one in values.items()}
+            if self._may_agree(changed) and self._agrees(meeting.followed(changed)):
+                message = (
+                    f"{self._labels[1]}'s {name} has {self._labels[0]}'s elements in the order "
+                    f"{', '.join(str(at + 1) for at in order)}, as when a factor's levels are numbered otherwise: R's "
+                    "`factor` sorts them, and `pd.factorize` does not. In that order, the densities agree."
+                )
+                return Cause("permuted", blame.port_name(meeting, name), message)
+        return None
+
+    def _slots(self, name: str, size: int) -> Indices | None:
+        """For each element, the place in the port's vector at which a step changes the density as it does here."""
+        meeting, survey, densities = self._meeting, self._meeting.survey, self._comparison.densities[0]
+        rays = (ray for ray in survey.rays if ray.variable == name and ray.element >= 0)
+        steps = {ray.element: ray.at[0] for ray in rays if np.isfinite(densities[ray.at[0]])}
+        if len(steps) < size:
+            return None
+        element, slot = np.tile(np.divmod(np.arange(size**2), size), 2)
+        ends = np.array([steps[one] for one in element[: size**2]])
+        points = taken(survey.evaluation.values, np.append(np.full(size**2, survey.base), ends))
+        rows = np.arange(len(element))
+        for one in (one for one in points.values() if one.shape[1:] == (size,)):
+            one[rows, element], one[rows, slot] = one[rows, slot], one[rows, element]
+        followed = meeting.followed(points, np.array([0]))
+        before, after = np.split(
+            followed.evaluation.log_density(meeting.route.left_out) - followed.determinants.logs, 2
+        )
+        densities = densities - meeting.determinants.logs
+        misses = np.abs(after - before - (densities[ends] - densities[survey.base])).reshape(size, size)
+        slots: Indices = linear_sum_assignment(np.nan_to_num(misses, nan=1e100, posinf=1e100))[1]
+        return slots if (slots != np.arange(size)).any() else None
 
     def missing_jacobian(self) -> Cause | None:
         """The log Jacobians of powers, logs and logits are sums of a few functions, with halves as coefficients."""

@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from bayesparity.checks.density import recorded
 from bayesparity.checks.density.asking import ask
 from bayesparity.checks.density.facts import Doubt
-from bayesparity.checks.density.meeting import NEGLIGIBLE, Meeting
+from bayesparity.checks.density.meeting import Meeting
 from bayesparity.checks.density.options import TOLERANCE
 from bayesparity.instruments.density.following import Followed, Link
 from bayesparity.instruments.density.model import ANY, Flags, Floats, Indices, Model, Points, flat, joined, taken
-from bayesparity.instruments.density.points import GROWTH, SHORT_STEPS, Line, Ray
+from bayesparity.instruments.density.points import GROWTH, INWARD, NEGLIGIBLE, SHORT_STEPS, Line, Ray
 
 FAR_TOLERANCE = 1e-4
 """Away from the bulk, where each library's special functions lose their own digits."""
@@ -22,6 +23,18 @@ _SMALL = 1e-5
 _PLAIN = 1e-2
 """A gap at a draw that is not worth holding against 64-bit rounding."""
 _MOST_MEASURED = 60
+_TINY = 1e-12
+"""A quantity this small may be what rounding leaves of 0."""
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """A name that both sides have, with a value of each at one point."""
+
+    link: Link
+    values: tuple[float, float]
+    doubt: Doubt | None
+    """Why it may be no difference."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,10 +166,22 @@ class Comparison:
     @cached_property
     def saturation(self) -> Floats:
         """1 - p keeps only the digits of p that 1 has. Libraries then give 0, or a floor of their own."""
-        drops, least = np.maximum(np.minimum(*self.drops), 0), self.followed.evaluation.least
+        # A ray's probabilities fall from those at the base point, however widely the draws' densities spread.
+        drops = np.minimum(*self.drops) - self.drops[0][self.meeting.survey.base]
+        drops, least = np.where(self.is_bulk, 0, np.maximum(drops, 0)), self.followed.evaluation.least
         if least is None:
-            return np.asarray(np.minimum(np.exp(np.minimum(drops + 5 - NEGLIGIBLE, 700)), 0.025 * drops))
-        return np.asarray(np.exp(np.minimum(np.minimum(drops + 10, -np.nan_to_num(least)) - NEGLIGIBLE, 700)))
+            return np.asarray(np.minimum(np.exp(np.minimum(drops + 7 - NEGLIGIBLE, 700)), 0.05 * drops))
+        return np.asarray(np.exp(np.minimum(np.minimum(drops + 7, -np.nan_to_num(least)) - NEGLIGIBLE, 700)))
+
+    def _is_jagged(self, at: Indices) -> Flags:
+        """Whether the gap jumps about near each point, as rounding's does. Another model's is smooth."""
+        meeting = self.meeting
+        if (near := recorded.inward(meeting.sides[0], meeting.survey, at)) is None:
+            return np.zeros(len(at), bool)
+        mine = np.sum([term for name, term in near[0].items() if name not in meeting.pairing.left_out[0]], axis=0)
+        theirs = meeting.followed(near[1], np.array([0])).evaluation.log_density(meeting.route.left_out)
+        gaps = np.vstack([(self.densities[1] - self.densities[0])[at], (theirs - mine)[1:].reshape(len(INWARD), -1)])
+        return np.asarray(~(np.abs(np.diff(gaps, len(INWARD), axis=0)[0]) < 1e-3 * np.abs(self.gaps[at])))
 
     @cached_property
     def allowed(self) -> Floats:
@@ -168,7 +193,11 @@ class Comparison:
     def is_excused(self) -> Flags:
         """Gaps that are put down to a probability that has rounded to 0 or 1, or that the user's tolerance accepts."""
         is_saturated = (np.abs(self.gaps) <= self.allowed + self.saturation) & ~(self.is_relabelled & self.is_remote)
-        return (np.abs(self.gaps) > self.allowed) & (is_saturated | (self.is_remote & (self.tolerance is not None)))
+        is_over, is_accepted = np.abs(self.gaps) > self.allowed, self.is_remote & (self.tolerance is not None)
+        # A function does not show its probabilities, so their rounding has to be seen.
+        if self.followed.evaluation.least is None and len(at := np.flatnonzero(is_over & is_saturated & ~is_accepted)):
+            is_saturated[at] = self._is_jagged(at)
+        return is_over & (is_saturated | is_accepted)
 
     @cached_property
     def is_apart(self) -> Flags:
@@ -241,12 +270,19 @@ class Comparison:
         # Outside the reference's support, it may compute nothing for the port to follow.
         is_met = self.followed.is_reached | (~mine & np.isin(self.meeting.moved, list(shared)))
         is_void = np.isin(self.meeting.survey.evaluation.outside, self.meeting.pairing.left_out[0])
-        return np.asarray((mine != theirs) & is_met & ~is_void)
+        return np.asarray((mine != theirs) & is_met & ~is_void & (mine | ~self.meeting.is_folded_back))
+
+    @cached_property
+    def _may_round_to_zero(self) -> Flags:
+        """Short of the remote points, where the density has fallen as far as a probability that rounds to 0 does."""
+        outside = self.meeting.survey.evaluation.outside, self.followed.evaluation.outside
+        is_declared = (outside[0] != "") | (outside[1] != "") | self.is_relabelled
+        return np.asarray(self._is_one_sided & ~self.is_remote & ~is_declared & (self.saturation >= 1))
 
     @cached_property
     def support_differs(self) -> Flags:
         """Where both densities are negligible, a 0 counts only at an edge that the model states."""
-        flags = self._is_one_sided & ~self.is_remote
+        flags = self._is_one_sided & ~self.is_remote & ~self._may_round_to_zero
         for ray in self.meeting.survey.rays if self.tolerance is None else ():
             if len(at := ray.at[self._is_one_sided[ray.at]]) and not flags[at].any():
                 flags[at[0]] = self._is_stated(ray, at[0])
@@ -282,6 +318,8 @@ class Comparison:
         is_unscaled = np.isfinite(self.densities[0] + self.densities[1]) & ~self.is_compared
         is_near = self.drops[0] <= NEGLIGIBLE
         one_sided = self._is_one_sided & self.is_relabelled & (self.tolerance is None)
+        # Rounding that ends in a 0 shows first as gaps.
+        one_sided |= self._may_round_to_zero & (self.tolerance is None and not self.is_excused.any())
         for doubt, flags in (
             (Doubt.UNREACHED, (is_unreached & (is_near | stated)) | (is_unscaled & self.is_bulk)),
             (Doubt.NOISY, self.is_bulk & self.is_compared & (self.rounding > max(FAR_TOLERANCE, self.tolerance or 0))),
@@ -298,18 +336,30 @@ class Comparison:
             return False
         return not self.differs.any() and self.doubt is None
 
-    def differing_quantities(self) -> list[tuple[Link, float, float]]:
-        """Names that both sides have and that are not the same function of the variables, with one value of each."""
-        found = []
-        for link in self.meeting.pairing.others:
+    @cached_property
+    def mismatches(self) -> list[Mismatch]:
+        """Names that both sides have and that are not seen to be the same function of the variables."""
+        pairing, found = self.meeting.pairing, dict[str, Mismatch]()
+        # The elements of a variable that are not free are known only at the reference's own draws.
+        links = [(link, np.minimum(*self.drops) < 10) for link in pairing.others]
+        for link, at in links + [(link, self.is_bulk) for link in pairing.remainders]:
             mine = flat(self.meeting.survey.evaluation.values[link.reference])[:, link.reference_elements]
             theirs = flat(self.followed.evaluation.values[link.port])[:, link.port_elements]
-            at = self.is_compared & (np.minimum(*self.drops) < 10)
-            scale = np.abs(mine) + np.abs(np.nan_to_num(mine[self.is_bulk])).mean(0)
-            is_apart = ~(np.abs(mine - theirs) <= max(1e-6, self.tolerance or 0) * scale + 1e-12) & np.isfinite(mine)
-            if (is_apart := is_apart & at[:, None]).any():
-                found.append((link, float(mine[is_apart][0]), float(theirs[is_apart][0])))
-        return found
+            gaps, draws = np.abs(mine - theirs), (mine[self.is_bulk], theirs[self.is_bulk])
+            scale = np.abs(mine) + np.abs(np.nan_to_num(draws[0])).mean(0)
+            # What rounding leaves of 0, as of a sum that is constrained, is now and then 0 itself.
+            is_zero = np.all([(one == 0).any(0) for one in draws], axis=0)
+            is_apart = ~(gaps <= max(1e-6, self.tolerance or 0) * scale + _TINY * is_zero) & np.isfinite(mine)
+            if not (is_apart := is_apart & (at & self.is_compared)[:, None]).any():
+                continue
+            is_varied = np.all([(np.diff(np.sort(one, 0), axis=0) != 0).mean(0) > 0.5 for one in draws], axis=0)
+            is_clear = is_apart & (~(gaps <= _TINY) | is_varied)
+            is_guess = any(one.reference == link.reference for one in pairing.guessed)
+            doubt = Doubt.SPELLING if is_guess else None if is_clear.any() else Doubt.TINY
+            shown = is_clear if is_clear.any() else is_apart
+            if link.reference not in found or found[link.reference].doubt:
+                found[link.reference] = Mismatch(link, (float(mine[shown][0]), float(theirs[shown][0])), doubt)
+        return list(found.values())
 
 
 def _has_round_edge(model: Model, start: Points, name: str, element: int, steps: tuple[float, float]) -> bool:

@@ -19,7 +19,9 @@ def effect(comparison: Comparison) -> Effect | NoEffect:
         return NoEffect.WIDER
     gaps = np.where(comparison.is_compared, comparison.gaps, -np.inf)[:count]
     if np.ptp(gaps) < 1e-6:
-        return NoEffect.ONLY_FAR_OUT
+        is_likely = comparison.differs & ~comparison.is_bulk & (np.minimum(*comparison.drops) < 0)
+        is_elsewhere = is_likely & (np.abs(comparison.gaps) > 1e-3)
+        return NoEffect.OTHER_MODE if is_elsewhere.any() else NoEffect.ONLY_FAR_OUT
     weights = np.exp(gaps - gaps.max())
     weights /= weights.sum()
     if not 1 / (weights @ weights) >= _LEAST_SHARE * count:

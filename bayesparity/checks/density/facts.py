@@ -32,6 +32,8 @@ class Tolerance(Fact):
     largest: float
     """The largest gap at a posterior draw."""
     far_tolerance: float
+    rounding: float
+    """The most that was allowed for it at a posterior draw."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,14 @@ class SupportDiffers(Fact):
 
 
 @dataclass(frozen=True)
+class DataIsLatent(Fact):
+    name: str
+    observed_in: str
+    latent_in: str
+    places: Places
+
+
+@dataclass(frozen=True)
 class QuantityDiffers(Fact):
     name: str
     labels: Labels
@@ -131,6 +141,7 @@ class NoEffect(Fact, Enum):
     FEW_DRAWS = auto()
     WIDER = auto()
     ONLY_FAR_OUT = auto()
+    OTHER_MODE = auto()
 
 
 class Doubt(Enum):
@@ -141,6 +152,8 @@ class Doubt(Enum):
     BEYOND = auto()
     FOLDED = auto()
     SIMULATED = auto()
+    SPELLING = auto()
+    TINY = auto()
 
 
 @dataclass(frozen=True)
@@ -149,6 +162,7 @@ class Unsettled(Fact):
     labels: Labels
     name: str = ""
     size: float = 0.0
+    port_name: str = ""
 
 
 @dataclass(frozen=True)

@@ -16,13 +16,11 @@ from bayesparity.core.side import Side
 from bayesparity.instruments.density import following
 from bayesparity.instruments.density.following import Followed, Link, Route
 from bayesparity.instruments.density.jacobians import Determinants, independent_rows
-from bayesparity.instruments.density.model import Floats, Indices, Model, Points, count_of, flat, taken
-from bayesparity.instruments.density.points import Survey
+from bayesparity.instruments.density.model import Flags, Floats, Indices, Model, Points, count_of, flat, taken
+from bayesparity.instruments.density.points import NEGLIGIBLE, Survey
 
 _RELIABLE = 1e-4
 """A determinant with a larger error says nothing of its sign."""
-NEGLIGIBLE = 32.0
-"""A density whose log is this far below that of every posterior draw is lost in the rounding of theirs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +41,13 @@ class Meeting:
     def typical(self) -> Indices:
         return np.array([self.survey.base, 0])
 
-    def followed(self, values: Points | None = None) -> Followed:
-        """The port as it now is, at the reference's points or at others."""
+    def followed(self, values: Points | None = None, typical: Indices | None = None) -> Followed:
+        """The port as it now is, at the reference's points or at others, of which those at `typical` are draws."""
         names = [link.port for link in self.pairing.others]
         given = values or self.survey.evaluation.values
-        return ask(self.sides[1], following.follow, self.route, given, self.typical, names)
+        return ask(
+            self.sides[1], following.follow, self.route, given, self.typical if typical is None else typical, names
+        )
 
     def port_points(self, followed: Followed) -> Points:
         return {one.name: followed.evaluation.values[one.name] for one in self.pairing.outlines[1].variables}
@@ -68,6 +68,17 @@ class Meeting:
             for at in ray.at:
                 names[at] = ray.variable
         return names
+
+    @cached_property
+    def is_folded_back(self) -> Flags:
+        """Whether a point is past a fold of the map, at values that the support gives too, as -s gives s squared."""
+        signs = self.determinants.signs
+        flags: Flags = np.isin(self.moved, self.pairing.own_names[0]) & (signs != signs[self.survey.base])
+        for link in self.route.links if flags.any() else ():
+            lowest, highest = _range(self, link)
+            values = flat(self.survey.evaluation.values[link.reference])[:, link.reference_elements]
+            flags &= ((values >= lowest) & (values <= highest)).all(1)
+        return flags
 
 
 def meet(sides: tuple[Side, Side], pairing: Pairing, matching: Matching, survey: Survey) -> Meeting | None:

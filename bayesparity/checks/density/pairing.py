@@ -21,7 +21,19 @@ class Pairing:
     others: tuple[Link, ...]
     """Names that both have, and that at least one computes. The port's variables come first."""
     other_shape: tuple[str, ...]
+    guessed: tuple[Link, ...]
+    """Those of `shared` and `others` whose names are only spelt alike, as `P` and `p` are."""
     left_out: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+
+    @property
+    def remainders(self) -> list[Link]:
+        """The elements of the reference's variables that are not free, where the port computes the whole array."""
+        variables, port, found = self.outlines[0].by_name, self.outlines[1], []
+        for link in (one for one in self.others if one.reference in variables and one.port not in port.by_name):
+            free = variables[link.reference].free
+            if free.size == np.prod(port.shapes[link.port]) and len(rest := np.flatnonzero(~free)):
+                found.append(Link(link.reference, link.port, rest, rest))
+        return found
 
     def own(self, side: int) -> list[Variable]:
         """The variables that only one side has."""
@@ -63,7 +75,14 @@ def pair(outlines: tuple[Outline, Outline], matching: Matching) -> Pairing:
         else:
             others.append(link)
     others.sort(key=lambda link: (link.port not in port.by_name, link.reference not in reference.by_name))
-    return Pairing(outlines, tuple(shared), tuple(others), tuple(other_shape))
+    guessed = (link for link in (*shared, *others) if _is_guess(link.reference, link.port, matching))
+    return Pairing(outlines, tuple(shared), tuple(others), tuple(other_shape), tuple(guessed))
+
+
+def _is_guess(mine: str, theirs: str, matching: Matching) -> bool:
+    """R's dot is Python's underscore."""
+    is_stated = matching.rename.get(mine) == theirs or matching.rename.get(theirs) == mine
+    return not is_stated and mine.replace(".", "_") != theirs.replace(".", "_")
 
 
 def refuse_unknown_names(outlines: tuple[Outline, Outline], matching: Matching) -> None:

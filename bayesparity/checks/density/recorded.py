@@ -8,10 +8,10 @@ from bayesparity.checks.density.asking import ask
 from bayesparity.core.side import Side
 from bayesparity.instruments.density import jacobians, points
 from bayesparity.instruments.density.jacobians import Determinants, Map, Selection
-from bayesparity.instruments.density.model import Evaluation, Floats, Outline, Points, Variable
+from bayesparity.instruments.density.model import Evaluation, Floats, Indices, Outline, Points, Variable, taken
 from bayesparity.instruments.density.points import Ray, Survey
 from bayesparity.recording.codec import fingerprint
-from bayesparity.recording.evidence import Evidence, is_direct, is_replayed
+from bayesparity.recording.evidence import Evidence, is_direct, is_recording, is_replayed
 from bayesparity.recording.schema import Struct
 
 _ALWAYS_KEPT = 100
@@ -33,6 +33,7 @@ _SURVEY = Evidence(
         Struct("density.ray", Ray, "variable element at steps edge is_stated"),
     ),
 )
+_INWARD = Evidence("density.inward")
 _SLOPES = Evidence("density.slopes")
 _DETERMINANTS = Evidence("density.determinants", (Struct("density.determinants", Determinants, "logs signs errors"),))
 
@@ -46,7 +47,26 @@ def survey(side: Side, outline: Outline, wanted: Sequence[str]) -> Survey:
     small = [name for name, shape in outline.shapes.items() if np.prod(shape) <= _ALWAYS_KEPT]
     large = sorted(set(wanted) - set(small) - outline.by_name.keys())
     names = wanted if is_direct(side) else [*small, *large]
-    return _SURVEY.of(side, lambda: ask(side, points.survey, side.setup.seed_of(0), names), large=large)
+    found = _SURVEY.of(side, lambda: ask(side, points.survey, side.setup.seed_of(0), names), large=large)
+    if is_recording(side):
+        inward(side, found, np.zeros(0, int))
+    return found
+
+
+def inward(side: Side, survey: Survey, at: Indices) -> tuple[Points, Points] | None:
+    """The terms and values that `points.inward` gives. A recording has them for every point but the draws, or none."""
+    if is_replayed(side) and not _INWARD.is_in(side):
+        return None
+    values = survey.evaluation.values
+    asked = at if is_direct(side) else np.arange(survey.bulk, len(survey.evaluation.outside))
+
+    def compute() -> tuple[Points, Points]:
+        found = ask(side, points.inward, values, survey.base, asked)
+        return found.terms, found.values
+
+    terms, near = _INWARD.of(side, compute, names=sorted(values))
+    rows = np.append(0, 1 + np.searchsorted(asked, at) + len(asked) * np.arange(len(points.INWARD))[:, None])
+    return taken(terms, rows), taken(near, rows)
 
 
 def slopes(side: Side, names: Sequence[str], selection: Selection, point: Points) -> Floats:

@@ -122,6 +122,7 @@ class NumPyro(Model):
             elements = site["fn"].log_prob(site["value"]) * (1 if site["scale"] is None else site["scale"])
             total = jnp.sum(elements)
             if name in values:
+                total += _jacobian_error(site["fn"].support, site["value"])
                 # The sampler never leaves the support, so `log_prob` need not know of it.
                 total = jnp.where(jnp.all(site["fn"].support(site["value"])), total, -jnp.inf)
             terms[self._term_name(name)] = total
@@ -186,6 +187,22 @@ def _feasible(site: Mapping[str, Any]) -> Any:
         return jnp.broadcast_to(law.support.feasible_like(jnp.zeros(shape, int)), shape).astype(int)
     transform = biject_to(law.support)
     return transform(jnp.zeros(transform.inverse_shape(shape)))
+
+
+def _jacobian_error(support: Any, value: Any) -> Any:
+    """What a user's bijection states as its log Jacobian, less the true one. The sampler's density has that too."""
+    if support.is_discrete or not _is_users(transform := biject_to(support)):
+        return 0.0
+    free = transform.inv(value)
+    slopes = jax.jacfwd(transform)(free).reshape(jnp.size(value), jnp.size(free))
+    # A constrained variable's density is that of its first elements.
+    error = jnp.sum(transform.log_abs_det_jacobian(free, value)) - jnp.linalg.slogdet(slopes[: jnp.size(free)])[1]
+    return jnp.where(jnp.isfinite(error), error, 0.0)
+
+
+def _is_users(transform: Any) -> bool:
+    inner = [*getattr(transform, "parts", ()), *filter(None, [getattr(transform, "base_transform", None)])]
+    return not type(transform).__module__.startswith("numpyro.") or any(map(_is_users, inner))
 
 
 def _base(law: Any) -> Any:

@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,10 @@ GROWTH = 8.0
 """From one rung of a ray to the next."""
 SHORT_STEPS = 64
 """A discrete variable that has moved no further than this has not been taken to an extreme."""
+NEGLIGIBLE = 32.0
+"""A density whose log is this far below that of every posterior draw is lost in the rounding of theirs."""
+INWARD = 0.007 * np.arange(1, 5)
+"""Shares of the way from a point to the base point. The first spans a step of a probability that has rounded."""
 _FURTHEST = 1e7
 _APPROACHES = 7
 _LARGE = 3000
@@ -79,7 +83,8 @@ def survey(model: Model, seed: int, names: Collection[str]) -> Survey:
     known = known.joined(model.evaluate(along, names))
     relabelled = _relabelled(model, bulk, taken(known.values, np.isfinite(known.log_density())), rng)
     tails = _spread_out(model, bulk, 20 if is_large else 60, 2.0, rng)
-    others = [] if is_large else _other_chains(model, bulk, relabelled, rng)
+    others = [] if is_large else list(_other_chains(model, bulk, relabelled, rng))
+    others.append(_mirrored(model, taken(bulk, [base]), densities.min() - NEGLIGIBLE, 8 if is_large else 48))
     at = len(known.outside) + np.arange(count_of(relabelled))
     return Survey(
         known.joined(model.evaluate(joined([relabelled, tails, *others]), names)), len(densities), base, rays, at
@@ -129,6 +134,38 @@ def _other_chains(model: Model, bulk: Points, relabelled: Points, rng: np.random
             yield model.draws(10, rng, start)
         except SideError:
             continue
+
+
+def _mirrored(model: Model, draw: Points, lowest: float, most: int) -> Points:
+    """The draw with some signs changed at once, where the log density is then above `lowest`, as for a product."""
+    variables = [one for one in model.outline.variables if not (one.is_discrete or one.is_constrained)]
+    parts = [(one.name, one.elements) for one in variables]
+    if sum(one.dimension for one in variables) <= 8:
+        parts = [(name, elements[[at]]) for name, elements in parts for at in range(len(elements))]
+
+    def flipped(groups: Sequence[tuple[int, ...]]) -> tuple[Points, Floats]:
+        points = {name: np.repeat(values, len(groups), axis=0) for name, values in draw.items()}
+        for at, group in enumerate(groups):
+            for name, elements in (parts[one] for one in group):
+                flat(points[name])[at, elements] *= -1
+        return points, model.evaluate(points).log_density() if groups else np.zeros(0)
+
+    singles, alone = flipped([(at,) for at in range(len(parts))][:most])
+    signed = np.flatnonzero(np.isfinite(alone)).tolist()
+    sizes = dict.fromkeys([len(signed), *range(2, len(signed))] if len(signed) > 1 else [])
+    groups = (group for size in sizes for group in itertools.combinations(signed, size))
+    several, together = flipped(list(itertools.islice(groups, most)))
+    return joined([taken(singles, alone > lowest), taken(several, together > lowest)])
+
+
+def inward(model: Model, values: Points, base: int, at: Indices) -> Evaluation:
+    """At the base point, then at the points `at` once for each share in `INWARD`, with the same quantities."""
+    points = {}
+    for one in model.outline.variables:
+        centre, own = values[one.name][[base]], values[one.name][at]
+        shares = INWARD * (not one.is_discrete)
+        points[one.name] = np.concatenate([centre, *(own + share * (centre - own) for share in shares)])
+    return model.evaluate(points, list(values))
 
 
 def rays_from(

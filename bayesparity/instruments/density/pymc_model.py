@@ -1,6 +1,7 @@
 """A PyMC model, evaluated on the scale of its own variables."""
 
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,11 @@ from pymc.initial_point import make_initial_point_fn
 from pymc.logprob.basic import transformed_conditional_logp
 from pymc.logprob.utils import replace_rvs_by_values
 from pytensor.compile.mode import Mode
+from pytensor.gradient import grad, jacobian
+from pytensor.graph.replace import graph_replace
 
 from bayesparity.errors import SuiteError
+from bayesparity.instruments.density.jacobians import independent_rows
 from bayesparity.instruments.density.model import (
     Evaluation,
     Floats,
@@ -162,7 +166,25 @@ class PyMC(Model):
         if (transform := self._transform(rv)) is None or not self._own_start[rv.name].size:
             return pt.as_tensor(np.array(True))
         again = transform.backward(transform.forward(rv, *rv.owner.inputs), *rv.owner.inputs)
-        return pt.all(abs(again - rv) <= 1e-6 * (1 + abs(rv).max()))
+        # An infinity is overflow on the way, in a transform whose range has no end there.
+        return pt.all((abs(again - rv) <= 1e-6 * (1 + abs(rv).max())) | (pt.isinf(again) & (again * rv > 0)))
+
+    def _jacobian_error(self, rv: Any) -> list[Any]:
+        """What a transform's `log_jac_det` has more than its derivatives give. The sampler's density has that too."""
+        transform, (parameters, value) = self._transform(rv), (self._with_values(rv.owner.inputs), self._inputs[rv])
+        own, free = transform.forward(value, *parameters), pt.dvector()
+        coordinates = free.reshape(own.shape, ndim=own.ndim)
+        values = pt.flatten(transform.backward(coordinates, *parameters))
+        slopes = jacobian(values, free)
+        # Off the start, at which a slope may be 0 by chance.
+        near = lambda: [graph_replace(slopes, {free: pt.flatten(own) + 0.1})]  # noqa: E731
+        example = self._run(near, self._own_start, ("slopes", rv.name))[0][0]
+        if len(example) == example.shape[1] and np.array_equal(example, np.diag(example.diagonal())):
+            true = pt.log(abs(grad(values.sum(), free))).sum()
+        else:
+            true = pt.linalg.slogdet(slopes[independent_rows(example)])[1]
+        error = pt.sum(transform.log_jac_det(coordinates, *parameters)) - true
+        return [graph_replace(error, {free: pt.flatten(own)})]
 
     def _evaluate(self, points: Points, names: Collection[str]) -> Evaluation:
         model, found = self._model, iter(self._run(self._densities, self._split(points), "densities"))
@@ -170,6 +192,9 @@ class PyMC(Model):
         least = next(found)
         for rv in model.free_RVs:
             terms[self._term_name(rv.name)][next(found) == 0] = -np.inf
+            if _is_users(self._transform(rv)):
+                (error,) = self._run(partial(self._jacobian_error, rv), self._split(points), ("jacobian", rv.name))
+                terms[self._term_name(rv.name)] += np.nan_to_num(error, posinf=0, neginf=0)
         outside = first_outside({name: terms[name] == -np.inf for name in points}, count_of(points))
         return Evaluation(terms, self._quantities(points, names) if names else {}, outside, least)
 
@@ -219,6 +244,11 @@ class PyMC(Model):
             except (*_FAILURES, NotImplementedError, TypeError, RuntimeError):
                 continue
         return self._joined(own)
+
+
+def _is_users(transform: Any) -> bool:
+    is_own = transform is not None and not type(transform).__module__.startswith("pymc.")
+    return is_own or any(map(_is_users, getattr(transform, "transform_list", ())))
 
 
 def _has_default_transform(rv: Any, transform: Any) -> bool:

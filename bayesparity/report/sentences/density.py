@@ -32,9 +32,13 @@ def _(fact: facts.OtherModel) -> str:
 
 @sentence.register
 def _(fact: facts.Tolerance) -> str:
+    rounding = (
+        f" The log densities are so large, or so rough, that rounding could hide a gap of {fact.rounding:.0e} there."
+    )
     return (
         f"Beyond rounding, the log densities could part by {fact.tolerance:.0e} at a posterior draw, and by "
         f"{fact.far_tolerance:.0e} further out. The largest gap at a draw was {fact.largest:.1e}."
+        f"{rounding * (fact.rounding > fact.tolerance)}"
     )
 
 
@@ -112,6 +116,14 @@ def _(fact: facts.SupportDiffers) -> str:
 
 
 @sentence.register
+def _(fact: facts.DataIsLatent) -> str:
+    return (
+        f"{fact.name} is data in {fact.observed_in} but a latent variable in {fact.latent_in}, which is not given its "
+        f"observed values{_lines(fact.places)}."
+    )
+
+
+@sentence.register
 def _(fact: facts.QuantityDiffers) -> str:
     values = " and ".join(f"{value:.8g} in {label}" for value, label in zip(fact.values, fact.labels, strict=True))
     return f"At the same point, {fact.name} is {values}{_lines(fact.places)}."
@@ -132,6 +144,7 @@ def _(fact: NoEffect) -> str:
         NoEffect.UNEVEN_WEIGHTS: "The posteriors are too far apart for reweighted draws to say by how much.",
         NoEffect.FEW_DRAWS: "The short chain that was run mixed too slowly to say how much this matters.",
         NoEffect.WIDER: "Reweighted draws cannot say how much this matters, since the port has the wider support.",
+        NoEffect.OTHER_MODE: "They part in a likely region that the draws did not visit, such as another mode.",
         NoEffect.ONLY_FAR_OUT: "It changes the weight of no posterior draw by as much as one in a million.",
     }[fact]
 
@@ -145,13 +158,17 @@ def _(fact: facts.Unsettled) -> str:
         "single precision or a solver's tolerance could do it.",
         Doubt.NOISY: f"{port}'s log density moves by {fact.size:.1e} with the last bits of its input, which could "
         "hide a difference. It may be ill-conditioned, or random.",
-        Doubt.FAR_OUT: f"The densities agree over the posterior, but part{along} where both are below 1e-14 of those "
-        "at the draws. A clipped value does that, and so does another model with a mode that no chain found.",
+        Doubt.FAR_OUT: f"The densities agree over the posterior, but part{along} where both are negligible beside "
+        "those at the draws. A clipped value does that, and so does another model with a mode that no chain found.",
         Doubt.UNREACHED: f"No values of {port}'s variables were found for some points of {reference}'s{along}, so its "
         "support may be narrower.",
         Doubt.BEYOND: f"{port} allows {fact.name} = {fact.size:.6g}, which {reference} was not seen to reach, so its "
         "support may be wider.",
         Doubt.FOLDED: f"The map from {fact.name} is not one to one.",
+        Doubt.SPELLING: f"{reference}'s {fact.name} and {port}'s {fact.port_name} differ, but only a like spelling "
+        "paired them. If they are meant to be the same, pair them with `rename`; if not, put one in `ignore`.",
+        Doubt.TINY: f"{fact.name} differs by less than 1e-12, which is much for its size but may be what rounding "
+        "leaves of 0. Scale it up on both sides, or put it in `ignore`.",
         Doubt.SIMULATED: "The densities differ, but so do the data, which a side may have simulated.",
     }[fact.doubt]
 

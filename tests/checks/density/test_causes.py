@@ -35,8 +35,8 @@ def test_a_prior_on_the_wrong_scale(jags, codes):
 
 
 def test_one_name_for_a_precision_and_a_variance(jags, codes):
-    body = RIGHT.replace("pm.Gamma", "pm.InverseGamma").replace("tau=tau", "tau=1 / tau")
-    assert [code for code, _ in codes(jags(MODEL, body))] == ["reciprocal"]
+    body = "return -((mu - 1) ** 2) / 8 - (3 + len(y) / 2) * np.log(tau) - (4 + np.sum((y - mu) ** 2) / 2) / tau"
+    assert [code for code, _ in codes(jags(MODEL, body, at={"mu": 1, "tau": 1}))] == ["reciprocal"]
 
 
 def test_a_missing_jacobian(jags, codes):
@@ -67,6 +67,6 @@ def test_an_index_from_one_which_jax_does_not_refuse(jags, codes):
 def test_no_cause_where_none_is_confirmed_but_the_effect_is_right(jags):
     """The exact shift is 0.9 / 6 in a posterior whose sd is 6 ** -0.5, which is 0.37 sd."""
     model = "mu ~ dnorm(0, 1)\nfor (i in 1:length(y)) { y[i] ~ dnorm(mu, 1) }"
-    result = jags(model, 'pm.Normal("y", pm.Normal("mu", 0.9, 1), 1, observed=y)', locate=30)
+    result = jags(model, "return -((mu - 0.9) ** 2 + np.sum((y - mu) ** 2)) / 2", at={"mu": 0}, locate=30)
     assert result.verdict == "fail" and not result.diagnoses
     assert any(f"moves the mean of mu by about +{shift} sd" in result.summary for shift in (0.3, 0.4)), result.summary

@@ -4,15 +4,15 @@ import pytest
 
 LIKELIHOOD = "for (i in 1:length(y)) { y[i] ~ dnorm(0, tau) }\n"
 PRECISION = LIKELIHOOD + "tau ~ dgamma(2, 3)\n"
-VARIANCE = 'pm.Normal("y", 0, pm.InverseGamma("v", 2, 3) ** 0.5, observed=y)'
+VARIANCE = "return -(len(y) / 2 + 3) * np.log(v) - (np.sum(y**2) / 2 + 3) / v"
 
 
 def test_derive_ties_a_variance_to_a_precision(jags, passes):
-    assert "with the Jacobian" in passes(jags(PRECISION, VARIANCE, derive={"v": "1 / tau"}))
+    assert "with the Jacobian" in passes(jags(PRECISION, VARIANCE, at={"v": 1}, derive={"v": "1 / tau"}))
 
 
 def test_without_a_tie_nothing_is_claimed(jags):
-    result = jags(PRECISION, VARIANCE)
+    result = jags(PRECISION, VARIANCE, at={"v": 1})
     assert result.verdict == "inconclusive" and "`derive`" in result.next_step
 
 

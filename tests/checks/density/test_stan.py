@@ -9,6 +9,8 @@ import pytest
 
 import bayesparity as bp
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = """\
 data { int n; real y[n]; int counts[3]; }
 parameters {

@@ -13,13 +13,17 @@ RIGHT = """
     sigma = pm.Uniform("sigma", 0, 100)
     pm.Normal("y", mu, sigma, observed=y)
 """
+PLAIN = (
+    "return -np.inf if sigma > 100 else -len(y) * np.log(sigma) - np.sum((y - mu) ** 2) / 2 / sigma**2 - mu**2 / 200"
+)
+AT = {"mu": 1, "sigma": 1}
 MANY = {"y": np.random.default_rng(1).normal(3, 2, 40).tolist()}
 
 
 def test_a_pass_says_what_it_rests_on(jags, passes):
-    result = jags(NORMAL, RIGHT)
+    result = jags(NORMAL, PLAIN, at=AT)
     assert "sampler" in passes(result) and "300 posterior draws" in result.scope[0]
-    assert result.tables == jags(NORMAL, RIGHT).tables, "the same seed gives other points"
+    assert result.tables == jags(NORMAL, PLAIN, at=AT).tables, "the same seed gives other points"
     assert "the same model" in result.summary and "1e-08" in result.resolution
 
 
@@ -52,8 +56,7 @@ def test_a_slightly_wrong_prior_shows_where_the_tails_cannot_be_computed(jags, b
 
 
 def test_a_value_clipped_where_no_draw_goes_is_no_pass(jags):
-    clipped = RIGHT.replace('"y", mu,', '"y", pt.clip(mu, -50, 50),')
-    result = jags(NORMAL, clipped, MANY)
+    result = jags(NORMAL, PLAIN.replace("y - mu", "y - np.clip(mu, -50, 50)"), MANY, at=AT)
     assert result.verdict == "inconclusive"
     assert "along mu" in result.summary and "tolerance = " in result.next_step
 
@@ -75,7 +78,7 @@ def test_terms_may_be_arranged_otherwise_and_lose_their_constants(jags, passes):
 
 
 def test_single_precision_is_neither_a_pass_nor_a_fail(jags):
-    result = jags(NORMAL, RIGHT.replace('"y", mu,', '"y", mu.astype("float32"),'), MANY)
+    result = jags(NORMAL, PLAIN.replace("y - mu", "y - np.float32(mu)"), MANY, at=AT)
     assert result.verdict == "inconclusive"
 
 
@@ -121,8 +124,8 @@ def test_missing_data_are_parameters(jags, passes, blamed):
 
 def test_missing_rows_may_be_dropped_but_not_the_rest_with_them(jags, passes):
     y = {"y": [1.2, float("nan"), 2.2]}
-    assert "only R has it" in passes(jags(NORMAL, RIGHT.replace("observed=y", "observed=y[[0, 2]]"), y))
-    assert jags(NORMAL, RIGHT.replace('pm.Normal("y", mu, sigma, observed=y)', ""), y).verdict == "fail"
+    assert "only R has it" in passes(jags(NORMAL, f"y = y[[0, 2]]\n{PLAIN}", y, at=AT))
+    assert jags(NORMAL, f"y = y[:0]\n{PLAIN}", y, at=AT).verdict == "fail"
 
 
 def test_a_quantity_of_the_same_name_must_be_the_same(jags, blamed):
