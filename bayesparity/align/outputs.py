@@ -526,7 +526,10 @@ class _Pairer:
         ignoring = "ignore = [" + ", ".join(_quoted(name) for name in (mine + theirs)[:6]) + "]"
         advice = "Leave"
         if mine and theirs:
-            advice = 'If some are the same, pair them with rename = { r_name = "python_name" }; or leave'
+            advice = (
+                'If some are the same, pair them with rename = { r_name = "python_name" }; if one follows from others, '
+                "compute it with `derive`; or leave"
+            )
         return f"The outputs do not match: {', and '.join(lists)}. {advice} them out with {ignoring}."
 
 
