@@ -30,8 +30,8 @@ SHORT_STEPS = 64
 """A discrete variable that has moved no further than this has not been taken to an extreme."""
 NEGLIGIBLE = 32.0
 """A density whose log is this far below that of every posterior draw is lost in the rounding of theirs."""
-INWARD = 0.007 * np.arange(1, 5)
-"""Shares of the way from a point to the base point. The first spans a step of a probability that has rounded."""
+INWARD = 0.012 * np.arange(1, 5)
+"""Shares of the way from a point to the base point. They span the widest step of a rounded probability."""
 _FURTHEST = 1e7
 _APPROACHES = 7
 _LARGE = 3000

@@ -43,7 +43,7 @@ def test_quantities_that_are_tiny_or_part_of_a_variable(jags, blamed):
         y ~ dnorm(a[1] + c[1], 1)
         molar <- 1.0E-15 * a[2]
         zero <- a[1] + a[2] + a[3]
-        P <- a[2]
+        P <- 2 * a[2]
     """
     body = """
         r, q = pm.Normal("r", shape=2), pm.Normal("q")

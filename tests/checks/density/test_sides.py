@@ -114,12 +114,12 @@ def test_with_no_kind_a_fail_of_the_draws_is_explained_by_the_densities(write, c
 
 def test_a_recording_serves_a_changed_port(write, cli, port):
     write("model.jags", "model { tau ~ dgamma(2, 3)\n v <- 1 / tau\n y ~ dnorm(0, tau) }")
-    write("suite.toml", '[[check]]\nr = "model.jags"\npython = "port.py:model"\nargs.y = 1.5\n')
-    right = 'pm.Normal("y", 0, pm.InverseGamma("v", 2, 3) ** 0.5, observed=y)'
-    port(right.replace("2, 3", "2, 3.01"))
+    write("suite.toml", '[[check]]\nr = "model.jags"\npython = "port.py:model"\nargs.y = 1.5\nat.v = 1\n')
+    right = "return -3.5 * np.log(v) - (3 + y**2 / 2) / v"
+    port(right.replace("(3 +", "(3.01 +"), "y, v")
     assert cli("record", "suite.toml").returncode == 0
     assert bp.check_suite("suite.toml", r_mode="recorded").checks[0].verdict == "fail"
-    port(right)
+    port(right, "y, v")
     (result,) = bp.check_suite("suite.toml", r_mode="recorded").checks
     assert (result.verdict, result.sources[0].mode) == ("pass", "recorded")
 

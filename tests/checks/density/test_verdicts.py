@@ -51,8 +51,8 @@ def test_a_huge_likelihood_does_not_hide_a_slightly_wrong_vague_prior(jags, blam
 
 def test_a_slightly_wrong_prior_shows_where_the_tails_cannot_be_computed(jags, blamed):
     model = "b ~ dnorm(0, 1.0E-4)\nfor (i in 1:length(y)) { y[i] ~ dbern(ilogit(b)) }"
-    body = 'pm.Bernoulli("y", logit_p=pm.Normal("b", 0, 101), observed=y)'
-    assert blamed(jags(model, body, {"y": [0, 1, 1] * 4})) == ["b"]
+    body = "return np.sum(y * b - np.logaddexp(0, b)) - (b / 101) ** 2 / 2"
+    assert blamed(jags(model, body, {"y": [0, 1, 1] * 4}, at={"b": 0})) == ["b"]
 
 
 def test_a_value_clipped_where_no_draw_goes_is_no_pass(jags):
