@@ -1,6 +1,7 @@
 # `make report` and `make test` do all set-up: a virtual environment, and R where there is none.
 PYTHON ?= python3
 VENV ?= .venv
+MARKS ?= not slow
 BIN := $(VENV)/bin
 # An R or a CmdStan on PATH comes first; one that set-up installed is found after it.
 export PATH := $(PATH):$(CURDIR)/.r-env/bin:$(CURDIR)/.stan-env/bin
@@ -11,7 +12,7 @@ report: setup
 	$(BIN)/bayesparity report --r-mode live --jobs 2
 
 test: test-setup
-	$(BIN)/pytest -n 2 --dist worksteal $(TESTS)
+	$(BIN)/pytest -n 2 --dist worksteal -m "$(MARKS)" $(TESTS)
 
 lint: test-setup
 	$(BIN)/ruff check .

@@ -21,8 +21,17 @@ def _rows(value: Value, like: Sequence[str] = ()) -> _Rows | None:
     if isinstance(value, Array):
         keys = labels_of(value)[0] if value.data.ndim in (1, 2) and not is_text(value) else None
         return (list(keys), list(value.data.reshape(len(keys), -1).T)) if keys else None
-    if not isinstance(value, Record) or value.rows is None:
+    if not isinstance(value, Record):
         return None
+    if value.rows is None:
+        numbers = [
+            one.data.item() for one in value.items if isinstance(one, Array) and one.data.size == 1 and not is_text(one)
+        ]
+        return (
+            (list(value.names), [np.array(numbers)])
+            if all(value.names) and len(numbers) == len(value.items) > 1
+            else None
+        )
     columns = [one for one in value.items if isinstance(one, Array) and one.data.ndim == 1]
     holding = (one for one in columns if like and len(one.data) == len(like) and {*as_text(one).tolist()} == {*like})
     key = next(holding, None) or next(filter(is_text, columns), None)
@@ -48,10 +57,12 @@ def reordered(
         if keys != others and sorted(keys) == sorted(others):
             by_label = keys == sorted(keys, key=lambda key: key.zfill(20) if key.isdigit() else key)
             may_rank = len(set(keys)) == len(keys) >= _FEWEST_RANKED and not by_label
+            # The fields of a list may be in order of size by chance, but hardly so on both sides, in opposite ways.
+            may_rank &= keys == others[::-1] or all(getattr(one, "rows", ()) is not None for one in (reference, port))
             in_doubt = may_rank and _ranking(mine) and _ranking(mine) != _ranking(theirs)
             error = SuiteError(
                 f"{name or 'The result'} is ranked by value in {labels[0]}, as {listing(mine[0], 4)}, but runs "
-                f"{listing(theirs[0], 4)} in {labels[1]}. If the order is no result, sort both sides by label."
+                f"{listing(theirs[0], 4)} in {labels[1]}. If the order is no result, give both sides one order."
             )
             yield name, error if in_doubt else None
     elif isinstance(reference, Record) and isinstance(port, Record):

@@ -163,12 +163,16 @@ def _rows_alike(name: str, reference: Record, port: Record, rename: Mapping[str,
         places = {row: place for place, row in enumerate(rows(keys, 1))}
         if len(places) == len(texts[keys[0]][1]) and places.keys() == set(rows(keys, 0)):
             order = [places[row] for row in rows(keys, 0)]
-            if all(_is_sorted([both[key][side] for key in keys]) for side in (0, 1)):
+            # R sorts text by its locale or by a factor's levels, so an order of names is no result unless it ranks.
+            steps = [np.diff(mine.data.real) for mine, _ in both.values() if not is_text(mine)]
+            is_ranked = any((one >= 0).all() or (one <= 0).all() for one in steps if one.any())
+            by_name = not is_ranked and all(is_text(both[key][0]) for key in keys)
+            if by_name or all(_is_sorted([both[key][side] for key in keys]) for side in (0, 1)):
                 return Record(port.names, tuple(take(column, 0, order) for column in columns[1]), ())
     if len(shared) == len(both) > 1 and Counter(rows(shared, 0)) == Counter(rows(shared, 1)):
         raise SuiteError(
             f"{name or 'The result'} has the same rows on both sides in another order, which may be a result. "
-            f"If it is not, sort both by {listing(labels or shared[:1])}."
+            "If it is not, give both sides one order."
         )
     return port
 
@@ -221,7 +225,8 @@ def _is_crossed(table: Array, other: Array | Record) -> bool:
     mine = labels_of(table)
     return not np.allclose(table.data, table.data.T, 1e-9, 0, equal_nan=True) and any(
         match_names(mine[axis] or (), theirs[1 - axis] or (), {})
-        and only_count([*(mine[1 - axis] or ()), *(theirs[axis] or ())])
+        and not mine[1 - axis]
+        and only_count(theirs[axis] or ())
         for axis in (0, 1)
     )
 

@@ -10,7 +10,7 @@ from bayesparity.tables import headings
 from bayesparity.tables.numbers import half_unit
 from bayesparity.tables.text import COLOUR, RULE
 
-_DIGITS = r"(?:[1-9]\d{0,2}(?:,\d{3})+\.\d+|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
+_DIGITS = r"(?:(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+|(?!\d|,\d))|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
 _VALUE = rf"[-+−]?(?:{_DIGITS}|[Ii]nf\b)|(?:NaN|nan|NA)\b|<NA>"
 _FLAG = r"(?:TRUE|FALSE|True|False)\b"
 _FLAG_IN_LABEL = re.compile(rf"{_FLAG}(?: *[:=]| (?!{_FLAG}|NA)[A-Za-z])")

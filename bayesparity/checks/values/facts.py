@@ -184,6 +184,11 @@ class TextByLabel(Fact):
 
 
 @dataclass(frozen=True)
+class RowsWithRows(Fact):
+    """Some output has the same labels on two axes."""
+
+
+@dataclass(frozen=True)
 class OtherRowNumbers(Fact):
     """Printed rows were matched though one side counts them from 0."""
 

@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 from bayesparity.align.compare import ToleranceOptions, differs, same_shape
 from bayesparity.align.outputs import Pair, pair_outputs
 from bayesparity.align.precision import Floats, Precision, flat, with_places
-from bayesparity.align.printed import Digits, printing_error, with_printed_numbers
+from bayesparity.align.printed import STDOUT, Digits, printing_error, with_printed_numbers
 from bayesparity.align.trees import is_text
 from bayesparity.checks.values.facts import Cause, Doubt, Excused, Gap, Raised
 from bayesparity.checks.values.unseen import unseen
 from bayesparity.core.check import Matching
 from bayesparity.core.judgement import Fact
+from bayesparity.core.names import names_for, plural
 from bayesparity.core.side import Answer
 from bayesparity.core.values import Value
+from bayesparity.errors import SuiteError
 from bayesparity.instruments.probes import DISTRIBUTIONS
 
 RAISED = "raised"
@@ -93,6 +95,13 @@ class Judge:
             return self._pairs(with_places(mine), with_places(theirs)), (halves[0], halves[1])
 
         outcome = self.compare(self._pairs(mine, theirs), located, evidence)
+        for gap in outcome.problems.values():
+            if isinstance(gap, Gap) and gap.wrong is None and STDOUT in names_for(gap.pair.name):
+                counts = gap.pair.reference.data.size, gap.pair.port.data.size
+                raise SuiteError(
+                    f"{self.labels[0]} prints {plural(counts[0], 'number')} where {self.labels[1]} prints {counts[1]:,}, "
+                    "so it is not clear which correspond. Print them alike, or name the variables in `outputs`."
+                )
         if not outcome.problems or self.known:
             outcome.unseen.extend(unseen(mine, theirs, self.matching, self.labels))
         return outcome

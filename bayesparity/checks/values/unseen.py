@@ -6,10 +6,17 @@ from bayesparity.align.order import relabelled, reordered
 from bayesparity.align.outputs import RESULT, is_ignored
 from bayesparity.align.printed import leniencies
 from bayesparity.align.trees import is_text, leaves
-from bayesparity.checks.values.facts import OtherRowNumbers, OtherWords, Relabelled, Reordered, TextByLabel
+from bayesparity.checks.values.facts import (
+    OtherRowNumbers,
+    OtherWords,
+    Relabelled,
+    Reordered,
+    RowsWithRows,
+    TextByLabel,
+)
 from bayesparity.core.check import Matching
 from bayesparity.core.judgement import Fact
-from bayesparity.core.values import Value
+from bayesparity.core.values import Array, Value
 
 
 def unseen(
@@ -27,4 +34,9 @@ def unseen(
     yield from [Relabelled(labels, pairs)] if (pairs := tuple(relabelled(reference, port, matching.rename))) else ()
     yield from [OtherWords(labels, words)] if any(words) else ()
     yield from [TextByLabel()] if any(is_text(leaf) for _, _, leaf in leaves(reference)) else ()
+    yield from [RowsWithRows()] if any(_is_square(leaf) for _, _, leaf in leaves(reference)) else ()
     yield from [OtherRowNumbers()] if renumbered else ()
+
+
+def _is_square(array: Array) -> bool:
+    return len(array.labels) > 1 and bool(array.labels[0]) and array.labels[0] == array.labels[1]

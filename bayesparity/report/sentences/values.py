@@ -127,6 +127,11 @@ def _(fact: facts.TextByLabel) -> str:
 
 
 @sentence.register
+def _(fact: facts.RowsWithRows) -> str:
+    return "In a square table rows were compared with rows, whatever each side calls its axes."
+
+
+@sentence.register
 def _(fact: facts.OtherRowNumbers) -> str:
     return "Printed rows are numbered from 1 on one side and from 0 on the other. Those numbers were not compared."
 

@@ -65,6 +65,16 @@ RIGHT = {
         lambda: pd.DataFrame([{"a": a, "b": b, "v": a * b + a} for a in (0.5, 1.5) for b in (0.1, 0.2)]),
         {},
     ),
+    "groups by a factor's levels": (
+        "aggregate(v ~ g, data.frame(g = factor(c('lo', 'mid', 'hi'), c('lo', 'mid', 'hi')), v = c(2, 1, 3)), sum)",
+        lambda: pd.DataFrame({"g": ["hi", "lo", "mid"], "v": [3, 2, 1]}),
+        {},
+    ),
+    "a table of flags": (
+        "table(c(0, 0, 1, 0), c(0, 1, 1, 1))",
+        lambda: pd.crosstab(np.r_[0, 0, 1, 0], np.r_[0, 1, 1, 1]),
+        {},
+    ),
     "months": ("ts(3:4, 2001, frequency = 12)", lambda: pd.Series([3, 4], pd.to_datetime(["2001-01", "2001-02"])), {}),
     "a list's tolerance": (NESTED, "{'n': 1, 'post': {'n': 2.01}}", {"rtol": {"post": 0.1}}),
 }
@@ -100,6 +110,7 @@ WRONG = {
     "a lone label": ("list(best = c(m1 = 0.7))", "{'best': {'m2': 0.7}}", {}, "error"),
     "a label's point": ("c(dose1.5 = 1, a = 2)", "{'dose15': 1, 'a': 2}", {}, "error"),
     "a ranking reversed": (RANKED, lambda: pd.Series({"a": 0.2, "b": 0.5, "c": 0.3}).sort_values(), {}, "error"),
+    "a ranking as a dict": (RANKED, "{'a': 0.2, 'c': 0.3, 'b': 0.5}", {}, "error"),
     "a ranking left out": (RANKED, lambda: pd.Series({"a": 0.2, "b": 0.5, "c": 0.3}), {}, "error"),
     "rows for columns": ("rbind(a = 1:2, b = 3:4)", lambda: pd.DataFrame({"a": [1, 2], "b": [3, 4]}), {}, "error"),
     "no element": ("list(p = 1, `p[y>0]` = 2)", "{'p': 3, 'p[y>0]': 4}", {"ignore": ["p"]}, "fail"),
@@ -163,6 +174,8 @@ def test_wrong_ports_do_not_pass(compare, r_code, port, keys, verdict):
         ("cat(812.4471)", "print(812)", "inconclusive"),
         ("cat('12.5% (n = 40)')", "print('87.5% (n = 40)')", "error"),
         ("cat(6)", "print(5)", "fail"),
+        ("cat(12500)", "print('12,500')", "pass"),
+        ("cat('2020-03-04')", "print('2020-03-04 00:00:00')", "error"),
         ("cat(1, TRUE)", "print(1, False)", "fail"),
         ("cat(10 / 21)", "print(0.5)", "inconclusive"),
         ("cat('a: 1\\nb: 2\\n3')", "print('b: 1\\na: 2\\n3')", "fail"),
