@@ -99,7 +99,7 @@ class Judge:
             if isinstance(gap, Gap) and gap.wrong is None and STDOUT in names_for(gap.pair.name):
                 counts = gap.pair.reference.data.size, gap.pair.port.data.size
                 raise SuiteError(
-                    f"{self.labels[0]} prints {plural(counts[0], 'number')} where {self.labels[1]} prints {counts[1]:,}, "
+                    f"{self.labels[0]} prints {plural(counts[0], 'number')} and {self.labels[1]} {counts[1]:,}, "
                     "so it is not clear which correspond. Print them alike, or name the variables in `outputs`."
                 )
         if not outcome.problems or self.known:
