@@ -11,7 +11,7 @@ from pydantic import Field
 from bayesparity.align.outputs import Pair
 from bayesparity.align.trees import as_text, is_text, labels_of
 from bayesparity.core.check import KindOptions
-from bayesparity.core.names import indexed, names_for, require_one_meaning
+from bayesparity.core.names import indexed, lower_bound, names_for, require_one_meaning
 from bayesparity.core.side import Arguments
 from bayesparity.core.values import Array
 
@@ -75,6 +75,18 @@ def differs(reference: Array, port: Array, tolerance: Tolerance, noise: NDArray[
         allowed = tolerance.rtol * np.abs(a) + tolerance.atol + noise + _SMALLEST_STEP * ((a != 0) & (b != 0))
         close = np.isfinite(a) & np.isfinite(b) & (np.abs(a - b) <= allowed)
     return np.asarray(~(close | (a == b) | (np.isnan(a) & np.isnan(b) & (gone | ~lacking))))
+
+
+def bins_alike(reference: Array, port: Array) -> bool:
+    """Whether both hold labels of intervals, which group and rank the elements alike."""
+    ranks = []
+    for side in (reference, port):
+        gone = np.zeros(side.data.shape, bool) if side.missing is None else side.missing
+        bounds = [lower_bound(str(text)) for text in side.data[~gone]] if is_text(side) else []
+        if not bounds or None in bounds:
+            return False
+        ranks.append((gone.tolist(), np.unique(np.array(bounds), return_inverse=True)[1].tolist()))
+    return ranks[0] == ranks[1]
 
 
 def agree(pair: Pair, tolerance: Tolerance) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.core.names import OutputName, part_of, plain_date
+from bayesparity.core.names import OutputName, part_of, plain_label
 from bayesparity.core.values import Array, Record, Value
 
 Path = tuple[int, ...]
@@ -22,10 +22,10 @@ def is_text(array: Array) -> bool:
 
 
 def as_text(array: Array) -> NDArray[Any]:
-    """Numbers as a factor would label them, so that factor(c(1, 2)) equals [1, 2]. Dates in one spelling."""
+    """Numbers as a factor would label them, so that factor(c(1, 2)) equals [1, 2]. Dates and bins in one spelling."""
     if not is_text(array):
         return np.char.mod("%.15g", array.data.real)
-    return np.array([plain_date(str(text)) for text in array.data.flat], str).reshape(array.data.shape)
+    return np.array([plain_label(str(text)) for text in array.data.flat], str).reshape(array.data.shape)
 
 
 def take(array: Array, axis: int, which: int | Sequence[int]) -> Array:

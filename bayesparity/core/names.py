@@ -11,6 +11,8 @@ from bayesparity.errors import SuiteError
 _GREEK = re.compile("[Α-Ρσ-ωΣ-Ωα-ρ]")
 _SYNONYMS = {"std": "sd", "stddev": "sd", "stdev": "sd", "median": "0.5"}
 _INDEXED = re.compile(r"(.*?)\[(\d+(?:, ?\d+)*)\]")
+_BOUND = r" ?([-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|[Ii]nf))"
+_INTERVAL = re.compile(rf"([\[(]){_BOUND},{_BOUND}([\])])")
 _ISO_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?")
 
 
@@ -90,6 +92,18 @@ def plain_date(text: str) -> str:
     return f"{found[1]}T{found[2]}{(found[3] or '').rstrip('0').rstrip('.')}".removesuffix("T00:00:00")
 
 
+def plain_label(text: str) -> str:
+    """One spelling for each moment, and for each interval such as `cut` makes. Other text is unchanged."""
+    if found := _INTERVAL.fullmatch(text):
+        return f"{found[1]}{float(found[2]):.15g},{float(found[3]):.15g}{found[4]}"
+    return plain_date(text)
+
+
+def lower_bound(text: str) -> float | None:
+    """Of an interval such as `(0,0.5]`. None for other text."""
+    return float(found[2]) if (found := _INTERVAL.fullmatch(text)) else None
+
+
 def split_index(name: str) -> tuple[str, tuple[int, ...]]:
     """`beta[1,2]` as ("beta", (1, 2)), and a plain name with no index."""
     found = _INDEXED.fullmatch(name)
@@ -117,7 +131,7 @@ def loose(name: str) -> str:
         return f"{float(name.removesuffix('%')) / (100 if name.endswith('%') else 1):.12g}"
     except ValueError:
         spelled = _GREEK.sub(
-            lambda letter: unicodedata.name(letter[0]).split()[-1], unicodedata.normalize("NFKC", plain_date(name))
+            lambda letter: unicodedata.name(letter[0]).split()[-1], unicodedata.normalize("NFKC", plain_label(name))
         )
         plain = re.sub(
             r"(?<!\d)[._]|[._](?!\d)|[ ^$\\{}]", "", spelled.strip("() ").casefold().replace("lamda", "lambda")

@@ -37,9 +37,10 @@ tighten("nls.control", {
 # No list of solvers is complete, so any package's function that the code names and that iterates counts as one.
 function(code) {
   statements <- c(lapply(plan$seen, `[[`, "code"), as.list(parse(text = code)))
-  for (name in unique(unlist(lapply(statements, all.names)))) {
-    homes <- c(list(parent.env(globalenv())), lapply(setdiff(loadedNamespaces(), .packages()), asNamespace))
-    functions <- c(lapply(homes, get0, x = name, mode = "function"), lapply(homes, get0, x = paste0(name, ".default")))
+  homes <- lapply(loadedNamespaces(), asNamespace)
+  found <- function(name) lapply(homes, get0, x = name, mode = "function", inherits = FALSE)
+  for (name in setdiff(unlist(lapply(statements, all.names)), ls(globalenv()))) {
+    functions <- c(found(name), found(paste0(name, ".default")))
     parameters <- unlist(lapply(Filter(is.function, functions), function(fun) names(formals(fun))))
     if (any(grepl("^((max|n)[._]?it(er)?|iter([._]?max)?|control|[ra]tol)$", parameters, TRUE))) assign(name, TRUE, seen)
   }

@@ -37,7 +37,7 @@ _RESULT = Evidence(
             CheckResult,
             "kind verdict summary resolution next_step findings notes tables counts",
             unstored="diagnoses figures excerpts estimates name description section model evidence origin "
-            "known_reason sources seed replay seconds side_seconds scope departure location listings",
+            "known_reason sources seed replay seconds side_seconds scope departure location listings coverage",
         ),
         Struct("sequential.finding", Finding, "quantity message calls"),
         Struct("sequential.table", Table, "title columns rows caption flagged headline"),

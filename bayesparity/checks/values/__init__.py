@@ -24,7 +24,6 @@ from bayesparity.core.side import Arguments, Side
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.calls import call_text, python_literal
 from bayesparity.inputs.generate import arguments_strategy, examples, parse_ranges, shrink
-from bayesparity.inputs.kept import KeptInputs
 from bayesparity.inputs.traits import telling_traits
 from bayesparity.results import Verdict
 
@@ -60,8 +59,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         raise SuiteError("`explore` varies the arguments in `args`, so it goes with neither `generate` nor `truth`.")
     everyone = [*given, truth] if truth else given
     ranges = {name: str(entry) for name, entry in options.generate.items()}
-    varies = (options.generate or options.explore) and recorded.can_ask_anything(*everyone)
-    kept = KeptInputs(context.out if varies else None, given, ranges)
+    kept = recorded.kept_inputs(context.out if options.generate or options.explore else None, everyone, ranges)
     hows, edges, arguments = list[str](), list[facts.EdgeCase](), list(given[0].setup.args)
     if options.explore:
         context.progress("exploring")

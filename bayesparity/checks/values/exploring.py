@@ -16,11 +16,11 @@ from bayesparity.checks.values.judge import Evidence, Judge
 from bayesparity.checks.values.matchup import Answers, Matchup, answers_of
 from bayesparity.core.check import together
 from bayesparity.core.side import Answer, Arguments, Call, Side
-from bayesparity.errors import RecordingError, SuiteError
+from bayesparity.errors import SuiteError
+from bayesparity.inputs.calls import python_literal
 from bayesparity.inputs.explore import Explored, Variation, variations
 from bayesparity.instruments.coverage.branches import Branches, Signature
 from bayesparity.instruments.coverage.reached import NAME, Point
-from bayesparity.recording.codec import fingerprint
 
 _SECONDS, _FEWEST, _MOST_SECONDS = 10.0, 30, 120.0
 """Of R's own time, after which no more variations are made, unless they are fewer than this. Then the last holds."""
@@ -117,10 +117,7 @@ class _Search:
             self.found += [(one.args, one.how, inside)] if new or len(self.found) < keep else []
 
     def _is_new(self, one: Variation) -> bool:
-        try:
-            key = fingerprint(dict(sorted(one.args.items())))
-        except RecordingError:
-            return True
+        key = python_literal(dict(sorted(one.args.items())))
         return key not in self._seen and not self._seen.add(key)  # type: ignore[func-returns-value]
 
 

@@ -22,6 +22,7 @@ class Cause(enum.Enum):
     UNITS = enum.auto()
     PORT_ROUNDING = enum.auto()
     LIBRARY = enum.auto()
+    BINS = enum.auto()
 
 
 @dataclass(frozen=True, eq=False)

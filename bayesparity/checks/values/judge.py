@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesparity.align.compare import ToleranceOptions, differs, same_shape
+from bayesparity.align.compare import ToleranceOptions, bins_alike, differs, same_shape
 from bayesparity.align.outputs import Pair, pair_outputs
 from bayesparity.align.precision import Floats, Precision, flat, with_places
 from bayesparity.align.printed import STDOUT, Digits, printing_error, with_printed_numbers
@@ -28,6 +28,8 @@ _MARGIN = 16
 """Another right formula may round this many times worse."""
 _TINY, _SPECK, _ZERO = 1e-6, 1e-12, 1e-9
 """The most that rounding excuses: of the value, of the largest number around, and beside a true zero."""
+_LARGEST_AROUND = 1e6
+"""A larger number nearby may have had no part in the value, so it can raise a doubt but excuses nothing more."""
 _AS_NEAR, _PERHAPS_AS_NEAR = 4, 30
 """Multiples of R's own distance from its tightened answer."""
 _SOLVER_DEFAULT, _SOLVER_WORST = 1e-4, 1e-2
@@ -124,7 +126,9 @@ class Judge:
                 at = marked[index].reference.data.imag.astype(int), marked[index].port.data.imag.astype(int)
                 with np.errstate(all="ignore"):
                     wrong = self._weigh(pair, wrong, at, (halves[0][at[0]], halves[1][at[1]]), evidence, outcome)
-            if wrong is None or wrong.any():
+            if wrong is not None and wrong.any() and bins_alike(pair.reference, pair.port):
+                outcome.doubts.append(Doubt(Gap(pair, wrong, self.labels), Cause.BINS))
+            elif wrong is None or wrong.any():
                 outcome.problems[pair.name] = Gap(pair, wrong, self.labels)
         return outcome
 
@@ -167,20 +171,23 @@ class Judge:
             is_seen = (moved <= _TIE * halves[0]) & ("/" not in pair.name)
             doubts.append((Cause.PRINTING, ~is_seen & (gap <= digits.reference + digits.port)))
 
-        def tiny(noise: Any) -> Any:
-            most = np.maximum(_SPECK * precision.scale, _ZERO * (size <= 4 * noise))
+        def tiny(noise: Any, scale: float) -> Any:
+            most = np.maximum(_SPECK * scale, _ZERO * (size <= 4 * noise))
             return np.where(noise <= most, _MARGIN * noise, np.minimum(_MARGIN * noise, _TINY * size))
 
         measured = ~((a % 1 == 0) & (b % 1 == 0) & (np.maximum(size, gap) < 2**53))
         rounding = precision.rounding[at[0]] * ~precision.edge[at[0]]
-        noise = tiny(np.maximum(rounding, precision.sensitivity[at[0]])) * measured
+        moves, scale = np.maximum(rounding, precision.sensitivity[at[0]]), min(precision.scale, _LARGEST_AROUND)
+        noise = tiny(moves, scale) * measured
         outcome.allowances[pair.name] = np.maximum(allowed, noise)
         excuse(Cause.ROUNDING, gap <= noise)
         is_zero = size <= rounding
         # Only beside a 0: a port that loses a tail to cancellation also moves with rounding.
-        if evidence.port_rounding and (specks := wrong & is_zero & (gap <= _SPECK * precision.scale)).any():
+        if evidence.port_rounding and (specks := wrong & is_zero & (gap <= _SPECK * scale)).any():
             excuse(Cause.ROUNDING, specks & (gap <= _MARGIN * evidence.port_rounding()[at[1]]))
-        doubts.append((Cause.ROUNDING, measured & ~printed & (gap <= 4 * rounding)))
+        doubts.append(
+            (Cause.ROUNDING, measured & ~printed & (gap <= np.maximum(4 * rounding, tiny(moves, precision.scale))))
+        )
         largest = np.max(size, where=np.isfinite(size), initial=1.0)
         doubts.append((Cause.RESIDUE, is_zero & (gap >= _LAST_BITS[0]) & (gap <= _LAST_BITS[1] * largest)))
         # A duration arrives as its seconds, and nothing says what a bare number counts.

@@ -1,6 +1,7 @@
 """What `values` records: the generated inputs, the side's answer to each, and the precision of each answer."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from bayesparity.align.precision import Precision
@@ -10,6 +11,7 @@ from bayesparity.inputs.explore import Explored
 from bayesparity.inputs.generate import Range
 from bayesparity.instruments.trace.trace import Trace
 from bayesparity.recording.evidence import Evidence, is_direct, is_recording, is_replayed
+from bayesparity.recording.failing_inputs import KeptInputs
 from bayesparity.recording.schema import TRACE, Struct
 
 _EXAMPLES = Evidence("values.examples")
@@ -34,6 +36,11 @@ def examples(
     written = {name: entry for name, entry in generate.items() if isinstance(entry, Range)}
     ranges = {name: entry.model_dump(exclude_defaults=True, by_alias=True) for name, entry in written.items()}
     return _EXAMPLES.of(side, compute, count=count, ranges=ranges)
+
+
+def kept_inputs(out: Path | None, sides: Sequence[Side], ranges: Mapping[str, str]) -> KeptInputs:
+    """A recording could not answer them."""
+    return KeptInputs(out if can_ask_anything(*sides) else None, sides, ranges)
 
 
 def explored(side: Side, count: int, compute: Callable[[], Explored]) -> Explored:

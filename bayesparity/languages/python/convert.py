@@ -68,11 +68,13 @@ def _record(items: Iterable[tuple[Any, Any]], parents: tuple[int, ...], rows: tu
 
 
 def _label(name: Any) -> str:
-    return ".".join(map(str, name)) if isinstance(name, tuple) else str(_plain_time(name))
+    return ".".join(map(str, name)) if isinstance(name, tuple) else str(_plain_item(name))
 
 
-def _plain_time(item: Any) -> Any:
-    """As R's are read: a date or time as ISO text in UTC, and a duration in seconds."""
+def _plain_item(item: Any) -> Any:
+    """As R's are read: a date or time as ISO text in UTC, a duration in seconds, and a bin as its label."""
+    if type(item).__name__ == "Interval" and type(item).__module__.startswith("pandas"):
+        return str(item)
     if _is_missing(item) or not isinstance(item, datetime.date | datetime.timedelta):
         return item
     if isinstance(item, datetime.timedelta):
@@ -120,7 +122,7 @@ def _from_numpy(array: Any, parents: tuple[int, ...]) -> Value:
 
 
 def _from_objects(objects: Any, parents: tuple[int, ...]) -> Value:
-    items = list(map(_plain_time, objects.ravel().tolist()))
+    items = list(map(_plain_item, objects.ravel().tolist()))
     absent = [_is_missing(item) for item in items]
     present = [item for item, gone in zip(items, absent, strict=True) if not gone]
     if all(map(_is_number, present)):

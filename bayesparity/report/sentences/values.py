@@ -40,6 +40,7 @@ def _(fact: facts.Doubt) -> str:
         Cause.PORT_ROUNDING: f"{fact.gap.labels[1]}'s own value moves as far when rounding changes.",
         Cause.LIBRARY: "R's and SciPy's distribution functions can be that far apart, and either may be the nearer.",
         Cause.RESIDUE: "That is the size of a rounding error, but no run shows that it is one.",
+        Cause.BINS: "The bins hold the same elements, and each language rounds and widens their labels in its own way.",
         Cause.UNITS: "That is a change of the unit of time, and a duration is compared as its seconds.",
     }[fact.cause]
     return f"{sentence(fact.gap)} {why}"
@@ -55,6 +56,7 @@ def _(fact: facts.Remedy) -> str:
         Cause.PORT_ROUNDING: "If the port needs those digits, give it a more stable formula.",
         Cause.LIBRARY: "To learn which side is nearer, check both against `truth`.",
         Cause.RESIDUE: "If so small a number means 0 here, set `atol`.",
+        Cause.BINS: "Give the bins the same `labels` on both sides.",
         Cause.UNITS: "Return a duration on both sides, or a number in the same unit.",
     }[fact.cause]
 

@@ -277,3 +277,31 @@ def test_known_covers_no_second_difference(compare, shape, verdict):
 def test_a_name_in_known_covers_one_output(compare, quantity, verdict):
     sides = "list(prior = list(sd = 2), post = list(sd = 3))", "{'prior': {'sd': 4}, 'post': {'sd': 5}}"
     assert compare(*sides, known={"quantity": quantity, "reason": "It is a variance."}).verdict == verdict
+
+
+@pytest.mark.parametrize("large", ["choose(60, 30)", "exp(33)"])
+def test_a_large_output_excuses_no_gap_in_another(compare, large):
+    size = math.comb(60, 30) if "choose" in large else math.exp(33)
+    r_code = f"list(size = {large}, share = floor(sqrt(n) * sqrt(n)) / 8 + 0.01)"
+    result = compare(r_code, lambda n: {"size": size, "share": 0.9}, args={"n": 3})
+    assert result.verdict in ("fail", "inconclusive")
+
+
+@pytest.mark.parametrize(
+    ("r_code", "breaks", "keys", "verdict"),
+    [
+        ("cut(x, c(0, 0.5, 1))", [0, 0.5, 1], {}, "pass"),
+        ("cut(x, c(-Inf, 0.5, 1000))", [-np.inf, 0.5, 1000], {}, "pass"),
+        ("cut(x, c(0, 0.5, 1), include.lowest = TRUE)", [0, 0.5, 1], {"include_lowest": True}, "inconclusive"),
+        ("cut(x, c(0, 0.5, 1))", [0, 0.5, 1], {"right": False}, "fail"),
+    ],
+)
+def test_bins_are_compared_by_their_bounds(compare, r_code, breaks, keys, verdict):
+    assert compare(r_code, lambda x: pd.cut(x, breaks, **keys), **given([0.1, 0.5, 0.7, 0.9])).verdict == verdict
+
+
+def test_counts_by_bin_are_matched_by_their_bounds(compare):
+    def counts(x):
+        return pd.cut(x, [0, 0.5, 1]).value_counts()
+
+    assert compare("table(cut(x, c(0, 0.5, 1)))", counts, **given([0.1, 0.6, 0.7])).verdict == "pass"

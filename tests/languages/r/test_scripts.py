@@ -191,7 +191,9 @@ def test_outline_runs_nothing(write):
         Function("fit", ("y", "n.iter"), ("y",), ("mean", "sd"), 3),
         Function("gibbs", (), (), ("mu", "tau"), 4),
     )
-    assert outline(write("ref.R", text)) == Outline(functions, ("S", "y"), ("draws", "total"))
+    assert outline(write("ref.R", text)) == Outline(
+        functions, ("S", "y"), ("draws", "total"), settings={"S": 1000, "total": 0}
+    )
     with pytest.raises(SideError, match="cannot parse"):
         outline(write("bad.R", "f <- function( {"))
 
