@@ -37,7 +37,7 @@ setup:
 	@$(MAKE) --no-print-directory $(VENV)/installed-r
 
 test-setup:
-	@bash .ci/provide r r-packages stan chromium
+	@bash .ci/provide r r-packages stan chromium firefox
 	@$(MAKE) --no-print-directory $(VENV)/installed-dev
 
 $(VENV)/installed-%: pyproject.toml

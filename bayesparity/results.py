@@ -124,11 +124,13 @@ class Figure:
     Attributes:
         title, caption: The text above and below it.
         plots: From left to right.
+        headline: Whether it shows the difference that was found, and so comes before the other evidence.
     """
 
     title: str
     plots: tuple[Plot, ...]
     caption: str = ""
+    headline: bool = False
 
 
 @dataclass(frozen=True)
@@ -403,6 +405,7 @@ class RunResult:
         versions: Of Python, R and their packages.
         tables: Those about the whole run, such as an audit's exports.
         suite_files: The text of the suite's files, by name.
+        conclusion: The suite's own, where every check was selected and none went against it.
         started, seconds: When it began, in ISO 8601, and how long it took.
     """
 
@@ -418,6 +421,7 @@ class RunResult:
     seconds: float = 0.0
     suite_files: Mapping[str, str] = field(default_factory=dict)
     tables: tuple[Table, ...] = ()
+    conclusion: str = ""
 
     @property
     def exit_code(self) -> int:

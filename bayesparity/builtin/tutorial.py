@@ -46,7 +46,8 @@ def figures() -> dict[str, Any]:
 def densities() -> dict[str, Any]:
     rate, prior = np.linspace(0, 1, 101), BetaBinomial(1, 1)
     steps = {"prior": prior, "week_1": prior.update(5, 20), "week_2": prior.update(5, 20).update(7, 20)}
-    return {"rate": rate} | {name: model.density(rate) for name, model in steps.items()}
+    lower, upper = steps["week_2"].interval(0.95)
+    return {"rate": rate, "lower": lower, "upper": upper} | {name: model.density(rate) for name, model in steps.items()}
 
 
 def _intervals(alpha: float, beta: float, trials: int) -> tuple[Any, ...]:

@@ -162,7 +162,7 @@ def _varies(request: Request, index: int) -> bool:
 
 def _offset(index: int, name: str, shown: float, change: Callable[[Any], Any]) -> Remedy:
     way, verb = ("below", "add") if shown > 0 else ("above", "subtract")
-    advice = f"The {name} is {abs(shown):.6g} {way} R's in every draw: {verb} {abs(shown):.6g}."
+    advice = f"The {name} is {abs(shown):.6g} {way} R's for every variate: {verb} {abs(shown):.6g}."
     action = f"Adding {shown:.6g} to" if shown > 0 else f"Subtracting {-shown:.6g} from"
     return Remedy("parameter-offset", index, change, advice, f"{action} the {name} of", fits=True)
 

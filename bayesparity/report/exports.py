@@ -36,4 +36,4 @@ def _standing(checks: Sequence[CheckResult]) -> tuple[Cell, ...]:
     if unsettled := [check for check in checks if check.verdict != "pass"]:
         return "not comparable", inputs, branches, unsettled[0].summary
     edges = sum(check.counts.get("edge cases", 0) for check in checks)
-    return "equal", inputs, branches, f"{plural(edges, 'disagreement')} at the edge, not counted." * bool(edges)
+    return "equal", inputs, branches, f"{plural(edges, 'disagreement')} on edge cases, not counted." * bool(edges)

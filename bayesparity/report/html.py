@@ -64,6 +64,7 @@ def _environment() -> "Environment":
     environment.globals.update(
         wording=wording,
         coverage=coverage,
+        leading_figure=outline.leading_figure,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         markers=chart.MARKER_DEFINITIONS,

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 
 from bayesparity.report import wording
-from bayesparity.results import CheckResult, NotRun, RunResult, Section, Verdict
+from bayesparity.results import CheckResult, Figure, NotRun, RunResult, Section, Verdict
 
 OPEN_CHECKS = 12
 """A section shows this many checks in full. A longer one unfolds only its first failures and open questions."""
@@ -83,6 +83,11 @@ def entries_of(run: RunResult) -> list[Entry]:
         seen[slug] += 1
         entries.append(Entry(check, f"check-{slug}" + (f".{seen[slug]}" if seen[slug] > 1 else "")))
     return entries
+
+
+def leading_figure(check: CheckResult) -> Figure | None:
+    """The one that shows why the check does not pass."""
+    return next((figure for figure in check.figures if figure.headline and check.verdict != "pass"), None)
 
 
 def worst_first(entries: list[Entry]) -> list[Entry]:

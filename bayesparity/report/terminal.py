@@ -25,8 +25,8 @@ def print_check(result: CheckResult, alone: bool = False) -> None:
     parts = (wording.kind_of(result), wording.amounts(result), recorded, wording.duration(result.seconds))
     facts = ", ".join(filter(None, parts))
     write((f"{result.verdict:<13}", STYLES[result.verdict]), (wording.title_of(result), ""), (f"  {facts}", "dim"))
-    if not alone and (bounds := wording.bounds(result)):
-        write((f"{'':<13}{bounds}", "dim"))
+    if gloss := wording.known_notice([result]) or ("" if alone else wording.bounds(result)):
+        write((f"{'':<13}{gloss}", "dim"))
 
 
 def print_summary(run: RunResult, report_path: Path | None = None) -> None:
@@ -47,6 +47,8 @@ def print_summary(run: RunResult, report_path: Path | None = None) -> None:
         print_line(Line(f"{', '.join(names)}. {reason}", indent=0, label="Not run"))
     if notice := wording.recorded_notice(run.checks):
         write((notice, "yellow"))
+    if run.conclusion:
+        print_line(Line(run.conclusion, indent=0))
     write((wording.headline(run), STYLES[wording.run_verdict(run)]), (f"  ({wording.duration(run.seconds)})", "dim"))
     if report_path is not None:
         write((f"Report: {report_path}", ""))

@@ -14,12 +14,15 @@ SIGNATURE = "<!-- Written by bayesparity. The next run replaces this file. -->"
 WORST_FIRST: tuple[Verdict, ...] = ("fail", "error", "inconclusive", "known", "pass")
 MEANINGS: dict[Verdict, str] = {
     "fail": "A difference was established.",
-    "error": "A side raised, crashed or timed out, or the check is described wrongly.",
+    "error": "The code stopped with an error, crashed or ran out of time, or the check is set up wrongly.",
     "inconclusive": "The evidence supports neither agreement nor a difference.",
-    "known": "It fails in just the way that the suite declares.",
+    "known": "A difference that the suite expects and explains, found just as declared. It does not fail the run.",
     "pass": "Agreement was established, to the resolution that the check states.",
 }
+KNOWN_MEANS = f"“Known” marks {MEANINGS['known'][0].lower()}{MEANINGS['known'][1:]}"
 CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+"""Formats set it as code and keep its backticks, which may be part of an R name in the user's text."""
+_COUNTED_AS = {"tapes": "runs replayed"}
 
 # Controls drive terminals and are illegal in XML; direction overrides reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -31,7 +34,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
+    return " ".join(printable(text).splitlines())
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
@@ -105,23 +108,27 @@ def headline(run: RunResult) -> str:
     return "; ".join(parts) + "."
 
 
+def known_notice(checks: Iterable[CheckResult]) -> str:
+    return KNOWN_MEANS if any(check.verdict == "known" for check in checks) else ""
+
+
 def kind_of(check: CheckResult) -> str:
     """Empty where the check ended before its kind was settled."""
     return "" if check.kind == "unknown" else check.kind
 
 
 def title_of(check: CheckResult) -> str:
-    return one_line(check.name) or f"{kind_of(check)} check".strip()
+    return (check.name.strip() and one_line(check.name)) or f"{kind_of(check)} check".strip()
 
 
 def amounts(check: CheckResult) -> str:
     """How much was compared: "200 examples, 1 run"."""
-    return ", ".join(plural(count, _singular(nouns), nouns) for nouns, count in check.counts.items() if count)
+    counts = {_COUNTED_AS.get(nouns, nouns): count for nouns, count in check.counts.items() if count}
+    return ", ".join(plural(count, _singular(nouns), nouns) for nouns, count in counts.items())
 
 
 def _singular(nouns: str) -> str:
-    first, space, rest = nouns.partition(" ")
-    return re.sub(r"(?<=ch)es$|(?<!s)s$", "", re.sub(r"ies$", "y", first)) + space + rest
+    return re.sub(r"(ies|(?<=ch)es|(?<!s)s)\b", lambda ending: "y" * (ending[0] == "ies"), nouns, count=1)
 
 
 def duration(seconds: float) -> str:
@@ -223,8 +230,8 @@ def distinct_diagnoses(check: CheckResult) -> list[Diagnosis]:
 STANDINGS = {
     "matched": "The same values on both sides",
     "first": "The first to differ",
-    "downstream": "Differs, and follows from it",
-    "unmatched": "No such values on the other side",
+    "downstream": "Differs as a result",
+    "unmatched": "No counterpart on the other side",
 }
 
 
@@ -240,7 +247,10 @@ def bounds(check: CheckResult) -> str:
 def remarks(check: CheckResult, full: bool = False) -> list[tuple[str, str]]:
     """What follows the findings, by label."""
     labelled = [
-        ("Declared as known" if check.verdict == "known" else "The suite expects", check.known_reason),
+        (
+            "The suite's explanation" if check.verdict == "known" else "The suite expects",
+            check.known_reason,
+        ),
         ("Resolution", check.resolution if full or check.verdict in ("pass", "inconclusive") else ""),
         ("Scope", " ".join(check.scope) if full or check.verdict in ("pass", "known") else ""),
         ("To settle it", check.next_step),

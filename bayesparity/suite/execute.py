@@ -23,6 +23,7 @@ from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.recording import MissingEvidence
 from bayesparity.report.coverage import coverage_text
 from bayesparity.report.sentences import sentence, worded
+from bayesparity.report.symbols import with_symbols
 from bayesparity.results import CheckResult, Coverage, Note, NotRun
 from bayesparity.suite.arguments import with_data
 from bayesparity.suite.coverage import coverage_of
@@ -157,7 +158,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     result = unsettled_by_age(result, known, opened.values(), settings.recordings) or apply_known(
         result, known, passes_repaired
     )
-    result = _held_back(result, spec.common)
+    result = with_symbols(_held_back(result, spec.common), spec.common.shown_as)
     # An argument that misses one side, under another name there, is the likeliest cause of a difference.
     caution = [note.text for note in one_sided if result.verdict == "fail"]
     return dataclasses.replace(

@@ -43,6 +43,7 @@ class Suite:
     """In an audit, by the R package's functions: "checked", "not ported", or why one is not comparable."""
     to_fill_in: tuple[str, ...] = ()
     """For a suite that was learnt from two files: lines that the user must complete."""
+    conclusion: str = ""
 
     @property
     def statistical_checks(self) -> int:
@@ -72,6 +73,7 @@ class _File(BaseModel):
     format: int = FORMAT
     title: str = ""
     description: str = ""
+    conclusion: str = ""
     include: list[str] = Field(default_factory=list)
     defaults: dict[str, Any] = Field(default_factory=dict)
     section: list[_Section] = Field(default_factory=list)
@@ -91,7 +93,8 @@ def read_suite(path: Path, text: str | None = None) -> Suite:
             raise SuiteError(f"{path} has {count} checks named {name!r}. Give each its own `name`.")
     sections = tuple(Section(**section.model_dump()) for section in file.section)
     files = {relative_name(one, path.parent): text for one, text in texts.items()}
-    return Suite(file.title or path.name, entries, path, file.description, sections, files, file.exports)
+    title = file.title or path.name
+    return Suite(title, entries, path, file.description, sections, files, file.exports, conclusion=file.conclusion)
 
 
 def _read(path: Path, texts: dict[Path, str]) -> _File:

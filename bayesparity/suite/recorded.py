@@ -18,7 +18,7 @@ from bayesparity.suite.spec import Known
 # These are in the sides' own signatures, or never change what R is asked.
 _LEFT_OUT = (
     *("name", "description", "section", "model", "evidence", "origin", "timeout", "locate", "budget", "requires"),
-    *("coverage", "unchecked", "guess", "incomplete"),
+    *("coverage", "unchecked", "guess", "incomplete", "shown_as"),
     *("r", "r_code", "args", "r_args", "python", "python_code", "python_args", "python_call", "python_fields"),
 )
 

@@ -61,6 +61,8 @@ class Run:
         checks = tuple(outcome for outcome in outcomes if isinstance(outcome, CheckResult))
         live = [source for check in checks for source in check.sources if source.mode != "recorded"]
         used = {name: version for source in live for name, version in source.versions.items()}
+        is_whole = len(self.entries) == len(self._suite.entries)
+        is_borne_out = is_whole and bool(checks) and not any(check.exit_code for check in checks)
         return RunResult(
             self._suite.title,
             checks,
@@ -74,6 +76,7 @@ class Run:
             self._clock.seconds(),
             self._suite.files,
             (exports_table(self._suite.exports, checks),) if self._suite.exports else (),
+            self._suite.conclusion if is_borne_out else "",
         )
 
     def outcomes(self, jobs: int = 1, progress: Progress = lambda _: None) -> Generator[Outcome, None, None]:

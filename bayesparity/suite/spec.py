@@ -101,6 +101,7 @@ class Common(BaseModel):
     model: str = ""
     evidence: str = ""
     origin: str = ""
+    shown_as: dict[str, str] = Field(default_factory=dict)
 
     @property
     def matching(self) -> Matching:

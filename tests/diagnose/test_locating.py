@@ -141,7 +141,7 @@ def test_no_line_is_named_where_no_change_is_seen_to_work(write):
     )
     result = bp.check("ref.R:fit", "port.py:fit", args={"y": Y}, locate=1)
     assert result.verdict == "fail"
-    assert (result.location, result.departure[:21]) == (None, "No line is confirmed.")
+    assert (result.location, result.departure[:30]) == (None, "The faulty line was not found.")
 
 
 def test_fix_mends_two_bugs_from_a_recording_and_keeps_the_rest_of_the_file(write, cli, tmp_path):

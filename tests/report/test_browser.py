@@ -161,6 +161,36 @@ def test_tables_copy_safely_and_unrounded(visit, tmp_path):
     ]
 
 
+def test_cells_with_several_numbers_are_copied_as_numbers(visit, tmp_path):
+    rows = (("a  b", "1.70 ± 0.01", "95.1% (94.3% to 95.8%)", float("-inf")), ("2.5%", "1.7", "", 2.0))
+    page = visit(write_page("Fit", [Table("T", ("name", "mean", "cover", "z"), rows)], [], tmp_path / "page.html"))
+    assert copied(page, "Copy CSV").splitlines() == [
+        "name,mean,mean standard error,cover,cover lower,cover upper,z",
+        "a  b,1.70,0.01,0.951,0.943,0.958,-Inf",
+        "2.5%,1.7,,,,,2",
+    ]
+
+
+def test_a_fail_leads_with_the_plot_that_shows_it(run, visit):
+    other = run.checks[2].figures[0]
+    figures = (*[other] * 8, replace(other, title="The culprit", headline=True))
+    check = replace(run.checks[2], figures=figures, tables=run.checks[1].tables)
+    page = visit(RunResult("Two", (run.checks[0], check)), viewport={"width": 1280, "height": 720})
+    expect(page.locator(".digest .frame").first).to_be_in_viewport(ratio=1)
+    for place in (".digest", "#check-gibbs"):
+        assert page.locator(f"{place} figcaption b").first.inner_text() == "The culprit"
+    assert page.locator("#check-gibbs figure.figure").count() == 9
+
+
+def test_users_text_keeps_its_backticks_spaces_and_indentation(run, visit):
+    text = "Error in `my  var`:\n    f(x,   y)\n      ^"
+    table = Table("T", ("label",), (("  a  b",),))
+    check = replace(run.checks[4], name="a  b", summary=text, description=text, next_step=text + ".", tables=(table,))
+    page = visit(RunResult("One", (check,), description=text))
+    assert page.locator("main").inner_text().count(text) == 4
+    assert (shown_checks(page), page.locator("td").inner_text()) == (["a  b"], "  a  b")
+
+
 def test_users_text_stays_text(hostile_run, hostile_text, visit):
     page = visit(hostile_run, viewport={"width": 360, "height": 700})
     page.locator("#unfold").click()

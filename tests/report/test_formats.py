@@ -14,7 +14,7 @@ from bayesparity.report import check_text, terminal
 from bayesparity.report.cells import lay_out, number
 from bayesparity.report.junit import run_junit
 from bayesparity.report.markdown import run_markdown
-from bayesparity.report.wording import headline, one_line
+from bayesparity.report.wording import KNOWN_MEANS, amounts, headline, one_line
 from bayesparity.results import CheckResult, Diagnosis, Finding, Note, RunResult, Table
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -141,7 +141,7 @@ def test_markdown_has_the_verdict_and_the_corrected_row(run):
     for expected in (
         "<h2>FAIL: gibbs</h2>",
         "<td>1.5476</td>",
-        "<code>1 / rate</code>",
+        "<code>`1 / rate`</code>",
         "not run live",
         "rjags is not",
     ):
@@ -159,13 +159,42 @@ def test_names_stay_text_in_markdown(run, hostile_text, text):
 
     text = text or hostile_text
     html = render(text)
-    assert re.findall(r"<\w+", html) == re.findall(r"<\w+", render("plain"))
-    assert ElementTree.fromstring(re.search("<h1>.*</h1>", html)[0]).text == one_line(text)
+    assert re.findall(r"<\w+", html) == re.findall(r"<\w+", render("two\nlines" if "\n" in text else "plain"))
+    assert ElementTree.fromstring(re.search("<h1>.*</h1>", html)[0]).text.replace("\xa0", " ") == one_line(text)
 
 
 def test_markdown_fits_a_job_summary(run):
     checks = (replace(run.checks[2], summary="σ" * 20_000, name="n" * 2000),) * 600
     assert len(run_markdown(replace(run, checks=checks)).encode()) < 2**20
+    long = "σ" * 2000
+    tables = (Table("Exports", ("name",), ((long,),) * 500),) * 5
+    not_run = (replace(run.not_run[0], reason=long),) * 500
+    text = run_markdown(
+        replace(run, title=long * 300, checks=checks, not_run=not_run, tables=tables, command=long * 300)
+    )
+    assert len(text.encode()) < 2**20
+    assert "600 of 600 checks find a difference" in text
+    assert "no room for" in text
+
+
+def test_markdown_keeps_indentation_spaces_and_backticks(run):
+    message = "in f():\n    x  <- 1\n  ^"
+    check = replace(run.checks[4], name="a  b", summary=message, next_step="Define `my var`.")
+    html = MARKDOWN.render(run_markdown(replace(run, checks=(check,))))
+    for kept in (message.replace("<", "&lt;"), "a\xa0\xa0b", "`my var`"):
+        assert kept in html
+
+
+def test_known_is_explained_where_it_first_appears(run, capsys):
+    terminal.print_check(run.checks[1])
+    assert capsys.readouterr().out.splitlines()[1].strip() == KNOWN_MEANS
+    assert KNOWN_MEANS in run_markdown(run).partition("## ")[0]
+    assert KNOWN_MEANS not in run_markdown(replace(run, checks=run.checks[2:]))
+
+
+def test_one_of_anything_is_singular(run):
+    check = replace(run.checks[0], counts={"tapes": 1, "edge cases": 1, "quantities": 1, "runs": 2})
+    assert amounts(check) == "1 run replayed, 1 edge case, 1 quantity, 2 runs"
 
 
 @pytest.mark.parametrize(

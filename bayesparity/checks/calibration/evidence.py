@@ -61,6 +61,19 @@ def with_coverage(result: Judgement, trial: Trial, hits: Counts, failing: NDArra
     return dataclasses.replace(result, tables=(table,), estimates=estimates)
 
 
+def coverage_figure(trial: Trial, hits: Counts, failing: NDArray[np.bool_]) -> Figure:
+    """For intervals at one level, which have no ranks to plot."""
+    level, (low, high) = trial.events.levels[0], binomial_limits(hits, trial.count, 0.025)
+    rows = np.argsort(~failing[:, 0], kind="stable")[: 2 * _MOST_PLOTS].tolist()
+    layers = [Series(f"{level:.0%}", "neutral", "level", (), (level,))]
+    for x, row in enumerate(rows):
+        layers.append(Series("", role_of(trial), "line", (x, x), (float(low[row, 0]), float(high[row, 0]))))
+        layers.append(Series("", role_of(trial), "points", (x,), (float(hits[row, 0] / trial.count),)))
+    plot = Plot("", "", "Coverage", tuple(layers), x_ticks=tuple(trial.quantities[row].name for row in rows))
+    caption = f"With 95% binomial limits. {len(rows)} of {plural(len(hits), 'parameter')} shown."
+    return Figure(f"Coverage of the {level:.0%} intervals: {trial.label}", (plot,), caption, bool(failing.any()))
+
+
 def gap_figures(trial: Trial, gaps: Gaps, band: Band, curve: Labels, coverage: Labels) -> tuple[Figure, Figure]:
     """Every event that decides the verdict is drawn: the ECDF in one figure, and the central intervals in another.
 
@@ -72,7 +85,7 @@ def gap_figures(trial: Trial, gaps: Gaps, band: Band, curve: Labels, coverage: L
     shown = np.argsort(priority, kind="stable")[:_MOST_PLOTS].tolist()
     bands = {row: band(row) for row in sorted(shown, key=lambda row: (priority[row] >= 1, row))}
     caption = (
-        f"Right code leaves any of the bands at most 1 time in {1 / trial.context.false_fail_rate:,.0f}. "
+        f"Correct code strays outside the bands at most 1 time in {1 / trial.context.false_fail_rate:,.0f}. "
         f"{len(bands)} of {plural(len(trial.quantities), 'quantity')} shown."
     )
 
@@ -90,7 +103,8 @@ def gap_figures(trial: Trial, gaps: Gaps, band: Band, curve: Labels, coverage: L
             )
             for row, (low, high) in bands.items()
         )
-        return Figure(f"{labels.title}: {trial.label}", plots, f"{labels.reading} {caption}".strip())
+        is_worst = bool(gaps.p_value[:, events].min(initial=np.inf) == smallest.min())
+        return Figure(f"{labels.title}: {trial.label}", plots, f"{labels.reading} {caption}".strip(), is_worst)
 
     size = len(trial.events.grid)
     return figure(curve, slice(size), "line"), figure(coverage, slice(size, None), "points")
@@ -100,11 +114,13 @@ def rank_figures(trial: Trial, gaps: Gaps, band: Band) -> tuple[Figure, Figure]:
     curve = Labels(
         "Rank ECDF",
         "Rank of the truth among the draws",
-        "ECDF less uniform",
+        "ECDF − uniform",
         "A hump above 0 means draws that are too high, and one below too low. "
         "Above then below means too narrow, and below then above too wide.",
     )
-    coverage = Labels("Interval coverage", "Level", "Coverage less level", "Below 0, intervals cover too seldom.")
+    coverage = Labels(
+        "Interval coverage", "Nominal level", "Coverage − nominal level", "Below 0, intervals cover too seldom."
+    )
     return gap_figures(trial, gaps, band, curve, coverage)
 
 

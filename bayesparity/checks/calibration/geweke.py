@@ -84,7 +84,9 @@ class GewekeTrial(Trial):
             high = (2 * binomial_band(np.maximum(changed, 1), 0.5, 0.5, threshold)[1] - 1) * changed / self.count
             return -high, high
 
-        curve = evidence.Labels("Geweke's joint test", "Probability at the start", "ECDF at the end less at the start")
+        curve = evidence.Labels(
+            "Geweke's joint test", "Probability at the start", "ECDF at the end − ECDF at the start"
+        )
         spread = evidence.Labels("Spread under the step", "Central interval at the start", "Change in its share")
         result = dataclasses.replace(
             result,

@@ -51,7 +51,7 @@ class IntervalTrial(FitTrial):
             result,
             reasons=(reason,) if findings else result.reasons or (reason,),
             findings=findings,
-            figures=tuple(binomial_figure(self)),
+            figures=(evidence.coverage_figure(self, hits, failing), *binomial_figure(self)),
             resolution=evidence.resolution(self, result, reached),
             scope=(Remark.COVERAGE_IGNORES_DATA,),
         )

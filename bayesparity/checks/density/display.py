@@ -24,25 +24,24 @@ def table(comparison: Comparison) -> Table:
         counts = (int(flags[at].sum()) for flags in (~mine & ~theirs, comparison.support_differs))
         rows.append((title, int(at.sum()), float(largest), *counts))
     caption = (
-        f"The gap is {labels[1]}'s log density less {labels[0]}'s, less its value at a central draw. "
+        f"The gap is {labels[1]}'s log density minus {labels[0]}'s, shifted to be 0 at a central draw. "
         "The largest is taken where the density is not negligible."
     )
-    columns = ("Points", "Number", "Largest gap", "Both 0", "Only one 0")
+    columns = ("Points", "Number", "Largest gap", "Both densities 0", "Only one density 0")
     return Table("Log densities", columns, tuple(rows), caption, tuple(flagged))
 
 
 def figures(comparison: Comparison, names: list[str]) -> tuple[Figure, ...]:
-    """The gap against each of the reference's variables in `names`."""
+    """The gap against each of the reference's variables in `names`, or against the element that it follows most."""
     meeting, at = comparison.meeting, comparison.is_bulk & comparison.is_compared
-    plots = []
+    gaps, plots = comparison.gaps[at], []
     for variable in (meeting.pairing.outlines[0].by_name[name] for name in names[:_MOST_PLOTS] if at.any()):
-        values, name = (
-            flat(meeting.survey.evaluation.values[variable.name])[at, variable.elements[0]],
-            element_name(variable, 0),
-        )
-        points = Series(
-            "Posterior draws", "python", "points", tuple(values.tolist()), tuple(comparison.gaps[at].tolist())
-        )
-        plots.append(Plot(name, name, "Gap in log density", (points,)))
-    caption = f"At {meeting.labels[0]}'s draws. For the same model, the points lie on a level line."
-    return (Figure("Where the densities part", tuple(plots), caption),) if plots else ()
+        values = flat(meeting.survey.evaluation.values[variable.name])[at][:, variable.elements]
+        # Sorted by the element that they depend on, the gaps make the smoothest curve.
+        element = int(np.abs(np.diff(gaps[values.argsort(axis=0)], axis=0)).sum(axis=0).argmin())
+        points = Series("Posterior draws", "python", "points", tuple(values[:, element].tolist()), tuple(gaps.tolist()))
+        name, y_label = element_name(variable, element), "log density, {1} − {0}".format(*meeting.labels)
+        plots.append(Plot(name, name, y_label, (points,)))
+    caption = f"At {meeting.labels[0]}'s posterior draws. For the same model, the points lie on a horizontal line."
+    caption += f" Shown for {len(plots)} of the {len(names):,} variables involved." * (len(plots) < len(names))
+    return (Figure("Where the log densities differ", tuple(plots), caption, headline=True),) if plots else ()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from bayesparity.checks.distribution.explain import Evidence
+from bayesparity.core.names import listing
 from bayesparity.core.values import Law
 from bayesparity.diagnose.marginals import STATISTICS, density_plot, law_series, law_statistic, series
 from bayesparity.results import Cell, Estimate, Figure, Note, Plot, Role, Series, Table
@@ -42,8 +43,8 @@ def tables(evidence: Evidence, exact: Mapping[str, Law]) -> Iterator[Table]:
         (
             "quantity",
             "finding",
-            "largest CDF gap",
-            "its upper limit",
+            "largest difference in CDF",
+            "its upper confidence limit",
             *(f"effective draws, {s}" for s in evidence.labels),
         ),
         tuple(rows),
@@ -57,7 +58,7 @@ def tables(evidence: Evidence, exact: Mapping[str, Law]) -> Iterator[Table]:
         if name in exact:
             rows.append((name, "Exact", *(f"{law_statistic(exact[name], one):.6g}" for one in STATISTICS)))
     shown = f" Only the first {_MOST_SUMMARISED} quantities are shown." if len(order) > _MOST_SUMMARISED else ""
-    caption = "From the first stage of runs, each ± its Monte Carlo error. The verdict does not rest on these."
+    caption = "From the first runs, each ± its Monte Carlo standard error. The verdict does not rest on these."
     yield Table("Summaries", ("quantity", "side", *STATISTICS), tuple(rows), caption + shown)
 
 
@@ -82,7 +83,8 @@ def estimates(evidence: Evidence) -> Iterator[Estimate]:
 
 def figures(evidence: Evidence, exact: Mapping[str, Law], titles: Mapping[str, str]) -> Iterator[Figure]:
     titled = [quantity for quantity, name in enumerate(evidence.names) if name in titles]
-    for quantity in dict.fromkeys([*titled, *_by_concern(evidence)[:_MOST_FIGURES]]):
+    shown = list(dict.fromkeys([*titled, *_by_concern(evidence)[:_MOST_FIGURES]]))
+    for quantity in shown:
         name = evidence.names[quantity]
         sides = list(zip(evidence.labels, _ROLES, (side[quantity] for side in evidence.marginals), strict=True))
         layers = [law_series(exact[name])] if name in exact else []
@@ -95,10 +97,12 @@ def figures(evidence: Evidence, exact: Mapping[str, Law], titles: Mapping[str, s
         trace = Plot("Trace", "run" if first.in_runs else "iteration", name, traces)
         plots = density_plot(name, layers, first.discrete), _cdf_gap(evidence, quantity), trace
         caption = (
-            "Agreement needs the band to stay between the two levels. The trace is the first run's, thinned, with the "
-            "lowest and highest draws of the first runs."
+            "The sides agree if the confidence band stays between the two dashed lines. The trace is the first run's, "
+            "thinned, with the lowest and highest draws of the first runs."
         )
-        yield Figure(titles.get(name, name), plots, caption)
+        if quantity == shown[-1] and len(shown) < len(evidence.names):
+            caption += f" Only {len(shown)} of the {len(evidence.names):,} quantities are plotted."
+        yield Figure(titles.get(name, name), plots, caption, headline=bool(evidence.decision.failed[quantity]))
     yield from _worst_pair(evidence)
 
 
@@ -115,7 +119,7 @@ def _cdf_gap(evidence: Evidence, quantity: int) -> Plot:
         series(f"{evidence.labels[1]} − {evidence.labels[0]}", "python", "line", x, gap),
         Series("resolution", "neutral", "level", (), (-limit, limit)),
     )
-    return Plot("Difference in CDF", evidence.names[quantity], "probability", layers)
+    return Plot("Difference in CDF", evidence.names[quantity], "difference in cumulative probability", layers)
 
 
 def _worst_pair(evidence: Evidence) -> Iterator[Figure]:
@@ -130,7 +134,8 @@ def _worst_pair(evidence: Evidence) -> Iterator[Figure]:
         plot = Plot("", evidence.names[first], evidence.names[second], layers)
         worst = evidence.probability(feature)
         shares = (f"{share:.3g} in {label}" for share, label in zip(worst.shares, worst.labels, strict=True))
-        yield Figure("The pair that agrees least", (plot,), f"P({worst.event}) is {' and '.join(shares)}.")
+        caption = f"P({worst.event}) is {' and '.join(shares)}. The points are a thinned sample of the first run."
+        yield Figure("The pair that agrees least", (plot,), caption, headline=bool(decision.failed_pairs.any()))
 
 
 def notes(evidence: Evidence) -> Iterator[Note]:
@@ -138,5 +143,6 @@ def notes(evidence: Evidence) -> Iterator[Note]:
         if sampler.single and not sampler.is_saved:
             text = "Its runs take the same course whatever the seed, so one was used, with the error within its chain."
             yield Note("info", text, sampler.label)
-    for quantity in np.flatnonzero(np.minimum(*(tally.broken_runs for tally in evidence.decision.tallies)))[:5]:
-        yield Note("warning", f"Both sides have draws of {evidence.names[quantity]} that are not finite.")
+    broken = np.flatnonzero(np.minimum(*(tally.broken_runs for tally in evidence.decision.tallies)))
+    if names := [evidence.names[quantity] for quantity in broken]:
+        yield Note("warning", f"Both sides have draws of {listing(names)} that are not finite.")

@@ -34,7 +34,7 @@ def served_sites(trial: Trial) -> Table:
         rows.append((site.family, reference, str(site), len(sizes), int(sizes.sum())))
     rows += [(each.site.family, port, str(each.site), each.requests, each.variates) for each in trial.log.sites]
     rows.sort(key=lambda row: str(row[0]))
-    return Table("Call sites", ("Family", "Side", "Call", "Calls", "Variates"), tuple(rows))
+    return Table("Calls for random numbers", ("Distribution", "Side", "Call", "Calls", "Variates"), tuple(rows))
 
 
 def compared_sites(inspected: Trial) -> Table:
@@ -45,12 +45,12 @@ def compared_sites(inspected: Trial) -> Table:
         first = (draw_number(inspected, link), *requests(link.first, *sites)) if link.first else (None,) * 3
         rows.append((*map(str, sites), link.draws, link.differing if link.comparable else None, *first))
     return Table(
-        "Call sites",
-        (reference, port, "Variates", "Differing", "First at draw", f"{reference} asks for", f"{port} asks for"),
+        "Calls for random numbers",
+        (reference, port, "Variates", "Differing", "First at variate", f"{reference} asks for", f"{port} asks for"),
         tuple(rows),
-        f"{port} was handed {reference}'s own value at each draw, so that one site's difference does not spread to the "
-        "next. A location or scale is compared only where both sides pass one, and may differ harmlessly where the "
-        "code rescales the variate afterwards.",
+        f"{port} was handed {reference}'s own value for each variate, so that a difference in one call does not spread "
+        "to the next. A location or scale is compared only where both sides pass one, and may differ harmlessly "
+        "where the code rescales the variate afterwards.",
         tuple((i, 3) for i, row in enumerate(rows) if row[3]),
     )
 
@@ -71,9 +71,12 @@ def output_table(trial: Trial) -> Table:
 def figures(trial: Trial) -> tuple[Figure, ...]:
     chains = [output for output in trial.outputs if output.aligned and len(output.along) >= CHAIN]
     chains.sort(key=lambda output: output.agrees)
-    caption = "The largest relative difference in each stretch of draws. A fault jumps; rounding stays low or creeps."
     plots = tuple(_plot(output) for output in chains[:_MOST_PLOTS])
-    return (Figure("Difference along the chain", plots, caption),) if plots else ()
+    caption = (
+        f"The largest relative difference in each stretch of draws, with 0 drawn at {_SMALLEST_SHOWN:g}. "
+        "A fault makes it jump; rounding error stays low or grows slowly."
+    ) + f" Shown for {len(plots)} of the {len(chains):,} outputs." * (len(plots) < len(chains))
+    return (Figure("Difference along the chain", plots, caption, headline=not chains[0].agrees),) if plots else ()
 
 
 def _plot(output: Output) -> Plot:
@@ -83,7 +86,7 @@ def _plot(output: Output) -> Plot:
     series = [Series("difference", "python", "line", draws, tuple(float(f"{gap:.3g}") for gap in largest))]
     if output.tolerance.rtol:
         series.append(Series("tolerance", "neutral", "level", (), (output.tolerance.rtol,)))
-    return Plot(output.name, "draw", "relative difference", tuple(series), log_y=True)
+    return Plot(output.name, "draw number", "relative difference", tuple(series), log_y=True)
 
 
 def rearrangements(trial: Trial) -> Iterator[Fact]:

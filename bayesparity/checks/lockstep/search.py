@@ -128,7 +128,9 @@ class _Orders:
 
     def _candidate(self, layouts: dict[str, Layout | None]) -> Candidate:
         chosen = {family: layout for family, layout in layouts.items() if layout}
-        words = tuple(word for layout in chosen.values() for word in layout[0]) or ("sites share their queues anew",)
+        words = tuple(word for layout in chosen.values() for word in layout[0]) or (
+            "the calls share the variates out differently",
+        )
         lanes = {family: layout[1] for family, layout in chosen.items()}
         return words if chosen else (), dataclasses.replace(self._base, lanes=lanes)
 

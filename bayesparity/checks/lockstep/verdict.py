@@ -78,7 +78,7 @@ def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
     run, wanted = 0, 1
     order: tuple[str, ...] = ()
     while run < wanted:
-        taped.context.progress(f"tape {run + 1}")
+        taped.context.progress(f"run {run + 1}")
         first = taped.first_trial(run)
         if isinstance(first, Obstacle):
             yield inconclusive(first)

@@ -61,7 +61,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     if exact := exact_laws(sides.helpers.get("truth")):
         shown.append(exact_standing("Exact", exact, rows, standard, context.matching))
         roles.append("exact")
-    findings, diagnoses = tuple(_findings(rows, standings)), tuple(_shared_diagnoses(standings))
+    findings, diagnoses = tuple(_findings(rows, standings)), tuple(_shared_diagnoses(standings, context.known))
     verdict, reason, next_step = _verdict(standings, findings, cells, context)
     for side, one in zip(given, standings, strict=True):
         if verdict != "pass" and one.disagreeing and simulated.seeds_itself(side):
@@ -85,7 +85,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         diagnoses=diagnoses,
         notes=tuple(note for one in standings for note in one.notes),
         tables=(*display.corrected_rows(rows, shown, diagnoses), display.cells_table(rows, shown)),
-        figures=tuple(display.quantile_figure(rows, shown, roles, diagnoses)),
+        figures=tuple(display.figures(rows, shown, roles, diagnoses)),
         estimates=tuple(display.estimates(rows, standings)),
         counts={
             "cells": cells,
@@ -110,15 +110,20 @@ def _findings(rows: Rows, standings: Sequence[Standing]) -> Iterator[Difference]
         yield Difference(name, facts.RowMissed(name, labels, len(rows[name]), distances, cell, judged.value))
 
 
-def _shared_diagnoses(standings: Sequence[Standing]) -> Iterator[Diagnosis]:
+def _shared_diagnoses(standings: Sequence[Standing], known: Sequence[str]) -> Iterator[Diagnosis]:
     """Those that hold for every side on which the row fails."""
     for name in dict.fromkeys(name for one in standings for name in one.failing()):
         failing = [one for one in standings if name in one.failing()]
         for diagnosis in failing[0].diagnoses:
             shared = all(any((d.code, d.quantity) == (diagnosis.code, name) for d in one.diagnoses) for one in failing)
             if shared and diagnosis.quantity == name:
-                either = diagnosis.message.removesuffix(".") + " to match it, unless the table's row is mislabelled."
-                yield dataclasses.replace(diagnosis, message=either) if diagnosis.code in UNDO else diagnosis
+                message = diagnosis.message
+                # The port is not the one to change where the suite, or a second side, says that the table is wrong.
+                if (name in known or len(failing) > 1) and ": " in message:
+                    message = message.rpartition(": ")[0] + "."
+                elif diagnosis.code in UNDO:
+                    message = message.removesuffix(".") + " to match it, unless the table's row is mislabelled."
+                yield dataclasses.replace(diagnosis, message=message)
 
 
 def _verdict(

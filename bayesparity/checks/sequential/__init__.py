@@ -13,6 +13,7 @@ from bayesparity.checks.sequential.comparison import Compared, Comparison
 from bayesparity.checks.sequential.options import Options
 from bayesparity.checks.sequential.splits import Split, as_one_batch, rows_of, split_strategy, unsplit_strategy
 from bayesparity.checks.sequential.updater import Updater
+from bayesparity.checks.values.display import gap_figures
 from bayesparity.checks.values.facts import BothRaised, Tolerances
 from bayesparity.checks.values.judge import RAISED, largest_excused
 from bayesparity.core.check import Context, Sides, together
@@ -158,6 +159,7 @@ def _verdict(
         resolution=(Tolerances.of(options, names),) if names else (),
         scope=(reach, *largest_excused([one.outcome for one in results]), *refused),
         findings=tuple(findings),
+        figures=tuple(gap_figures([one.outcome for one in compared])),
         counts={"examples": len(compared), "pieces": sum(len(one.chain.calls) for one in compared)},
     )
     if findings:

@@ -159,7 +159,7 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
         diagnoses=diagnoses,
         notes=(*misses, *edges),
         tables=(*display.tables(matchups, is_many), *display.review_tables(cases, outcomes)),
-        figures=(*figures, *(display.gap_figures(failing) if failing else ())),
+        figures=(*figures, *(display.gap_figures(failing.outcomes) if failing else ())),
         estimates=tuple(display.estimates(first)),
         counts=({"examples": compared} if is_many else {})
         | {"elements": elements}

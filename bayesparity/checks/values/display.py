@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from bayesparity.align.compare import differs, element_text, same_shape
 from bayesparity.align.outputs import Pair
 from bayesparity.align.trees import is_text, labels_of
+from bayesparity.checks.values.facts import Gap
 from bayesparity.checks.values.judge import Outcome
 from bayesparity.checks.values.matchup import Matchup
 from bayesparity.core.names import indexed, listing
@@ -19,11 +20,24 @@ from bayesparity.core.values import Array
 from bayesparity.errors import SuiteError
 from bayesparity.inputs.calls import python_literal
 from bayesparity.results import Cell, Estimate, Figure, Plot, Role, Series, Table
+from bayesparity.stats.tally import Floats
 
 _MOST_ELEMENTS = 60
 _MOST_POINTS = 400
 _MOST_PLOTS = 3
 _FOLLOWED_CASES = 2
+_VISIBLE = 0.05
+"""A gap below this share of the values' range is lost beside the diagonal, so the differences are plotted."""
+
+
+class ShadeSpec(BaseModel):
+    """The area under a line between two outputs, such as the limits of an interval."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    under: str
+    between: tuple[str, str]
+    label: str = ""
 
 
 class PlotSpec(BaseModel):
@@ -35,6 +49,7 @@ class PlotSpec(BaseModel):
     lines: tuple[str, ...] = ()
     points: tuple[str, ...] = ()
     level: float | None = None
+    shade: ShadeSpec | None = None
     title: str = ""
     x_label: str = ""
     y_label: str = ""
@@ -69,13 +84,13 @@ def review_tables(cases: Sequence[Arguments], outcomes: Sequence[Outcome]) -> It
         yield Table("Inputs", ("argument", "inputs", "lowest", "highest", "length", "missing values"), tuple(ranges))
     excused = [(place, one) for place, outcome in enumerate(outcomes, 1) for one in outcome.excused]
     if rows := tuple((one.name, place, one.cause.name.lower(), one.gap) for place, one in excused):
-        yield Table("Gaps that were excused", ("output", "input", "cause", "largest gap"), rows)
+        yield Table("Differences that were excused", ("output", "input", "excused as", "largest difference"), rows)
 
 
 def _outputs_table(matchups: Sequence[Matchup]) -> Table:
     """How close each output came, over all cases."""
     rows = [row for matchup in matchups for row in _output_rows(matchup)]
-    columns = ("sides", "output", "elements compared", "largest relative gap", "tolerance", "inputs that differ")
+    columns = ("sides", "output", "elements compared", "largest relative difference", "tolerance", "inputs that differ")
     first = int(len(matchups) == 1)
     flagged = tuple((place, len(columns) - first - 1) for place, row in enumerate(rows) if row[-1])
     return Table("Agreement of each output", columns[first:], tuple(row[first:] for row in rows), flagged=flagged)
@@ -117,9 +132,11 @@ def _values_table(matchups: Sequence[Matchup]) -> list[Table]:
     wrong: set[tuple[str, str]] = set()
     for matchup in matchups:
         for name, pair, index in _elements(matchup.outcomes[0].pairs):
-            texts = [element_text(side, index) for side in (pair.reference, pair.port)]
-            for label, text in zip(matchup.judge.labels, texts, strict=True):
-                columns.setdefault(label, {})[name] = text
+            for label, side in zip(matchup.judge.labels, (pair.reference, pair.port), strict=True):
+                is_number = side.data.dtype.kind == "f" and not (side.missing is not None and side.missing[index])
+                columns.setdefault(label, {})[name] = (
+                    float(side.data[index]) if is_number else element_text(side, index)
+                )
             judges = len(matchups) == 1 or matchup is not matchups[0]
             tolerance = matchup.judge.options.tolerance(pair.name)
             if judges and pair.name in matchup.failing and differs(pair.reference, pair.port, tolerance)[index]:
@@ -127,7 +144,9 @@ def _values_table(matchups: Sequence[Matchup]) -> list[Table]:
     names = list(dict.fromkeys(name for column in columns.values() for name in column))[:_MOST_ELEMENTS]
     rows = tuple((name, *(column.get(name) for column in columns.values())) for name in names)
     flagged = [(i, j + 1) for i, name in enumerate(names) for j, label in enumerate(columns) if (name, label) in wrong]
-    return [Table("Values", ("output", *columns), rows, flagged=tuple(flagged))] if rows else []
+    count = sum(max(pair.reference.data.size, pair.port.data.size) for pair in matchups[0].outcomes[0].pairs)
+    caption = f"{len(rows):,} of the {count:,} values are listed." * (len(rows) < count)
+    return [Table("Values", ("output", *columns), rows, caption, tuple(flagged))] if rows else []
 
 
 def estimates(matchup: Matchup) -> Iterator[Estimate]:
@@ -140,21 +159,61 @@ def estimates(matchup: Matchup) -> Iterator[Estimate]:
                     yield Estimate(label, name, statistic, float(side.data[index]))
 
 
-def gap_figures(matchup: Matchup) -> list[Figure]:
+def gap_figures(outcomes: Sequence[Outcome]) -> list[Figure]:
     """Each output that differs, plotted against the reference's."""
-    plots = []
-    first, second = matchup.judge.labels
-    for name in list(matchup.failing)[:_MOST_PLOTS]:
-        pairs = [p for outcome in matchup.outcomes for p in outcome.pairs if p.name == name and same_shape(p)]
-        rows = [np.stack([p.reference.data.ravel(), p.port.data.ravel()]) for p in pairs if _is_numeric(p)]
-        both = np.concatenate(rows, axis=1) if rows else np.empty((2, 0))
-        both = both[:, np.isfinite(both).all(axis=0)]
-        if both.shape[1] > 2:
-            x, y = both[:, :: -(-both.shape[1] // _MOST_POINTS)].tolist()
-            ends = (min(x), max(x))
-            series = Series("equal", "neutral", "line", ends, ends), Series(name, "python", "points", (*x,), (*y,))
-            plots.append(Plot(name, first, second, series))
-    return [Figure(f"{second} against {first}", tuple(plots), "Equal values lie on the line.")] if plots else []
+    gaps = {name: one for outcome in outcomes for name, one in outcome.problems.items() if isinstance(one, Gap)}
+    plots: list[Plot] = []
+    remarks = ["Equal values lie on the line."]
+    for name, gap in gaps.items():
+        if len(plots) == _MOST_PLOTS:
+            remarks.append(f"Shown for {len(plots)} of the {len(gaps):,} outputs that differ.")
+            break
+        points = _points(name, outcomes)
+        drawn = points[:, np.isfinite(points).all(axis=0)]
+        if drawn.shape[1] > 2 and drawn[2].any():
+            kept = _thinned(drawn)
+            plots.append(_gap_plot(name, kept, gap.labels))
+            if kept.shape != points.shape:
+                share = f"{kept.shape[1]:,} of the {points.shape[1]:,} values of {name}"
+                remarks.append(f"{share} are drawn, with the largest finite differences among them.")
+    if not plots:
+        return []
+    first, second = next(iter(gaps.values())).labels
+    return [Figure(f"{second} against {first}", tuple(plots), " ".join(remarks), headline=True)]
+
+
+def _points(name: str, outcomes: Sequence[Outcome]) -> Floats:
+    """A column for each element: the reference's value, the port's, and 1 where they differ."""
+    blocks = [np.empty((3, 0))]
+    for outcome in outcomes:
+        mask = gap.wrong if isinstance(gap := outcome.problems.get(name), Gap) else None
+        for pair in (one for one in outcome.pairs if one.name == name and same_shape(one) and _is_numeric(one)):
+            wrong = mask if mask is not None and mask.shape == pair.port.data.shape else np.zeros(pair.port.data.shape)
+            blocks.append(np.array([pair.reference.data, pair.port.data, wrong], dtype=float).reshape(3, -1))
+    return np.concatenate(blocks, axis=1)
+
+
+def _thinned(points: Floats) -> Floats:
+    count = points.shape[1]
+    if count <= _MOST_POINTS:
+        return points
+    worst = np.argsort(-np.abs(points[1] - points[0]) * points[2], kind="stable")[: _MOST_POINTS // 2]
+    return points[:, np.union1d(worst, np.linspace(0, count - 1, _MOST_POINTS // 2).astype(int))]
+
+
+def _gap_plot(name: str, points: Floats, labels: tuple[str, str]) -> Plot:
+    x, y, wrong = points[0], points[1], points[2] > 0
+    ends, y_label = (float(x.min()), float(x.max())), f"{name} in {labels[1]}"
+    line = Series("equal", "neutral", "line", ends, ends)
+    if np.abs(y - x)[wrong].max() < _VISIBLE * np.ptp(x) or not np.ptp(x):
+        y, y_label, line = y - x, f"{labels[1]} − {labels[0]}", Series("equal", "neutral", "level", (), (0.0,))
+    groups: list[tuple[str, Role, Any]] = [("agrees", "python", ~wrong), ("differs", "table", wrong)]
+    layers = (
+        Series(label, role, "points", tuple(x[at].tolist()), tuple(y[at].tolist()))
+        for label, role, at in groups
+        if at.any()
+    )
+    return Plot(name, f"{name} in {labels[0]}", y_label, (line, *layers))
 
 
 def _is_numeric(pair: Pair) -> bool:
@@ -178,17 +237,39 @@ def _plot(
             raise SuiteError(f"A figure plots {name!r}, which is not numeric.")
         return tuple(np.ravel(values).astype(float).tolist())
 
+    def coincide(name: str) -> bool:
+        first, second = (np.array([*vector(spec.x, side), *vector(name, side)]) for side in (0, 1))
+        return first.shape == second.shape and np.allclose(first, second, 1e-6, 0, equal_nan=True)
+
     names = [*spec.lines, *spec.points]
+    compared = [name for name in names if name in outputs]
     series = [] if spec.level is None else [Series(f"{spec.level:g}", "neutral", "level", (), (spec.level,))]
     for name in names:
         layers: list[tuple[int, str, Role]] = [(0, name, "neutral")]
-        if name in outputs:
-            suffix = f", {name}" if len(names) > 1 else ""
-            layers = [(0, labels[0] + suffix, "r"), (1, labels[1] + suffix, "python")]
+        # Two curves for each of several outputs could not be told apart.
+        if len(compared) > 1 and name in compared and coincide(name):
+            layers = [(0, f"{name}, {' and '.join(labels)}", "python" if name == compared[-1] else "neutral")]
+        elif name in compared:
+            prefix = f"{name}, " if len(names) > 1 else ""
+            layers = [(0, prefix + labels[0], "r"), (1, prefix + labels[1], "python")]
         for side, label, role in layers:
             x, y = vector(spec.x, side), vector(name, side)
             if len(x) == len(y):
                 series.append(Series(label, role, "line" if name in spec.lines else "points", x, y))
             elif side == 0:
                 raise SuiteError(f"A figure plots {name} ({len(y)} values) against {spec.x} ({len(x)}).")
+    if shade := spec.shade:
+        ends = [end for name in shade.between for end in vector(name, 0)]
+        x, y = vector(spec.x, 0), vector(shade.under, 0)
+        if len(ends) != 2 or len(x) != len(y):
+            raise SuiteError(f"`shade` needs two single numbers in `between`, and in `under` a line along {spec.x}.")
+        series.append(_area(shade.label or " to ".join(shade.between), np.array(x), np.array(y), ends))
     return Plot(spec.title, spec.x_label or spec.x, spec.y_label or ", ".join(names), tuple(series))
+
+
+def _area(label: str, x: Floats, y: Floats, ends: Sequence[float]) -> Series:
+    low, high = sorted(ends)
+    order = np.argsort(x)
+    inside = np.r_[low, np.sort(x[(low < x) & (x < high)]), high]
+    heights = np.asarray(np.interp(inside, x[order], y[order]) if x.size else inside * np.nan)
+    return Series(label, "python", "band", tuple(inside.tolist()), (0.0,) * len(inside), tuple(heights.tolist()))

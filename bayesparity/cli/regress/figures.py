@@ -54,20 +54,27 @@ def _data_figure(fit: RegressionFit, frame: pd.DataFrame, level: float) -> Figur
 
 
 def _posterior_figure(fit: RegressionFit, index: int) -> Figure:
-    name, chains = (*fit.names, "sigma2")[index], fit.values[index]
-    places = _evenly(chains.shape[1])
-    numbers = places.astype(np.float64) + 1
+    name, chains = (*fit.names, "σ²")[index], fit.values[index]
     traces = (
-        series(f"Chain {number}", _CHAIN_ROLES[number - 1], "line", numbers, chain[places])
+        series(f"Chain {number}", _CHAIN_ROLES[number - 1], "line", *_trace(chain))
         for number, chain in enumerate(chains[:_MOST_CHAINS], start=1)
     )
     x, height = density(np.sort(chains, axis=None))
     layers = [series("Draws", "python", "line", x, height)]
     if fit.has_exact:
         layers.insert(0, series("Exact", "exact", "line", x, _exact_density(fit, index, x)))
-    plots = Plot("Trace", "iteration", name, tuple(traces)), Plot("Density", name, "density", tuple(layers))
-    caption = f"The trace shows {_MOST_CHAINS} of the {len(chains)} chains, and the density all."
-    return Figure(name, plots, caption * (len(chains) > _MOST_CHAINS))
+    plots = Plot("Trace", "draw number", name, tuple(traces)), Plot("Density", name, "density", tuple(layers))
+    remarks = {
+        f"The trace shows {_MOST_CHAINS} of the {len(chains)} chains, and the density all.": len(chains) > _MOST_CHAINS,
+        "The trace keeps the lowest and highest draw of each short stretch.": chains.shape[1] > _MOST_POINTS,
+    }
+    return Figure(name, plots, " ".join(text for text, applies in remarks.items() if applies))
+
+
+def _trace(chain: Floats) -> tuple[Floats, Floats]:
+    stretches = np.array_split(np.arange(len(chain)), min(len(chain), _MOST_POINTS // 2))
+    places = np.unique([one[[chain[one].argmin(), chain[one].argmax()]] for one in stretches])
+    return places + 1.0, chain[places]
 
 
 def _exact_density(fit: RegressionFit, index: int, x: Floats) -> Floats:

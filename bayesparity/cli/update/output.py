@@ -154,7 +154,8 @@ def figures(steps: Sequence[Step]) -> list[Figure]:
     for parameter, law in proper[-1].model.marginals().items() if proper else ():
         for index, name in enumerate(labels(parameter, law)):
             plots = [_densities(proper, parameter, index, name), *([_history(proper, name)] if len(proper) > 2 else [])]
-            made.append(Figure(f"Posterior of {name}", tuple(plots)))
+            caption = f"Densities are drawn for the first step and the last {_MOST_CURVES - 1} of {len(proper):,}."
+            made.append(Figure(f"Posterior of {name}", tuple(plots), caption * (len(proper) > _MOST_CURVES)))
     return made
 
 

@@ -212,7 +212,7 @@ class Playback:
             for reader in self.readers.values()
         )
         bypasses = tuple(self._bypasses) or (
-            (Site("a generator that the tape cannot reach"),) if drew_elsewhere else ()
+            (Site("a generator that cannot be handed R's variates"),) if drew_elsewhere else ()
         )
         return Log(
             port_sites,

@@ -44,7 +44,7 @@ def _(fact: Derived) -> str:
 
 @sentence.register
 def _(fact: LeftOut) -> str:
-    return f"In {fact.side}, not run or not run each time: {listing(fact.places)}."
+    return f"In {fact.side}, skipped in some or all runs: {listing(fact.places)}."
 
 
 def sentences(facts: Iterable[Fact]) -> str:

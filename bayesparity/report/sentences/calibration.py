@@ -8,13 +8,13 @@ from bayesparity.report.sentences import sentence
 
 _REMARKS = {
     Remark.NEEDS_MATCHING_PRIOR: (
-        "At fixed parameters, exact coverage is due only under a matching prior, such as Jeffreys'."
+        "At fixed parameters, exact coverage is expected only under a matching prior, such as Jeffreys'."
     ),
     Remark.COVERAGE_IGNORES_DATA: (
-        "Coverage alone cannot show that the intervals use the data: the prior's own cover too."
+        "Coverage alone cannot show that the intervals use the data: intervals from the prior alone would cover too."
     ),
     Remark.MIXING_NOT_TESTED: "The test says nothing of how fast the chain mixes.",
-    Remark.GIVE_LEVEL: "Give its level, such as interval_level = 0.95.",
+    Remark.GIVE_LEVEL: "Give the interval's level, such as interval_level = 0.95.",
     Remark.KEEP_ORDER: "Return the draws in the order in which they were made.",
     Remark.RESEED: "Give the sampler a new seed in each call. Then:",
     Remark.RUN_LONGER: "Run the sampler for longer. Then:",
@@ -47,7 +47,8 @@ def _(fact: facts.IntervalsCover) -> str:
 @sentence.register
 def _(fact: facts.JointKept) -> str:
     return (
-        f"{fact.tested.label}'s step keeps the joint distribution of parameters and data in {_replicates(fact.tested)}."
+        f"{fact.tested.label}'s step preserves the joint distribution of parameters and data in "
+        f"{_replicates(fact.tested)}."
     )
 
 
@@ -68,7 +69,7 @@ def _(fact: facts.JointRanksOff) -> str:
         "data": f"{label}'s error in {quantity.subject} can be predicted from the data",
         "likelihood": f"The truth's log-likelihood does not rank evenly among those of {label}'s draws",
     }[quantity.family]
-    return f"{fault}: the ranks are {fact.gap:.3f} from uniform in {_replicates(fact.tested)}."
+    return f"{fault}: the ranks' CDF is {fact.gap:.3f} from uniform in {_replicates(fact.tested)}."
 
 
 @sentence.register
@@ -89,7 +90,7 @@ def _(fact: facts.JointMoved) -> str:
     else:
         change = "drifts down" if fact.gap > 0 else "drifts up"
     return (
-        f"{fact.tested.label}'s step does not keep the joint distribution: {fact.quantity.name} {change}, "
+        f"{fact.tested.label}'s step does not preserve the joint distribution: {fact.quantity.name} {change}, "
         f"by {abs(fact.gap):.3f} in probability over {_replicates(fact.tested)}."
     )
 
@@ -108,8 +109,8 @@ def _(fact: facts.MoreFailed) -> str:
 def _(fact: facts.Unresolved) -> str:
     return (
         f"{fact.tested.label} shows no established fault{' beside the known one' * fact.beside_known}, but "
-        f"{_replicates(fact.tested)} resolve only {fact.reach:.3f}, not {fact.resolution:g}."
-    ) + f" {fact.suspect} looks off." * bool(fact.suspect)
+        f"{_replicates(fact.tested)} can rule out only a gap above {fact.reach:.3f}, not {fact.resolution:g}."
+    ) + f" {fact.suspect} looks suspect." * bool(fact.suspect)
 
 
 @sentence.register
@@ -136,7 +137,7 @@ def _(fact: facts.LongerRuns) -> str:
 def _(fact: facts.Reached) -> str:
     return {
         "ranks": f"The ranks' distribution is within {fact.gap:.3f} of uniform at the median, and closer in the tails.",
-        "intervals": f"Coverage is within {100 * fact.gap:.1f} points of {fact.at:.0%}.",
+        "intervals": f"Coverage is within {100 * fact.gap:.1f} percentage points of {fact.at:.0%}.",
         "steps": f"Over {fact.at:g} steps, each quantity's distribution moves by at most {fact.gap:.3f} at the median, "
         "and less in the tails.",
     }[fact.test]
@@ -145,18 +146,19 @@ def _(fact: facts.Reached) -> str:
 @sentence.register
 def _(fact: facts.GapMeans) -> str:
     return (
-        f"A gap of {fact.gap:g} is about a bias of {fact.shift:.2f} sd, or intervals {fact.narrowing:.0%} too narrow."
+        f"A gap of {fact.gap:g} in the ranks' CDF is about a bias of {fact.shift:.2f} sd, or "
+        f"intervals {fact.narrowing:.0%} too narrow."
     )
 
 
 @sentence.register
 def _(fact: facts.ErrorRates) -> str:
     return (
-        f"Right code fails at most 1 time in {1 / fact.false_fail:,.0f}, and a gap of {fact.resolution:g} passes at "
+        f"Correct code fails at most 1 time in {1 / fact.false_fail:,.0f}, and a gap of {fact.resolution:g} passes at "
         f"most 1 time in {1 / fact.miss:,.0f}. A smaller one can go either way."
     )
 
 
 @sentence.register
 def _(fact: facts.NotChecked) -> str:
-    return f"Not checked in {fact.label}, for want of a simulated parameter of the same name: {listed(fact.outputs)}."
+    return f"Not checked in {fact.label}, since no simulated parameter has the same name: {listed(fact.outputs)}."

@@ -14,7 +14,7 @@ def _lines(places: facts.Places) -> str:
 @sentence.register
 def _(fact: facts.SameModel) -> str:
     return (
-        f"{fact.labels[0]} and {fact.labels[1]} have the same model: their log densities differ by a constant at "
+        f"{fact.labels[0]} and {fact.labels[1]} have the same model: their log densities differ only by a constant, at "
         f"{plural(fact.points, 'point')}."
     )
 
@@ -23,7 +23,7 @@ def _(fact: facts.SameModel) -> str:
 def _(fact: facts.OtherModel) -> str:
     if fact.only_quantities:
         return (
-            f"The log densities agree, but {fact.labels[1]} computes {listing(fact.names)} otherwise than "
+            f"The log densities agree, but {fact.labels[1]} computes {listing(fact.names)} differently from "
             f"{fact.labels[0]}. If the name is all that they share, put it in `ignore`."
         )
     where = "they differ in" if fact.is_certain else "they differ, most likely in"
@@ -36,7 +36,7 @@ def _(fact: facts.Tolerance) -> str:
         f" The log densities are so large, or so rough, that rounding could hide a gap of {fact.rounding:.0e} there."
     )
     return (
-        f"Beyond rounding, the log densities could part by {fact.tolerance:.0e} at a posterior draw, and by "
+        f"Beyond rounding, the log densities could differ by {fact.tolerance:.0e} at a posterior draw, and by "
         f"{fact.far_tolerance:.0e} further out. The largest gap at a draw was {fact.largest:.1e}."
         f"{rounding * (fact.rounding > fact.tolerance)}"
     )
@@ -90,7 +90,7 @@ def _(fact: facts.SetAside) -> str:
 @sentence.register
 def _(fact: facts.Excused) -> str:
     return (
-        f"Not counted: {plural(fact.points, 'point')} of negligible density at which the sides part as they do when "
+        f"Not counted: {plural(fact.points, 'point')} of negligible density at which the sides differ as they do when "
         "a probability rounds to 0 or 1, or a number overflows."
     )
 
@@ -100,7 +100,7 @@ def _(fact: facts.TermDiffers) -> str:
     name = f"{fact.name}, which stands for {fact.other_name}," if fact.other_name else fact.name
     size = f" Over the posterior, the gap between the log densities spans {fact.spread:.2g}." * (fact.spread > 0)
     if fact.is_certain:
-        return f"The term of {name} differs{_lines(fact.places)}.{size}"
+        return f"The log-density term of {name} differs{_lines(fact.places)}.{size}"
     changes = f"The gap changes with {listing(fact.depends_on)}, which points to" if fact.depends_on else "Look at"
     rivals = f", or to that of {' or '.join(fact.rivals)}" if fact.rivals else ""
     return f"{changes} the term of {name.removesuffix(',')}{_lines(fact.places)}{rivals}.{size}"
@@ -135,7 +135,7 @@ def _(fact: facts.Effect) -> str:
     if fact.shift:
         means = f"moves the mean of {fact.element} by about {fact.shift:+.1g} sd"
     spread = f", and multiplies the sd of {fact.spread_element} by about {fact.sd_ratio:.1f}"
-    return f"By reweighted draws, this {means}{spread * (abs(fact.sd_ratio - 1) > 0.15)}."
+    return f"Judging by reweighted draws, this {means}{spread * (abs(fact.sd_ratio - 1) > 0.15)}."
 
 
 @sentence.register
@@ -144,7 +144,7 @@ def _(fact: NoEffect) -> str:
         NoEffect.UNEVEN_WEIGHTS: "The posteriors are too far apart for reweighted draws to say by how much.",
         NoEffect.FEW_DRAWS: "The short chain that was run mixed too slowly to say how much this matters.",
         NoEffect.WIDER: "Reweighted draws cannot say how much this matters, since the port has the wider support.",
-        NoEffect.OTHER_MODE: "They part in a likely region that the draws did not visit, such as another mode.",
+        NoEffect.OTHER_MODE: "They differ in a likely region that the draws did not visit, such as another mode.",
         NoEffect.ONLY_FAR_OUT: "It changes the weight of no posterior draw by as much as one in a million.",
     }[fact]
 
@@ -154,20 +154,21 @@ def _(fact: facts.Unsettled) -> str:
     reference, port = fact.labels
     along = f" along {fact.name}" if fact.name else ""
     return {
-        Doubt.SMALL: f"The log densities part by up to {fact.size:.1e}{along}. That is more than 64-bit rounding, but "
+        Doubt.SMALL: f"The log densities differ by up to {fact.size:.1e}{along}. That is more than "
+        "64-bit rounding, but "
         "single precision or a solver's tolerance could do it.",
         Doubt.NOISY: f"{port}'s log density moves by {fact.size:.1e} with the last bits of its input, which could "
         "hide a difference. It may be ill-conditioned, or random.",
-        Doubt.FAR_OUT: f"The densities agree over the posterior, but part{along} where both are negligible beside "
+        Doubt.FAR_OUT: f"The densities agree over the posterior, but differ{along} where both are negligible beside "
         "those at the draws. A clipped value does that, and so does another model with a mode that no chain found.",
         Doubt.UNREACHED: f"No values of {port}'s variables were found for some points of {reference}'s{along}, so its "
         "support may be narrower.",
         Doubt.BEYOND: f"{port} allows {fact.name} = {fact.size:.6g}, which {reference} was not seen to reach, so its "
         "support may be wider.",
         Doubt.FOLDED: f"The map from {fact.name} is not one to one.",
-        Doubt.SPELLING: f"{reference}'s {fact.name} and {port}'s {fact.port_name} differ, but only a like spelling "
+        Doubt.SPELLING: f"{reference}'s {fact.name} and {port}'s {fact.port_name} differ, but only a similar spelling "
         "paired them. If they are meant to be the same, pair them with `rename`; if not, put one in `ignore`.",
-        Doubt.TINY: f"{fact.name} differs by less than 1e-12, which is much for its size but may be what rounding "
+        Doubt.TINY: f"{fact.name} differs by less than 1e-12, which is large for its size but may be what rounding "
         "leaves of 0. Scale it up on both sides, or put it in `ignore`.",
         Doubt.SIMULATED: "The densities differ, but so do the data, which a side may have simulated.",
     }[fact.doubt]
@@ -186,7 +187,7 @@ def _(fact: facts.Unmapped) -> str:
         if names
     ]
     why = (
-        "no quantities that both name tie them one to one"
+        "no quantities that both sides name link them one to one"
         if len(set(fact.dimensions)) == 1
         else "one side may sum a latent variable out"
     )

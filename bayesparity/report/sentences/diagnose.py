@@ -64,7 +64,7 @@ def _(fact: facts.Departs) -> str:
     change = "R's value there"
     if edit := fact.edit:
         old, new = _around_the_change(edit.old, edit.new)
-        change = f"`{new}` for `{old}`" + f" at {edit.file}:{edit.changed_line}" * (
+        change = f"`{new}` in place of `{old}`" + f" at {edit.file}:{edit.changed_line}" * (
             fact.place != (edit.file, edit.changed_line)
         )
         change += f", and {plural(fact.edits - 1, 'more edit')}" * (fact.edits > 1 and fact.is_whole)
@@ -75,8 +75,8 @@ def _(fact: facts.Departs) -> str:
 @sentence.register
 def _(fact: facts.AgreesSoFar) -> str:
     if not fact.statements:
-        return "No line is confirmed. The first value of the port that could be compared is not among R's."
+        return "The faulty line was not found. The first value of the port that could be compared is not among R's."
     return (
-        f"No line is confirmed. Up to {fact.name} at {_at(fact.place)}, {plural(fact.statements, 'statement')} of the "
-        "port gave values that R computes too."
+        f"The faulty line was not found. Up to {fact.name} at {_at(fact.place)}, "
+        f"{plural(fact.statements, 'statement')} of the port gave values that R computes too."
     )

@@ -30,13 +30,16 @@ def _(fact: facts.ProbabilityDiffers) -> str:
         means = " against ".join(f"{mean:.{fact.digits}g}" for mean in fact.moments[:2])
         text += f"; the mean is {means}, and the sd {fact.moments[2]:.3g} against {fact.moments[3]:.3g}"
     if fact.off_exact:
-        text += f". {reference} is off the exact CDF by {fact.off_exact[0]:.2g}, and {port} by {fact.off_exact[1]:.2g}"
+        text += (
+            f". {reference}'s CDF differs from the exact one by {fact.off_exact[0]:.2g}, and "
+            f"{port}'s by {fact.off_exact[1]:.2g}"
+        )
     return f"{text}."
 
 
 @sentence.register
 def _(fact: facts.StandsStill) -> str:
-    return f"{fact.name} stands still in every run of {fact.label}."
+    return f"{fact.name} never moves within a run of {fact.label}."
 
 
 @sentence.register
@@ -52,13 +55,13 @@ def _(fact: facts.Unsettled) -> str:
             f"Only one side has draws of {names} that are NaN, NA or infinite, too few to rule out chance."
         ),
         Obstacle.ONE_VALUE: (
-            f"{names} is the same in every run of {sides}, so it is exact or comes from a seed that cannot be reached. "
-            "Any gap between the sides is no more than Monte Carlo error could explain."
+            f"{names} is the same in every run of {sides}, so it is exact or comes from a seed that cannot be changed. "
+            "Any difference between the sides is no more than Monte Carlo error could explain."
         ),
         Obstacle.SPREAD: f"{names} has the same centre on both sides, but varies differently from run to run.",
         Obstacle.DRIFT: f"The draws of {names} differ, but early draws differ from late ones enough to explain it.",
         Obstacle.NOT_EXCHANGEABLE: (
-            f"The values of {names} agree when pooled, but in {sides} their distribution depends on their place, so "
+            f"The values of {names} agree when pooled, but in {sides} their distribution depends on their position, so "
             "they are not draws of one quantity."
         ),
         Obstacle.SHARED_WITHIN_RUNS: (
@@ -94,7 +97,7 @@ def _(fact: facts.WayRound) -> str:
         ),
         Obstacle.DRIFT: "Drop the start of each run with `burn_in`, or run the chains for longer.",
         Obstacle.NOT_EXCHANGEABLE: (
-            "If they are a chain, drop its start with `burn_in`. If each place is a quantity of its own, set "
+            "If they are a chain, drop its start with `burn_in`. If each position is a quantity of its own, set "
             f"{role('statistic')}, or return each group under its own name."
         ),
         Obstacle.SHARED_WITHIN_RUNS: (
@@ -117,7 +120,7 @@ def _(fact: facts.WayRound) -> str:
 def _(fact: facts.Imprecise) -> str:
     return (
         f"No difference was established, but {listing(fact.names)} agreed only to within {fact.reached:g} in "
-        f"probability, not {fact.wanted:g}."
+        f"cumulative probability, not {fact.wanted:g}."
     )
 
 
@@ -125,8 +128,9 @@ def _(fact: facts.Imprecise) -> str:
 def _(fact: facts.Bounded) -> str:
     shift = 2 * special.ndtri(0.5 + fact.reached / 2)
     return (
-        f"{fact.labels[1]} agrees with {fact.labels[0]} to within {fact.reached:g} in probability, which is a shift of "
-        f"{shift:.2g} sd, for {listing(fact.names)}. The draws are too few to show the {fact.wanted:g} of a pass."
+        f"{fact.labels[1]} agrees with {fact.labels[0]} to within {fact.reached:g} in cumulative probability, "
+        f"which is a shift of {shift:.2g} sd, for {listing(fact.names)}. "
+        f"The draws are too few to show the {fact.wanted:g} that a pass needs."
     )
 
 
@@ -137,7 +141,7 @@ def _(fact: facts.CoarserResolution) -> str:
 
 @sentence.register
 def _(fact: facts.Apparent) -> str:
-    return f"The sides seem to differ, but have run too seldom to establish it. {sentence(fact.difference)}"
+    return f"The sides seem to differ, but there were too few runs to establish it. {sentence(fact.difference)}"
 
 
 @sentence.register
@@ -180,18 +184,19 @@ def _(fact: facts.MoreDraws) -> str:
 @sentence.register
 def _(fact: facts.Resolution) -> str:
     parts = [
-        f"{size:g} in probability for {what}, which is a shift of {2 * special.ndtri(0.5 + size / 2):.2g} sd"
+        f"{size:g} for {what}, which is a shift of {2 * special.ndtri(0.5 + size / 2):.2g} sd"
         for size, what in ((fact.draws, "draws"), (fact.statistic, "a statistic"))
         if size
     ]
     tolerated = f" A difference of up to {fact.tolerated:g} is tolerated on top." * bool(fact.tolerated)
     joint = "Dependence is compared only between pairs of quantities, at their quartiles or medians."
-    return f"{'; '.join(parts)}. A smaller difference may pass or fail.{tolerated} {joint}"
+    sizes = f"Cumulative probabilities are compared to within {'; '.join(parts)}."
+    return f"{sizes} A smaller difference may pass or fail.{tolerated} {joint}"
 
 
 @sentence.register
 def _(fact: facts.Pooled) -> str:
-    return f"Pooled as draws, since no place was seen to matter after a chain's start: {listing(fact.names)}."
+    return f"Pooled as draws, since their distribution was not seen to change along a run: {listing(fact.names)}."
 
 
 @sentence.register
@@ -202,7 +207,7 @@ def _(fact: facts.Unlinked) -> str:
 
 @sentence.register
 def _(fact: facts.Counters) -> str:
-    return f"Taken to number {fact.label}'s chains or draws, and not compared: {listing(fact.names)}."
+    return f"Taken to be {fact.label}'s chain or iteration numbers, and not compared: {listing(fact.names)}."
 
 
 @sentence.register
@@ -212,7 +217,7 @@ def _(fact: facts.StartDropped) -> str:
 
 @sentence.register
 def _(_fact: facts.LockstepNotTried) -> str:
-    return "Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`."
+    return "A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`."
 
 
 @sentence.register
@@ -233,7 +238,7 @@ def _(fact: facts.Repeats) -> str:
 @sentence.register
 def _(fact: facts.SameInEveryRun) -> str:
     return (
-        f"The fixed outputs were the same in {fact.runs:,} runs of code that draws, so they may still change in about "
+        f"The fixed outputs were the same in {fact.runs:,} runs of random code, so they may still change in about "
         f"3 runs in {fact.runs:,}."
     )
 
@@ -242,6 +247,6 @@ def _(fact: facts.SameInEveryRun) -> str:
 def _(fact: facts.ReadAsChain) -> str:
     both = " and ".join(f"{rho:z.2f} in {label}" for rho, label in zip(fact.correlations, fact.labels, strict=True))
     return (
-        f"Read as a chain, so its serial dependence may differ, and does: {listing(fact.names)}. "
+        f"Treated as a Markov chain, whose autocorrelation is allowed to differ, and does: {listing(fact.names)}. "
         f"The lag-1 autocorrelation of {fact.names[0]} is {both}."
     )

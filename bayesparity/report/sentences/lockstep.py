@@ -11,11 +11,11 @@ from bayesparity.core.names import indexed, listing, plural
 from bayesparity.instruments.tape.tape import MOST_NUMBERS, Site
 from bayesparity.report.sentences import sentence, sentences
 
-_DISTRIBUTION = 'kind = "distribution", which needs no shared variates.'
+_DISTRIBUTION = 'kind = "distribution", which does not need the sides to share random numbers.'
 _LIMITS = {
     Limit.PRINTED: "Printed numbers are compared to their last digit.",
-    Limit.COUNTS: "A count or proportion shows a difference only if that changes it.",
-    Limit.EITHER_SIGN: "Draws that take either sign are measured against their median size at least.",
+    Limit.COUNTS: "A small fault shows in a count or proportion only if it changes the count.",
+    Limit.EITHER_SIGN: "Where draws take either sign, one near 0 is judged relative to their median size.",
 }
 sentence.register(Limit, _LIMITS.__getitem__)
 
@@ -38,54 +38,54 @@ def _cause(fact: facts.Obstacle) -> str:
     compiled = f"compiled code ({listing(fact.names)})" if fact.names else "compiled code"
     match fact.cause:
         case Cause.TAPE_FULL:
-            return f"{reference} draws more than the {MOST_NUMBERS:,} numbers that a tape holds."
+            return f"{reference} uses more than the {MOST_NUMBERS:,} random numbers that can be recorded."
         case Cause.REFERENCE_OFF_TAPE:
             names = [
                 compiled + f" before {site.place}" * bool(site.place) if site.function == "compiled" else str(site)
                 for site in fact.reference_sites
             ]
-            return f"{reference} draws outside the tape, in {listing(names)}."
+            return f"{reference} uses random numbers that cannot be recorded, in {listing(names)}."
         case Cause.EMPTY_TAPE:
-            return f"{reference} drew nothing that the tape can record: it is not random, or it draws in {compiled}."
+            return f"No random numbers of {reference}'s were recorded: it uses none, or only in {compiled}."
         case Cause.REFERENCE_RESEEDS:
             where = _places(fact.reference_sites)
-            return (
-                f"{reference} reuses a seed within one run, at {where}, and {port} does not: the tape repeats itself."
-            )
+            return f"{reference} reuses a seed within one run, at {where}, and {port} does not: its variates repeat."
         case Cause.PORT_OFF_TAPE:
-            return f"{port} draws outside the tape, with {mine}."
+            return f"{port} uses random numbers that cannot be replaced by {reference}'s, with {mine}."
         case Cause.NO_REQUESTS:
-            return f"{port} asks for no variate: it is not random, or it has a generator that the tape cannot reach."
+            return f"{port} asks for no variate: it is not random, or its generator cannot be handed {reference}'s."
         case Cause.UNREPEATABLE:
-            return f"{port} gives two results on one tape, so it keeps state between calls or draws off the tape."
+            return f"{port} gives two results from the same variates, so it keeps state or has other random numbers."
         case Cause.DREW_ON_IMPORT:
-            return f"The outputs differ, but a module of {port}'s drew as it was imported, outside the tape."
+            return f"The outputs differ, but a module of {port}'s used random numbers of its own when it was imported."
         case Cause.RAISED:
             return f"{port} runs on its own variates, but on {reference}'s it raised {fact.names[0]}."
         case Cause.OTHER_FAMILIES:
             asks = f"where {port} uses {mine}" if fact.port_sites else f"which {port} never asks for"
-            return f"The variates cannot be aligned: {reference} draws with {theirs}, {asks}."
+            return f"The variates cannot be aligned: {reference} uses {theirs}, {asks}."
         case Cause.OTHER_PORTIONS:
             count = plural(int(fact.numbers[0]), f"{fact.names[0]} variate")
             return (
-                f"The variates cannot be aligned: {reference} draws {count} with {theirs}, "
-                f"and {port} {fact.numbers[1]:,} in other portions with {mine}."
+                f"The variates cannot be aligned: {reference} generates {count} with {theirs}, "
+                f"and {port} {fact.numbers[1]:,}, in batches of other sizes, with {mine}."
             )
         case Cause.PORT_STOPPED | Cause.NEEDS_MORE_VARIATES:
             outcome = "it was stopped" if fact.cause is Cause.PORT_STOPPED else "its outputs depend on them"
-            return f"{port} asks for variates that {reference} did not draw, with {mine}, and {outcome}."
+            return f"{port} asks for variates that {reference} did not generate, with {mine}, and {outcome}."
         case Cause.MORE_ORDERS:
             tried = fact.numbers[0] + 1
             return f"The outputs differ in the {tried} orders of the variates that were tried, but there are more."
         case Cause.ORDER_BY_CHANCE:
-            return "The outputs agree on one tape in one order and on the next in another, which may be chance."
+            return "The outputs agree only if the variates are reordered anew for each run, which may be chance."
         case Cause.AMPLIFIED_ROUNDING:
             equal, gap = int(fact.numbers[0]), fact.numbers[1]
             start = f"The first {plural(equal, 'draw')} of {fact.names[0]} agree. Then the" if equal else "The"
             return f"{start} difference reaches {gap:.1g}, but it is rounding: {port}'s own rounding error is as large."
         case Cause.SOLVER:
             solvers = listing(fact.names)
-            return f"The sides part by only {fact.numbers[0]:.1g}, for which the tolerance of {solvers} could account."
+            return (
+                f"The sides differ by only {fact.numbers[0]:.1g}, for which the tolerance of {solvers} could account."
+            )
         case Cause.RESIDUE:
             return (
                 f"Only values near 0 in {listing(fact.names)} differ, by up to {fact.numbers[0]:.1g}. That could be "
@@ -101,13 +101,13 @@ def _cause(fact: facts.Obstacle) -> str:
 def _(fact: facts.WayRound) -> str:
     obstacle = fact.obstacle
     if obstacle.cause is Cause.MORE_ORDERS:
-        return f"Try more with `orders = {max(10 * obstacle.numbers[0], 100)}`, or draw in the same order as R."
+        return f"Try more with `orders = {max(10 * obstacle.numbers[0], 100)}`, or generate the variates in R's order."
     return {
         Cause.TAPE_FULL: "Run fewer iterations: a few hundred are enough for lockstep.",
         Cause.EMPTY_TAPE: 'Use kind = "values" if it is not random, and kind = "distribution" if it is.',
         Cause.REFERENCE_RESEEDS: f"Seed {obstacle.labels[0]} once, or give each `set.seed` its own number.",
         Cause.DREW_ON_IMPORT: "Pass the simulated data to both sides as `args`.",
-        Cause.OTHER_FAMILIES: f"Draw from the same families on both sides. Or use {_DISTRIBUTION}",
+        Cause.OTHER_FAMILIES: f"Sample from the same families of distributions on both sides. Or use {_DISTRIBUTION}",
         Cause.RESIDUE: "If those values should be 0, set an `atol` for that output.",
         Cause.FEW_DIGITS: "Print more digits, or name the variables in `outputs`.",
         Cause.ORDER_BY_CHANCE: "Return the draws themselves from both sides.",
@@ -126,7 +126,7 @@ def _(fact: facts.WithoutReplacement) -> str:
 @sentence.register
 def _(fact: facts.SharedVariate) -> str:
     return (
-        f"{fact.sites[1].place} draws one variate where {fact.sites[0].place} draws {fact.size or 'several'}. "
+        f"{fact.sites[1].place} generates one variate where {fact.sites[0].place} generates {fact.size or 'several'}. "
         f"If {fact.label} uses it for every element, pass `size`."
     )
 
@@ -134,15 +134,16 @@ def _(fact: facts.SharedVariate) -> str:
 @sentence.register
 def _(fact: facts.RequestDiffers) -> str:
     (reference, port), asked = fact.sites, fact.requests
-    text = f"draw {fact.draw:,}: {reference.place or reference} asks for {asked[0]}; {port.place} asks for {asked[1]}."
+    text = f"at variate {fact.draw:,}, {reference.place or reference} asks for {asked[0]}"
+    text += f"; {port.place} asks for {asked[1]}."
     if fact.only_at_first:
-        text += " Only {:,} of its {:,} draws differ, none after number {:,}.".format(*fact.only_at_first)
+        text += " Only {:,} of its {:,} variates differ, none after number {:,}.".format(*fact.only_at_first)
     return " ".join([text, *fact.advice])
 
 
 @sentence.register
 def _(fact: facts.OtherDistributions) -> str:
-    return f"{fact.labels[1]} asks for other distributions than {fact.labels[0]}."
+    return f"{fact.labels[1]} samples from different distributions than {fact.labels[0]} does."
 
 
 def _first_difference(output: Output, labels: Labels) -> str:
@@ -176,9 +177,11 @@ def _difference(output: Output, labels: Labels) -> str:
 def _(fact: facts.OutputDiffers) -> str:
     text = _difference(fact.output, fact.labels)
     if fact.holds_variates:
-        text += " It comes from {}, which {} stands for.".format(*fact.sites)
+        text += " It comes from {}, whose counterpart is {}.".format(*fact.sites)
     elif fact.sites:
-        text += " No request is seen to differ, so compare the arithmetic from {} and {} on.".format(*fact.sites)
+        text += " No difference was seen in the distributions sampled, so compare the code after {} and {}.".format(
+            *fact.sites
+        )
     if fact.kept:
         text += " R keeps that call's variate {:,} there and the port its variate {:,}:".format(*fact.kept)
         text += " compare burn-in, thinning and indices."
@@ -188,8 +191,8 @@ def _(fact: facts.OutputDiffers) -> str:
 @sentence.register
 def _(fact: facts.DiffersBeforeRequests) -> str:
     return (
-        f"{_first_difference(fact.output, fact.labels)} That is before any request differs, so compare what is done "
-        f"with the variates of {fact.sites[0]} and {fact.sites[1]}."
+        f"{_first_difference(fact.output, fact.labels)} Up to there the same distributions are sampled, so compare "
+        f"what is done with the variates of {fact.sites[0]} and {fact.sites[1]}."
     )
 
 
@@ -232,7 +235,7 @@ def _(fact: facts.FollowsExcept) -> str:
 def _(fact: facts.Equal) -> str:
     reference, port = fact.labels
     return (
-        f"Equal draw for draw: given {reference}'s {plural(fact.variates, 'variate')}, {port} returns the same "
+        f"Equal draw for draw: given {reference}'s {plural(fact.variates, 'random number')}, {port} returns the same "
         f"{plural(fact.values, 'value')}, with a largest relative difference of {fact.largest_gap:.1g}."
     ) + f" That is rounding: {port}'s own rounding error is as large." * fact.by_rounding
 
@@ -241,15 +244,15 @@ def _(fact: facts.Equal) -> str:
 def _(fact: facts.EachValue) -> str:
     if fact.rounding is not None:
         return f"Each value to relative {fact.rounding:.1g}, the rounding that this computation amplifies."
-    return f"Each value to {' or '.join(map(str, fact.tolerances))}, with no sampling error."
+    return f"Each value to {' or '.join(map(str, fact.tolerances))}, with no Monte Carlo error."
 
 
 @sentence.register
 def _(fact: facts.Decisions) -> str:
     return (
-        "Where a variate accepts or rejects, a wrong density shows only if it flips a decision: "
-        f"{plural(fact.count, 'decision')} agreed on {plural(fact.tapes, 'tape')}, so it flips fewer than "
-        f"{min(1.0, 3 / fact.count):.2g} of them (3/N, at 95% confidence)."
+        "In an accept-or-reject step, a wrong density shows only if it flips a decision: "
+        f"{plural(fact.count, 'decision')} agreed in {plural(fact.tapes, 'run')}, so it flips a share below "
+        f"{min(1.0, 3 / fact.count):.2g} (95% confidence, by the rule of three)."
     )
 
 
@@ -257,20 +260,20 @@ def _(fact: facts.Decisions) -> str:
 def _(fact: facts.FailsBeyond) -> str:
     return (
         f"Equal draw for draw to {fact.tolerance}. " * bool(fact.tolerance)
-        + 'A different valid sampler fails here too; kind = "distribution" judges the posterior alone.'
+        + 'A different but valid sampler would fail here too; kind = "distribution" judges the posterior alone.'
     )
 
 
 @sentence.register
 def _(fact: facts.OnTapes) -> str:
-    return f"On the given arguments, and the variates of {plural(fact.count, 'run')} of {fact.label}."
+    return f"On the given arguments, and the random numbers (variates) of {plural(fact.count, 'run')} of {fact.label}."
 
 
 @sentence.register
 def _(fact: facts.RareOutcomes) -> str:
     return (
-        f"{fact.site} made {plural(fact.count, 'draw')}, so an outcome with a chance below "
-        f"{min(1.0, 3 / fact.count):.2g} may never have been tried (3/N, at 95% confidence)."
+        f"{fact.site} generated {plural(fact.count, 'variate')}, so an outcome with a chance below "
+        f"{min(1.0, 3 / fact.count):.2g} may never have been tried (95% confidence, by the rule of three)."
     )
 
 
@@ -278,15 +281,15 @@ def _(fact: facts.RareOutcomes) -> str:
 def _(fact: facts.UnusedSites) -> str:
     reference, port = fact.labels
     return (
-        f"{port} uses nothing that {reference} draws with {listing([str(site) for site in fact.sites])}. That changed "
-        f"no output on {plural(fact.tapes, 'tape')}, but could in up to {min(1.0, 3 / fact.tapes):.0%} of runs "
-        "(3/N, at 95% confidence)."
+        f"{port} uses none of {reference}'s variates from {listing([str(site) for site in fact.sites])}. That changed "
+        f"no output in {plural(fact.tapes, 'run')}, but could in up to {min(1.0, 3 / fact.tapes):.0%} of runs "
+        "(95% confidence, by the rule of three)."
     )
 
 
 @sentence.register
 def _(fact: facts.Excused) -> str:
-    return f"Excused as rounding: relative gaps of up to {fact.largest_gap:.1g} in {listing(fact.names)}."
+    return f"Excused as rounding: relative differences of up to {fact.largest_gap:.1g} in {listing(fact.names)}."
 
 
 @sentence.register
@@ -296,7 +299,7 @@ def _(fact: facts.BurnIn) -> str:
 
 @sentence.register
 def _(fact: facts.Relaid) -> str:
-    return f"{fact.labels[1]}'s {listing(fact.names)} was put in {fact.labels[0]}'s layout."
+    return f"{fact.labels[1]}'s {listing(fact.names)} was reshaped to match {fact.labels[0]}'s."
 
 
 @sentence.register
@@ -306,4 +309,4 @@ def _(fact: facts.Reordered) -> str:
 
 @sentence.register
 def _(fact: facts.SpareVariates) -> str:
-    return f"{fact.labels[1]} draws {fact.count:,} variates that {fact.labels[0]} does not. They change nothing."
+    return f"{fact.labels[1]} generates {fact.count:,} variates that {fact.labels[0]} does not. They change nothing."

@@ -41,7 +41,9 @@ def _(fact: facts.RowsDiffer) -> str:
 
 @sentence.register
 def _(fact: facts.RowMissed) -> str:
-    by = f", by {_span(fact.distances, '.0f')} Monte Carlo errors" if math.isfinite(max(fact.distances)) else ""
+    by = (
+        f", by {_span(fact.distances, '.0f')} Monte Carlo standard errors" if math.isfinite(max(fact.distances)) else ""
+    )
     miss = "misses" if len(fact.distances) == 1 else "miss"
     return (
         f"{len(fact.distances)} of the {plural(fact.cells, 'cell')} of {fact.name} {miss} {listing(fact.labels)}{by}: "
@@ -51,7 +53,7 @@ def _(fact: facts.RowMissed) -> str:
 
 @sentence.register
 def _(fact: facts.StandsStill) -> str:
-    return f"{fact.name} stands still in every run of {fact.label}, but not in the table."
+    return f"{fact.name} never moves within a run of {fact.label}, but the table gives it a spread."
 
 
 @sentence.register
@@ -60,7 +62,7 @@ def _(fact: facts.Unsettled) -> str:
     return {
         Obstacle.DRIFT: f"{fact.label}'s {rows} misses the table, but its draws drift enough to explain it.",
         Obstacle.HEAVY_TAILS: f"The tails of {rows} are too heavy for a printed mean or sd to say anything.",
-        Obstacle.UNKNOWN_ERROR: f"{none_fails} error is unknown.",
+        Obstacle.UNKNOWN_ERROR: f"{none_fails} Monte Carlo error is unknown.",
         Obstacle.LARGE_ERROR: f"{none_fails} Monte Carlo error is above the table's.",
     }[fact.obstacle]
 
@@ -74,9 +76,9 @@ def _(fact: facts.MoreDraws) -> str:
 @sentence.register
 def _(fact: facts.Reach) -> str:
     draws = f" and its {fact.table_draws:,.0f} effective draws" if math.isfinite(fact.table_draws) else ""
-    reaches = [f"{_span(gaps, '.2g')} in {name}" for name, gaps in fact.gaps.items() if gaps]
+    reaches = [f"{_span(gaps, '.2g')} for {name}" for name, gaps in fact.gaps.items() if gaps]
     return (
-        f"The table's own, from its printed digits{draws}, with our Monte Carlo error: "
+        f"Set by the table's printed digits{draws}, and by the Monte Carlo error of this run: "
         f"a cell fails when off by more than {listing(reaches)}."
     )
 

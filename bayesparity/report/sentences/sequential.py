@@ -13,7 +13,7 @@ def _(fact: Hint) -> str:
     return {
         Hint.ONLY_EMPTY: "Only empty pieces fail: return the prior for them, or set empty = false.",
         Hint.ONLY_REORDERED: "Only reordered rows fail. If their order is meant to matter, set reorder = false.",
-        Hint.NOT_FED_BACK: "It is not fed back: if it should be, map it in `state`. "
+        Hint.NOT_FED_BACK: "It is not passed on to the next update: if it should be, map it in `state`. "
         "If it describes one batch, name it in `additive` or `ignore`.",
         Hint.USE_THE_DATA: "Check that the function uses its data, and that `generate` gives it at least two rows.",
         Hint.NARROW_THE_INPUTS: "Narrow `generate` to inputs that the function accepts.",
@@ -24,7 +24,7 @@ def _(fact: Hint) -> str:
 def _(fact: facts.InPieces) -> str:
     problem = fact.problem
     if isinstance(problem, Raised):
-        text = f"{problem.raiser} raises where {problem.other} does not: {problem.error}"
+        text = f"{problem.raiser} raises an error where {problem.other} does not: {problem.error}"
     else:
         text = sentence(problem)
     return f"{fact.label}, {fact.dealt}: {text}" + (f" {sentence(fact.hint)}" if fact.hint else "")
@@ -33,10 +33,13 @@ def _(fact: facts.InPieces) -> str:
 @sentence.register
 def _(fact: facts.Held) -> str:
     if not fact.differing:
-        return f"{fact.label} gives the same result in pieces as in one batch, on {plural(fact.examples, 'example')}."
-    names = listing(["whether it raises" if name == RAISED else name for name in fact.differing])
+        return (
+            f"{fact.label} gives the same result from the data in pieces as in one batch, on "
+            f"{plural(fact.examples, 'example')}."
+        )
+    names = listing(["whether it raises an error" if name == RAISED else name for name in fact.differing])
     share = f"{fact.failing_examples:,} of {fact.examples:,} examples"
-    return f"{fact.label} in pieces differs from one batch in {names}, on {share}."
+    return f"{fact.label}'s result from the data in pieces differs from that of one batch in {names}, on {share}."
 
 
 @sentence.register

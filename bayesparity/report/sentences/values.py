@@ -16,7 +16,7 @@ def _(fact: facts.Gap) -> str:
 
 @sentence.register
 def _(fact: facts.Raised) -> str:
-    return f"{fact.raiser} raised where {fact.other} answers: {fact.error}"
+    return f"{fact.raiser} raised an error where {fact.other} gives an answer: {fact.error}"
 
 
 @sentence.register
@@ -26,14 +26,14 @@ def _(fact: facts.Excused) -> str:
         Cause.PRINTING: "within the digits printed",
         Cause.SOLVER: f"about R's own error in {listing(fact.solvers)}",
     }[fact.cause]
-    return f"Gaps of up to {fact.gap:.2g} (in {fact.name}) were excused as {cause}."
+    return f"Differences of up to {fact.gap:.2g} (in {fact.name}) were excused as {cause}."
 
 
 @sentence.register
 def _(fact: facts.Doubt) -> str:
     label = fact.gap.labels[0]
     why = {
-        Cause.ROUNDING: f"{label}'s own value moves as far when rounding changes, so it is no answer to compare with.",
+        Cause.ROUNDING: f"{label}'s own value moves as far when rounding changes, so it cannot serve as the reference.",
         Cause.PRINTING: "Too few digits are printed to tell whether that is rounding.",
         Cause.SOLVER: f"{label} called a solver, and either side's tolerance could account for that.",
         Cause.PORT_SOLVER: f"{fact.gap.labels[1]} called a solver, whose tolerance could account for that.",
@@ -63,7 +63,10 @@ def _(fact: facts.Remedy) -> str:
 
 @sentence.register
 def _(fact: facts.BothRaised) -> str:
-    return f"Nothing was compared on {fact.inputs:,} of {plural(fact.of, 'input')}, where both raised: {fact.error}"
+    return (
+        f"Nothing was compared on {fact.inputs:,} of {plural(fact.of, 'input')}, where both "
+        f"raised an error: {fact.error}"
+    )
 
 
 @sentence.register
@@ -73,10 +76,9 @@ def _(fact: facts.Compared) -> str:
     inputs = plural(fact.generated or 0, "input" if fact.explored else "generated input")
     one = " on this one input" * (fact.has_inputs and not fact.generated)
     if not fact.differing:
-        return (
-            f"{second} equals {first}{' and the truth' * fact.with_truth}{f' on {inputs}' if fact.generated else one}."
-        )
-    names = listing(["whether it raises" if name == RAISED else name for name in fact.differing])
+        on = f" on {inputs}" if fact.generated else one
+        return f"{second} gives the same values as {first}{' and the truth' * fact.with_truth}{on}."
+    names = listing(["whether it raises an error" if name == RAISED else name for name in fact.differing])
     if not fact.failing_inputs:
         return f"{second} and {first} agree with each other but miss the truth in {names}."
     return (
@@ -88,7 +90,11 @@ def _(fact: facts.Compared) -> str:
 def _(fact: facts.Onlooker) -> str:
     if fact.first_miss:
         return f"{fact.label} misses the truth: {sentence(fact.first_miss)}"
-    return f"{fact.label} misses the truth in {listing(fact.missed)}." if fact.missed else f"So does {fact.label}."
+    return (
+        f"{fact.label} misses the truth in {listing(fact.missed)}."
+        if fact.missed
+        else f"{fact.label} also agrees with the truth."
+    )
 
 
 @sentence.register
@@ -157,10 +163,10 @@ def _(fact: facts.Inputs) -> str:
 def _(fact: facts.EdgeCase) -> str:
     first, second = fact.labels
     why = {
-        facts.Edge.PORT_RAISES: f"only {second} raises:",
-        facts.Edge.REFERENCE_RAISES: f"only {first} raises:",
+        facts.Edge.PORT_RAISES: f"only {second} raises an error:",
+        facts.Edge.REFERENCE_RAISES: f"only {first} raises an error:",
         facts.Edge.OUTSIDE: f"{first} warns or has no finite answer, and",
-        facts.Edge.UNSTABLE: "it is not settled:",
+        facts.Edge.UNSTABLE: "the comparison is inconclusive:",
         facts.Edge.UNMATCHED: "the results cannot be lined up:",
     }[fact.edge]
     return f"Where {fact.how}, {why} {fact.detail if isinstance(fact.detail, str) else sentence(fact.detail)}"
@@ -170,13 +176,14 @@ def _(fact: facts.EdgeCase) -> str:
 def _(fact: facts.AtTheEdge) -> str:
     hows = listing(list(dict.fromkeys(one.how for one in fact.cases)), 2)
     return (
-        f"Not counted, and listed in the report: {plural(len(fact.cases), 'disagreement')} at the edge, where {hows}."
+        f"Not counted, and listed in the report: {plural(len(fact.cases), 'disagreement')} on edge cases, where {hows}."
     )
 
 
 @sentence.register
 def _(fact: facts.OnlyNear) -> str:
-    return f"It agrees on the given input, but not where {'; or '.join(fact.hows[:4])}."
+    more = f"; or in {plural(len(fact.hows) - 4, 'more way')}" * (len(fact.hows) > 4)
+    return f"It agrees on the given input, but not where {'; or '.join(fact.hows[:4])}{more}."
 
 
 @sentence.register
@@ -214,9 +221,12 @@ def _(fact: facts.Special) -> str:
 
 @sentence.register
 def _(fact: facts.OtherCoefficients) -> str:
-    return f"{fact.labels[1]} returns other coefficients than {fact.labels[0]}, under other names."
+    return f"{fact.labels[1]} returns different coefficients from {fact.labels[0]}'s, under different names."
 
 
 @sentence.register
 def _(fact: facts.KeepsState) -> str:
-    return f"{fact.label} gives another answer when called a second time, as when a call changes a default or a global."
+    return (
+        f"{fact.label} gives a different answer when called a second time, as when a call "
+        "changes a default or a global."
+    )

@@ -101,14 +101,36 @@ const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const cellText = (cell) => cell.textContent.replace(/\s+/g, " ").trim().replace(/^−/, "-");
 const shownRows = (table) => [...table.rows].filter((row) => !row.hidden).map((row) => [...row.cells]);
 
-function csvCell(cell) {
-  let text = cell.title || cellText(cell);
-  // A spreadsheet would run such text as a formula, and in many locales it also starts a cell at a semicolon.
-  if (!NUMBER.test(text)) text = text.replace(/(^|;)(?=[=+\-@])/g, "$1'");
-  return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+// A cell that shows several numbers is copied as a column for each. The second of each pair names the extra columns.
+const COMPOUND = [
+  [/^(\S+) ± (\S+)$/, ["standard error"]],
+  [/^(\S+%) \((\S+%) to (\S+%)\)$/, ["lower", "upper"]],
+];
+const ownText = (cell) => cell.title || (cell.closest(".matrix") ? cellText(cell) : cell.textContent);
+
+function plainNumber(text) {
+  const plain = text.replace(/^−/, "-").replace("∞", "Inf");
+  return NUMBER.test(plain) || /^-?Inf$/.test(plain) ? plain : null;
 }
 
-const toCsv = (table) => shownRows(table).map((cells) => cells.map(csvCell).join(",") + "\n").join("");
+function csvField(text) {
+  // A spreadsheet would run such text as a formula, and in many locales it also starts a cell at a semicolon.
+  const field = plainNumber(text) ?? text.replace(/(^|;)(?=\s*[=+\-@])/g, "$1'");
+  return /[",;]|^\s|\s$/.test(field) ? `"${field.replaceAll('"', '""')}"` : field;
+}
+
+function toCsv(table) {
+  const [head, ...body] = shownRows(table).map((cells) => cells.map(ownText));
+  const numbersIn = (text, pattern) => {
+    const parts = pattern.exec(text)?.slice(1).map((part) => (part.endsWith("%") ? `${Number(`${part.slice(0, -1)}e-2`)}` : part));
+    return parts?.every(plainNumber) ? parts : null;
+  };
+  const splits = head.map((_, at) => COMPOUND.find(([pattern]) => body.some((row) => numbersIn(row[at] ?? "", pattern))));
+  const titles = head.flatMap((title, at) => [title, ...(splits[at]?.[1] ?? []).map((extra) => `${title} ${extra}`)]);
+  const rows = body.map((row) => row.flatMap((text, at) =>
+    splits[at] ? numbersIn(text, splits[at][0]) ?? [text, ...splits[at][1].map(() => "")] : [text]));
+  return [titles, ...rows].map((row) => row.map(csvField).join(",") + "\n").join("");
+}
 
 const LATEX = {
   "\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}", "[": "{[}", "]": "{]}", "*": "{*}",
@@ -260,7 +282,7 @@ let unfoldedForPrint = [];
 
 addEventListener("beforeprint", () => {
   unfoldedForPrint = checks.filter((check) => !check.open && check.dataset.verdict !== "pass");
-  unfoldedForPrint.push(...all(".check:not([data-verdict=pass]) details.rest:not([open])"));
+  unfoldedForPrint.push(...all(".check:is([open], :not([data-verdict=pass])) details.rest:not([open])"));
   unfoldedForPrint.forEach(unfold);
   const tables = all("table").filter((table) => !table.closest("details:not([open])"));
   const widths = tables.map((table) => table.offsetWidth);

@@ -149,7 +149,7 @@ def test_a_pass_gives_the_autocorrelations_that_differ_and_the_bound_on_fixed_ou
     result = compare("list(x = rnorm(4000), n = 3)", lambda rng: {"x": autoregression(rng, 0.5, 4000), "n": 3})
     assert result.verdict == "pass" and "3 runs in" in result.resolution
     assert any(
-        "Read as a chain" in line and re.search(r"0.0\d in R and 0.4\d in Python", line) for line in result.scope
+        "as a Markov chain" in line and re.search(r"0.0\d in R and 0.4\d in Python", line) for line in result.scope
     )
 
 

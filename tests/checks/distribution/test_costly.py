@@ -46,7 +46,7 @@ def test_one_fit_of_each_leads_with_its_bound_and_the_resolution_that_passes(sav
     result = bp.check(**sides)
     offered = float(re.search(r"resolution = ([\d.]+\d)", result.next_step)[1])
     assert result.verdict == "inconclusive"
-    assert result.summary.startswith(f"Python agrees with R to within {offered} in probability")
+    assert result.summary.startswith(f"Python agrees with R to within {offered} in cumulative probability")
     assert "Saved by Python alone, and not compared: z." in result.scope
     assert [bp.check(**sides, resolution=offered - less).verdict for less in (0, 0.001)] == ["pass", "inconclusive"]
 

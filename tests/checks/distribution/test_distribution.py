@@ -225,7 +225,10 @@ def test_a_script_that_simulates_its_own_data_is_not_failed_against_one_data_set
 def test_draws_in_memory_are_a_side_and_truth_says_which_side_is_off(compare):
     draws = np.random.default_rng(2).normal(0.5, 1, 20_000)
     result = compare("rnorm(4000)", draws, truth=lambda: stats.norm(0.5))
-    assert (result.verdict, "R is off the exact CDF by 0.2," in result.findings[0].message) == ("fail", True)
+    assert (result.verdict, "R's CDF differs from the exact one by 0.2," in result.findings[0].message) == (
+        "fail",
+        True,
+    )
 
 
 @pytest.mark.parametrize(("draws", "copies"), [(4000, (4, 1)), (50, 100)], ids=["chains", "cycle"])

@@ -21,7 +21,7 @@ SCIPY = "from scipy import stats"
 )
 def test_both_requests_are_in_the_same_terms(check, r, python, theirs, mine):
     result = check(r, f"return {python}")
-    assert result.findings[0].message.startswith(f"draw 1: ref.R:2 asks for {theirs}; port.py:2 asks for {mine}.")
+    assert result.findings[0].message.startswith(f"at variate 1, ref.R:2 asks for {theirs}; port.py:2 asks for {mine}.")
 
 
 def test_the_diagnosis_says_what_was_tried_and_does_not_repeat_the_advice(check):
@@ -75,14 +75,14 @@ def test_a_wrong_acceptance_test_is_not_blamed_on_the_next_proposal(check, burn_
     return out[{burn_in}:]
     """
     result = check(r, python)
-    assert "before any request differs" in result.findings[0].message
+    assert "Up to there the same distributions are sampled" in result.findings[0].message
     assert [excerpt.marked_line for excerpt in result.excerpts] == [5, 5]
 
 
 def test_one_variate_for_a_whole_vector_is_pointed_out(check):
     result = check("rnorm(40, 1:40)", "return np.arange(1, 41) + rng.normal()")
     assert result.verdict == "inconclusive"
-    assert "port.py:2 draws one variate where ref.R:2 draws 40" in result.summary
+    assert "port.py:2 generates one variate where ref.R:2 generates 40" in result.summary
 
 
 def test_sampling_with_replacement_on_one_side_is_pointed_out(check):

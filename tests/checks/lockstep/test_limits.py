@@ -17,13 +17,13 @@ UNTAPED = {
     "compiled R": ("bayesm::rtrun(0, 1, -1, 1); rnorm(30)", NORMALS, "bayesm::rtrun"),
     "compiled R after the last draw": ("x <- rnorm(30); bayesm::rtrun(0, 1, -1, 1); x", NORMALS, "bayesm::rtrun"),
     "R with a generator of its own": (REGRESSION, "return rng.normal(size=60)[:30]", "MCMCpack"),
-    "R does not draw": ("1:30", NORMALS, "drew nothing"),
+    "R does not draw": ("1:30", NORMALS, "No random numbers"),
     "unsupported in Python": ("rnorm(30)", f"rng.laplace()\n{NORMALS}", "laplace at port.py:2"),
-    "raw bits": ("rnorm(30)", f"rng.bit_generator.random_raw()\n{NORMALS}", "cannot reach"),
+    "raw bits": ("rnorm(30)", f"rng.bit_generator.random_raw()\n{NORMALS}", "cannot be handed"),
     "system entropy": (
         "rnorm(30)",
         f"import os\n{NORMALS} + os.urandom(4)[0] + os.urandom(4)[1] / 256",
-        "draws off the tape",
+        "has other random numbers",
     ),
     "Python does not draw": ("rnorm(30)", "return np.zeros(30)", "no variate"),
     "another family": ("rt(30, 4)", "return rng.normal(size=30) / np.sqrt(rng.chisquare(4, 30) / 4)", "rt at ref.R:2"),
@@ -152,7 +152,7 @@ def test_a_dropped_mixture_component_does_not_pass(check, r, python):
 def test_a_pass_names_the_site_that_the_port_never_uses(check):
     result = check("rgamma(1, 2)\nrnorm(9000)", "return rng.normal(size=9000)")
     assert (result.verdict, result.counts["tapes"]) == ("pass", 10)
-    assert "rgamma at ref.R:2. That changed no output on 10 tapes" in str(result.scope)
+    assert "rgamma at ref.R:2. That changed no output in 10 runs" in str(result.scope)
 
 
 def test_many_discrete_draws_need_one_tape_and_state_their_bound(check):

@@ -59,7 +59,7 @@ def test_a_sampler_is_explored_draw_for_draw(compare, count, verdict):
 
 def test_one_input_says_so_and_names_the_key(compare):
     result = compare("rank(y)", lambda y: stats.rankdata(y, "ordinal"), args=Y)
-    assert result.summary == "Python equals R on this one input."
+    assert result.summary == "Python gives the same values as R on this one input."
     assert "explore = true" in result.scope[0]
 
 

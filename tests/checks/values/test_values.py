@@ -148,7 +148,7 @@ def test_generated_inputs_do_not_depend_on_the_modules_that_are_loaded(write, mo
 def test_raising_where_the_other_answers_is_a_finding(compare):
     result = compare("log(x)", lambda x: math.log(x), generate={"x": {"int": [0, 5]}})
     assert result.verdict == "fail"
-    assert "Python raised where R answers" in result.findings[0].message
+    assert "Python raised an error where R gives an answer" in result.findings[0].message
 
 
 def test_a_side_that_never_answers_is_an_error(compare):
