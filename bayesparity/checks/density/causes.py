@@ -269,7 +269,7 @@ class _Search:
                 break
             if self._mends(trial):
                 edit, where = trial.edit, "" if trial.is_whole else " inside the bounds"
-                change = f"`{edit.new}` for `{' '.join(edit.old.split())}` at {edit.file}:{edit.line}"
+                change = f"`{edit.new}` in place of `{' '.join(edit.old.split())}` at {edit.file}:{edit.line}"
                 message = f"{_SLIPS[trial.code]}. With {change}, the densities agree{where}."
                 return Cause(trial.code, trial.term, message, edit if trial.is_whole else None)
         return None

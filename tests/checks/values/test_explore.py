@@ -71,7 +71,7 @@ def test_disagreements_at_the_edge_are_listed_and_do_not_fail(compare):
     result = compare("mean(log(y))", log_mean, args=Y, explore=True)
     assert result.verdict == "pass"
     listed = " ".join(note.text for note in result.notes)
-    assert "Where y has length 1, only Python raises: AssertionError: too short" in listed
+    assert "Where y has length 1, only Python raises an error: AssertionError: too short" in listed
     assert "Where y has a zero, R warns or has no finite answer" in listed
 
 
