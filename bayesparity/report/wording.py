@@ -19,7 +19,7 @@ MEANINGS: dict[Verdict, str] = {
     "known": "A difference that the suite expects and explains, found just as declared. It does not fail the run.",
     "pass": "Agreement was established, to the resolution that the check states.",
 }
-KNOWN_MEANS = f"“Known” marks {MEANINGS['known'][0].lower()}{MEANINGS['known'][1:]}"
+KNOWN_MEANS = "“Known” means expected and explained by the suite, so it is no failure."
 CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 """Formats set it as code and keep its backticks, which may be part of an R name in the user's text."""
 _COUNTED_AS = {"tapes": "runs replayed"}

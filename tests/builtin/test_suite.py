@@ -31,6 +31,10 @@ def test_table_2_prints_the_precision_and_the_recording_says_what_live_r_says():
     live, recorded = run("table-2", "live"), run("table-2", "recorded")
     assert [(one.code, one.quantity) for one in live.diagnoses] == [("reciprocal", "sigma2")]
     assert live.counts["cells"] == 21
+    assert "use " not in live.diagnoses[0].message
+    picture = live.figures[0]
+    assert (picture.headline, [plot.title for plot in picture.plots]) == (True, ["α₀", "β", "σ²"])
+    assert picture.plots[2].x_ticks == ("Printed", "Python", "R", "Exact", "1 / σ²")
     means = {one.side: one.value for one in live.estimates if (one.quantity, one.statistic) == ("sigma2", "mean")}
     assert means == pytest.approx({"Python": 1.547571, "R": 1.547571}, abs=0.01)
     assert [one.value for one in recorded.estimates] == pytest.approx([one.value for one in live.estimates])

@@ -16,6 +16,13 @@ def one_off(): return {"y": x + 1e-6 * (np.arange(5000) == 1234)}
 def curves(): return {"x": x, "a": 2 * x, "b": 3 * x, "low": 1.25, "high": 1.5}
 def draws(rng): return {name: rng.normal(size=2000) for name in "abcdefgh"}
 def shifted(rng): return draws(rng) | {"h": rng.normal(1, size=2000)}
+def flat(b): return -np.sum(b**2)
+def bent(b): return flat(b) - 0.1 * b[2] ** 2
+def update(a, y): return {"a": a + np.sum(y) + len(y) ** 2}
+def simulate(rng):
+    m = rng.normal()
+    return {"m": m, "y": m + rng.normal()}
+def narrow(y): return {"m": [y / 2 - 0.5, y / 2 + 0.5]}
 def law(rng): return {"mu": rng.normal(2, 1, 9000)}
 """
 
@@ -80,6 +87,25 @@ def test_a_printed_row_leads_with_its_plot_and_a_known_one_gets_no_advice(check,
     assert leading_figure(result).title.startswith(title)
     assert any("use exp(mu)" in one.message for one in result.diagnoses) == advises
     assert bool(result.diagnoses) == ("25%" in row)
+
+
+@pytest.mark.parametrize(
+    ("keys", "label"),
+    [
+        ('reference = "sides.py:flat"\npython = "sides.py:bent"\nat.b = [0, 0, 0]', "b[3]"),
+        ('python = "sides.py:narrow"\nsimulate = "sides.py:simulate"\ninterval_level = 0.95', "Coverage"),
+        (
+            'kind = "sequential"\npython = "sides.py:update"\nargs.a = 1\nexamples = 20\n'
+            "generate.y = { float = [0, 5], length = [2, 6] }",
+            "a in one batch",
+        ),
+    ],
+    ids=["density", "intervals", "sequential"],
+)
+def test_the_other_kinds_plot_their_difference(check, keys, label):
+    (result,) = check(f"[[check]]\nlocate = 0\n{keys}").checks
+    plot = leading_figure(result).plots[0]
+    assert label in (plot.x_label, plot.y_label)
 
 
 def test_symbols_replace_whole_names_only():

@@ -97,7 +97,7 @@ def figures(evidence: Evidence, exact: Mapping[str, Law], titles: Mapping[str, s
         trace = Plot("Trace", "run" if first.in_runs else "iteration", name, traces)
         plots = density_plot(name, layers, first.discrete), _cdf_gap(evidence, quantity), trace
         caption = (
-            "The sides agree if the confidence band stays between the two dashed lines. The trace is the first run's, "
+            "A pass needs the confidence band to stay between the two dashed lines. The trace is the first run's, "
             "thinned, with the lowest and highest draws of the first runs."
         )
         if quantity == shown[-1] and len(shown) < len(evidence.names):

@@ -179,7 +179,7 @@ def gap_figures(outcomes: Sequence[Outcome]) -> list[Figure]:
     if not plots:
         return []
     first, second = next(iter(gaps.values())).labels
-    return [Figure(f"{second} against {first}", tuple(plots), " ".join(remarks), headline=True)]
+    return [Figure(f"Outputs that differ: {second} against {first}", tuple(plots), " ".join(remarks), headline=True)]
 
 
 def _points(name: str, outcomes: Sequence[Outcome]) -> Floats:
