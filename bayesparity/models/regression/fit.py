@@ -156,9 +156,7 @@ class RegressionFit:
         plan = self.schedule
         model = self.design.formula if self.design else "Linear regression"
         rows = "1 row" if self.rows == 1 else f"{self.rows:,} rows"
-        dropped = (
-            f" ({self.dropped:,} dropped for missing values, which a blank or N/A level is)" if self.dropped else ""
-        )
+        dropped = f" ({self.dropped:,} dropped for missing values)" if self.dropped else ""
         thinned = f", thinned by {plan.thin}" if plan.thin > 1 else ""
         updates = "block updates" if plan.update == "block" else "one coefficient at a time"
         return (
@@ -177,7 +175,12 @@ class RegressionFit:
             "The posterior has no mean for {}: use the median.": ~np.isfinite(table["mean"]),
             "The posterior has no sd for {}: use the quantiles.": ~np.isfinite(table["sd"]),
         }
-        return [text.format(", ".join(table.index[rows])) for text, rows in problems.items() if rows.any()]
+        found = [text.format(", ".join(table.index[rows])) for text, rows in problems.items() if rows.any()]
+        return found + [
+            f"{name} is missing in {count:,} of the dropped rows. Where its cell is blank or N/A, and not NA, R's "
+            "read.csv reads a level and lm keeps the row: give that level a name to keep it here too."
+            for name, count in (self.design.unlabelled if self.design else {}).items()
+        ]
 
     def __repr__(self) -> str:
         return "\n".join([self.describe(), self._summary.to_string(float_format="{:.5g}".format), *self.warnings()])

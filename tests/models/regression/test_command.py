@@ -53,6 +53,17 @@ def test_a_file_as_people_save_it_gives_the_same_result(run, table1):
     assert (result["rows"], result["dropped"]) == (30, 1)
 
 
+def test_rows_dropped_for_a_blank_level_are_named_since_lm_keeps_them(run, table1):
+    group = ["", "N/A", "", *["a", "b", "c"] * 9]
+    table1.assign(group=group, x=table1["x"].mask(table1.index == 2)).to_csv("a.csv", index=False)
+    for formula in ("y ~ x + group", "y ~ x + factor(group)"):
+        result = run("a.csv", formula, "--json")
+        assert result["dropped"] == 3
+        assert [text for text in result["warnings"] if "group is missing in 2 of" in text and "lm keeps" in text]
+    assert "group is missing in 2 of" in run("a.csv", "y ~ x + group")
+    assert run("a.csv", "y ~ x", "--json")["warnings"] == []
+
+
 def test_levels_that_differ_only_in_case_need_factor(run, table1):
     table1.assign(type=["AA", "Aa", "BB"] * 10).to_csv("a.csv", index=False)
     with pytest.raises(InputError, match="both 'Aa' and 'AA'"):

@@ -53,6 +53,8 @@ class Design:
     levels: dict[str, tuple[str, ...]]
     codings: tuple[tuple[_Coding, ...], ...]
     learned: dict[Any, Any]
+    unlabelled: dict[str, int]
+    """For each column of text, how many rows were dropped that lack its level and no number."""
 
     @property
     def names(self) -> list[str]:
@@ -119,7 +121,9 @@ def reduce_frame(formula: str, data: Any) -> tuple[Design, Reduced, int]:
     except RecursionError:
         raise InputError(TOO_DEEP) from None
     levels = {label: variable.levels for label, variable in variables.items() if isinstance(variable, Factor)}
-    design = Design(" ".join(formula.split()), terms, levels, _codings(terms, variables), evaluator.learned)
+    unlabelled = _unlabelled(terms, evaluator, ~complete)
+    codings = _codings(terms, variables)
+    design = Design(" ".join(formula.split()), terms, levels, codings, evaluator.learned, unlabelled)
 
     names, factor = distinct_names(design.names), None
     step = _VALUES_PER_BLOCK // len(names)
@@ -161,6 +165,22 @@ def _model_frame(terms: Terms, evaluator: Evaluator) -> tuple[Floats, dict[str, 
         elif (infinite := np.isinf(variable.values).reshape(len(complete), -1).any(axis=1) & complete).any():
             raise InputError(f"The data must be finite, but {label} is infinite in row {infinite.argmax() + 1:,}.")
     return response.values, variables, complete
+
+
+def _unlabelled(terms: Terms, evaluator: Evaluator, dropped: NDArray[np.bool_]) -> dict[str, int]:
+    if not dropped.any():
+        return {}
+    named = {name for node in (terms.response, *terms.variables.values()) for name in names_in(node)}
+    of_text, lacks_only_text = {}, dropped.copy()
+    for place, name in enumerate(evaluator.columns):
+        if name in named:
+            column = evaluator.frame.iloc[:, place]
+            values = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
+            if pd.api.types.infer_dtype(values, skipna=True) == "string":
+                of_text[name] = column.isna().to_numpy()
+            else:
+                lacks_only_text &= column.notna().to_numpy()
+    return {name: count for name, gaps in of_text.items() if (count := int((gaps & lacks_only_text).sum()))}
 
 
 def _codings(terms: Terms, variables: dict[str, Variable]) -> tuple[tuple[_Coding, ...], ...]:
