@@ -163,6 +163,83 @@ def test_numba_code_runs_uncompiled_only_where_it_draws(check):
     assert result.verdict == "pass", result.summary
 
 
+def test_numba_ufuncs_that_draw_reach_the_tape(check):
+    top = """
+    import numba
+
+    @numba.vectorize
+    def lazy(mean):
+        return mean + later()
+
+    @numba.njit
+    def later():
+        return np.random.normal(0, 3)
+
+    @numba.vectorize(["int64(float64)"], target="parallel")
+    def truncated(mean):
+        return np.random.normal(mean, 3)
+
+    @numba.guvectorize(["void(float64[:], float64, float64[:], float64[:])"], "(n),()->(n),()")
+    def rows(means, sd, out, total):
+        for i in range(len(means)):
+            out[i] = np.random.normal(means[i], sd)
+        total[0] = out.sum()
+
+    @numba.njit
+    def outer(x):
+        return lazy(x)
+
+    @numba.vectorize
+    def doubled(x):
+        return 2 * x
+    """
+    python = """
+    x = np.arange(1, 31)
+    drawn = dict(a=doubled(lazy(x)), b=truncated(x), c=outer(5.0))
+    return drawn | dict(d=rows(x.reshape(10, 3), 2)[1], compiled=len(doubled.types))
+    """
+    r = """list(a = 2 * (1:30 + rnorm(30, 0, 3)), b = trunc(rnorm(30, 1:30, 3)), c = 5 + rnorm(1, 0, 3),
+        d = colSums(matrix(rnorm(30, 1:30, 2), 3)), compiled = 1)"""
+    result = check(r, python, top=top)
+    assert result.verdict == "pass", result.summary
+    assert check(r, python, top=top.replace("means[i], sd", "means[i], sd**2")).verdict == "fail"
+
+
+def test_numba_classes_that_draw_reach_the_tape(check):
+    top = """
+    import numba
+    from numba.experimental import jitclass
+
+    @jitclass([("x", numba.float64), ("sd", numba.int64)])
+    class Walk:
+        def __init__(self, sd):
+            self.x, self.sd = np.random.normal(), sd
+
+        def step(self):
+            self.x += np.random.normal(0, self.sd)
+            return self.x
+
+    @jitclass
+    class Gamma:
+        shape: float
+
+        def __init__(self, shape):
+            self.shape = shape
+
+        def draw(self, rng):
+            return rng.gamma(self.shape)
+
+    @numba.njit(numba.float64[:](Walk.class_type.instance_type))
+    def run(walk):
+        return np.array([walk.step() for _ in range(30)])
+    """
+    python = "walk = Walk(3.5)\nreturn dict(x=run(walk), g=Gamma(2).draw(rng), is_walk=int(isinstance(walk, Walk)))"
+    r = "list(x = rnorm(1) + cumsum(rnorm(30, 0, 3)), g = rgamma(1, 2), is_walk = 1)"
+    result = check(r, python, top=top)
+    assert result.verdict == "pass", result.summary
+    assert check(r, python.replace("3.5", "4"), top=top).verdict == "fail"
+
+
 def test_a_scale_of_zero_in_r_does_not_excuse_a_port_that_has_one(check):
     assert check("rnorm(30, 1, c(0, 1))", "return rng.normal(1, [0, 1] * 15)").verdict == "pass"
     assert check("rnorm(30, 1, c(0, 1))", "return rng.normal(1, 1, 30)").verdict == "fail"
