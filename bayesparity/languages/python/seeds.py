@@ -7,10 +7,12 @@ gives the same stream.
 import ctypes
 import gc
 import hashlib
+import linecache
 import os
 import random
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal
@@ -58,6 +60,11 @@ def checked(seed: Any) -> Any:
     return seed
 
 
+def _is_run_on_import(file: str, line: int) -> bool:
+    """Whether a line is at a file's top level, and so outside its functions and `if __name__ == "__main__"`."""
+    return linecache.getline(file, line)[:1].strip() != ""
+
+
 def _position(source: Any) -> Any:
     """Something that changes whenever a generator is drawn from."""
     if isinstance(source, Random):
@@ -100,6 +107,8 @@ class Randomness:
         self._unseeded = 0
         self._drew = False
         self._lineage: tuple[int, ...] = ()
+        self._seeds_on_import = False
+        self._is_afresh = False
         os.register_at_fork(after_in_parent=self.unseeded, after_in_child=self._forked)
 
     def start(self, seed: int) -> None:
@@ -204,6 +213,8 @@ class Randomness:
 
     def reseed(self, stream: Stream, seed: Any, apply: Callable[[Any], object]) -> None:
         self.drew()
+        if stream == "numpy" and seed is not None:
+            self._seeds_on_import |= _is_run_on_import(*self.files.place())
         mixed = self.mixed((stream, self.seeding(stream, seed)))
         apply(
             seed if self.loading and seed is not None else divmod(mixed % 2**64, 2**32) if stream == "numpy" else mixed
@@ -223,9 +234,28 @@ class Randomness:
             last.legacy, last.position = state, _position(bits)
         return state
 
+    @contextmanager
+    def forking_afresh(self) -> Iterator[None]:
+        """A child forked here stands for a new interpreter, where what importing does not seed has new entropy."""
+        self._is_afresh = True
+        try:
+            yield
+        finally:
+            self._is_afresh = False
+
     def _forked(self) -> None:
         """Chains that run in child processes must not all get the same entropy."""
         self._lineage += (self._unseeded,)
+        # Python has just seeded it from the system.
+        _random_seed(self.mixed(("random", self._lineage)))
+        if not self._is_afresh:
+            return
+        if not self._seeds_on_import:
+            _numpy_seed(self.mixed(("numpy", self._lineage)) % 2**32)
+        for watched in self._watched:
+            if isinstance(watched.key, tuple) and watched.key[:1] == ("unseeded",):
+                watched.key = self.unseeded()
+                self._rewind(watched)
 
     def _global_positions(self) -> tuple[Any, ...]:
         positions = (_position(self._global_bits), _random_state())

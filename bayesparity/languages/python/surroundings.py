@@ -14,6 +14,7 @@ from typing import Any
 from bayesparity.core.side import ENGINE, Setup
 from bayesparity.errors import BayesParityError, SuiteError
 from bayesparity.languages.python import patches
+from bayesparity.languages.python.children import fork_by_default
 from bayesparity.languages.python.files import route_through
 from bayesparity.languages.python.jit import steer_numba
 from bayesparity.languages.python.program import package_of
@@ -41,6 +42,7 @@ class Surroundings:
             raise SuiteError(f"There is no file {self.files.shown(str(target.path))} in {target.folder}.")
         self.randomness = Randomness(self.files, self.add)
         steer_by(self.randomness)
+        fork_by_default(self.randomness, self._forked)
         mark_for(self.files)
 
         self.scratch = Scratch(folder, setup, map(Path, (OURS, sys.prefix, *LIBRARIES)))
@@ -99,6 +101,9 @@ class Surroundings:
         written_out = any(name in line for line in linecache.getlines(place[0]))
         text = f"Wrote `{name}` to a scratch folder." if written_out else "Sent what {code} wrote to a scratch folder."
         self.add(self.files.note("effect", text, place))
+
+    def _forked(self) -> None:
+        self.add(self.files.note("seed", "Forked the processes of {code}, so that each run's seed reaches them."))
 
     def _suppressed(self) -> None:
         self.add(self.files.note("effect", "Did not run {code}."))

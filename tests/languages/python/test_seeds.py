@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.random import normal
@@ -140,6 +143,47 @@ def test_unseeded_chains_in_child_processes_differ(side):
     draws = [in_a_child(), in_a_child()]
     """
     assert len(set(side(source, outputs=("draws",)).result()["draws"])) == 2
+
+
+POOL = """
+from concurrent.futures import ProcessPoolExecutor
+import multiprocessing
+def chain(k): return {draw}
+def in_a_child(k):
+    with {pool}(1) as pool: return list(pool.map(chain, [k]))[0]
+"""
+
+
+@pytest.mark.parametrize("pool", ["ProcessPoolExecutor", "multiprocessing.Pool"])
+def test_seeds_in_a_pool_are_mixed_whatever_the_default_start_method(side, pool):
+    top = POOL.format(pool=pool, draw="[default_rng(k).normal(), seed(k) or normal(), random.random()]")
+    port = port_of(side, "np.array([in_a_child(k) for k in (1, 1, 2)])", top)
+    draws, next_run, again = (answer.value.data for answer in port.answers(0, 1, 0))
+    assert np.all(draws == again) and np.all(draws != next_run)
+    first, same, other = draws
+    assert np.all(first[:2] == same[:2]) and first[2] != same[2] and np.all(first != other)
+
+
+@pytest.mark.parametrize(
+    ("top", "draw"),
+    [
+        ("", "normal()"),
+        ("seed(1)", "normal()"),
+        ("g = default_rng()", "g.normal()"),
+        ("g = RandomState(1)", "g.randn()"),
+    ],
+)
+def test_children_repeat_each_other_only_where_they_do_in_plain_python(side, folder, top, draw):
+    port = port_of(
+        side, "int(in_a_child(1) == in_a_child(2))", top + POOL.format(pool="ProcessPoolExecutor", draw=draw)
+    )
+    plain = subprocess.check_output([sys.executable, "-Bc", "import port; print(port.f())"], cwd=folder, timeout=60)
+    assert port.result() == int(plain)
+
+
+def test_the_code_can_still_choose_its_start_method(side):
+    body = "m.set_start_method('spawn') or int(m.get_start_method() == 'spawn')"
+    assert port_of(side, body, "import multiprocessing as m").result() == 1
 
 
 @pytest.mark.parametrize("preloaded", [set(), {"numba"}])
