@@ -147,7 +147,8 @@ def test_unseeded_chains_in_child_processes_differ(side):
 
 POOL = """
 from concurrent.futures import ProcessPoolExecutor
-import multiprocessing
+from numpy.random import *
+import multiprocessing, random, numpy as np
 def chain(k): return {draw}
 def in_a_child(k):
     with {pool}(1) as pool: return list(pool.map(chain, [k]))[0]
@@ -157,7 +158,7 @@ def in_a_child(k):
 @pytest.mark.parametrize("pool", ["ProcessPoolExecutor", "multiprocessing.Pool"])
 def test_seeds_in_a_pool_are_mixed_whatever_the_default_start_method(side, pool):
     top = POOL.format(pool=pool, draw="[default_rng(k).normal(), seed(k) or normal(), random.random()]")
-    port = port_of(side, "np.array([in_a_child(k) for k in (1, 1, 2)])", top)
+    port = side(top + "def f(): return np.array([in_a_child(k) for k in (1, 1, 2)])")
     draws, next_run, again = (answer.value.data for answer in port.answers(0, 1, 0))
     assert np.all(draws == again) and np.all(draws != next_run)
     first, same, other = draws
@@ -174,9 +175,8 @@ def test_seeds_in_a_pool_are_mixed_whatever_the_default_start_method(side, pool)
     ],
 )
 def test_children_repeat_each_other_only_where_they_do_in_plain_python(side, folder, top, draw):
-    port = port_of(
-        side, "int(in_a_child(1) == in_a_child(2))", top + POOL.format(pool="ProcessPoolExecutor", draw=draw)
-    )
+    source = POOL.format(pool="ProcessPoolExecutor", draw=draw)
+    port = side(f"{source}{top}\ndef f(): return int(in_a_child(1) == in_a_child(2))")
     plain = subprocess.check_output([sys.executable, "-Bc", "import port; print(port.f())"], cwd=folder, timeout=60)
     assert port.result() == int(plain)
 
