@@ -29,8 +29,10 @@ def doctor() -> None:
     from bayesparity.workers.landlock import landlock_version
 
     _show("Python", platform.python_version())
-    for name in ("bayesparity", "numpy", "scipy", "rpy2-rinterface"):
+    for name in ("bayesparity", "numpy", "scipy"):
         _show(name, _version(name) or "not installed")
+    # From 3.6 on, the part that calls R is a package with its own version.
+    _show("rpy2", _version("rpy2-rinterface") or _version("rpy2") or "not installed")
     for name, extra in _EXTRAS.items():
         _show(name, _version(name) or f"not installed, and optional: pip install 'bayesparity[{extra}]'")
     home = cmdstan.find_cmdstan()

@@ -67,7 +67,7 @@ class Reporter:
         with _as_usage_error():
             self._written = write_reports(self._result(), self._folder)
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         if self._written:
             terminalreporter.write_line(f"bayesparity report: {self._written}")
 

@@ -7,12 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from bayesparity.errors import SideError
+from bayesparity.languages.r import backports
 
 try:
     import rpy2.situation
 
     # rpy2 would start Rscript twice to learn what `r_launcher` has already put in the environment.
     rpy2.situation.r_ld_library_path_from_subprocess = lambda _: ""
+    from rpy2.rinterface_lib import openrlib
+
+    library = ctypes.CDLL(rpy2.situation.get_rlib_path(os.environ["R_HOME"], platform.system()))
+    backports.provide(openrlib, library)
     from rpy2 import rinterface
     from rpy2.rinterface_lib import embedded
 
@@ -23,10 +28,9 @@ try:
     # A stack limit of 0 keeps R's own, so that endless recursion is an error and not a crash.
     rinterface.initr(interactive=False, _want_setcallbacks=False, _c_stack_limit=0)
     os.unsetenv("R_ENVIRON_USER")
-    library = ctypes.CDLL(rpy2.situation.get_rlib_path(os.environ["R_HOME"], platform.system()))
 except Exception as error:
     raise SideError(
-        f"rpy2 cannot start the R on PATH ({error}). Run `pip install --force-reinstall 'rpy2-rinterface>=3.6,<3.6.6'`."
+        f"rpy2 cannot start the R on PATH ({error}). Run `pip install --force-reinstall --no-cache-dir rpy2`."
     ) from error
 
 __all__ = ["RError", "base", "helpers", "library", "rinterface"]
