@@ -11,7 +11,9 @@ export PATH := $(PATH):$(CURDIR)/.r-env/bin:$(CURDIR)/.stan-env/bin
 report: setup
 	$(BIN)/bayesparity report --r-mode live --jobs 2
 
+# Hundreds of processes import the package, and would each compile it where Python writes no bytecode.
 test: test-setup
+	@$(BIN)/python -m compileall -q bayesparity
 	$(BIN)/pytest -n 2 --dist worksteal -m "$(MARKS)" $(TESTS)
 
 lint: test-setup

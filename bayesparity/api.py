@@ -50,7 +50,7 @@ def check(
         args: Arguments for both sides, by name.
         kind: "values", "lockstep", "distribution", "density", "published", "sequential" or "calibration". By default
             the keys and the sides' behaviour decide.
-        name: The check's name in the result, from which its seed is also derived.
+        name: The check's name in the result, from which the port's seed is also derived.
         seed: The same seed gives the same result.
         jobs: How many processes share each side's runs.
         out: A folder to write the reports to.

@@ -9,8 +9,8 @@ from bayesparity.checks import lockstep
 from bayesparity.core.check import Context, Sides
 from bayesparity.core.side import Setup, Target
 from bayesparity.report.sentences import worded
+from bayesparity.workers.hosts import host_for
 from bayesparity.workers.live import LiveSide
-from bayesparity.workers.process import host_for
 
 PER_STEP = 1000
 R = """

@@ -147,7 +147,7 @@ def _moves_zeros(probe: int) -> bool:
     return probe % 4 > 1
 
 
-def _nudge(value: Any, rng: np.random.Generator, probe: int, reach: int) -> Any:
+def _nudge(value: Any, rng: "np.random.Generator", probe: int, reach: int) -> Any:
     if isinstance(value, dict):
         return {key: _nudge(item, rng, probe, reach) for key, item in value.items()}
     if isinstance(value, list):

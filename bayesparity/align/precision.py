@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bayesparity.align.printed import with_printed_numbers
 from bayesparity.align.trees import Path, is_text, leaf_at, leaves, map_leaves
+from bayesparity.core.budget import roughly
 from bayesparity.core.side import Answer, Arguments, Call, Instrument, Side
 from bayesparity.core.values import Array, Value
 from bayesparity.errors import BayesParityError
@@ -132,7 +133,7 @@ class Probe:
         if key not in self._variants:
             # Rounding upwards can keep a loop from ever converging.
             calls = max(1, sum(one.number for one in self._side.asked()))
-            timeout = min(setup.timeout, _SPARE_SECONDS + 50 * self._side.seconds / calls)
+            timeout = min(setup.timeout, roughly(_SPARE_SECONDS + 50 * self._side.seconds / calls))
             changed = instrument and self._side.variant(instruments=(instrument,), timeout=timeout)
             self._variants[key] = changed or self._side
         side = self._variants[key]

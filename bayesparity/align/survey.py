@@ -24,7 +24,7 @@ from bayesparity.align.trees import (
     same,
     stack,
 )
-from bayesparity.core.side import Call, Side
+from bayesparity.core.side import Answer, Call, Side
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SideError
 from bayesparity.stats.exchangeable import memory, place_matters, scores
@@ -88,6 +88,7 @@ class Runs:
         self.drew = self._constant = False
         self._printing: Value | None = None
         self._first: Value | None = None
+        self._first_answer: Answer | None = None
         self._surveyed: Survey | None = None
         self._groups: dict[Path, Groups] = {}
         self._seen, self._seconds_a_run = 0, 0.0
@@ -98,6 +99,15 @@ class Runs:
         if self._surveyed is None:
             self._surveyed = self.take_survey()
         return self._surveyed
+
+    def first_answer(self) -> Answer:
+        if self._first_answer is None:
+            (self._first_answer,) = self.side.run([Call()])
+        return self._first_answer
+
+    def only_answer(self) -> Answer | None:
+        """The first, where the side was run here, has drawn nothing, and has given that answer every time."""
+        return self._first_answer if self._constant else None
 
     def glimpse(self) -> list[Value]:
         """The first two runs."""
@@ -160,8 +170,7 @@ class Runs:
             yield from [self._kept[0]] * (stop - start)
             return
         yield from self._kept[start:stop]
-        calls = [Call(run) for run in range(max(start, len(self._kept)), stop)]
-        for answer in self.side.run(calls) if calls else ():
+        for answer in self._answers(range(max(start, len(self._kept)), stop)):
             if answer.value is None:
                 raise SideError(f"{self.side.label} raised: {answer.error}")
             self.drew |= answer.drew
@@ -171,6 +180,11 @@ class Runs:
             in_r = self.side.setup.target.language == "r"
             yield with_printed_numbers(in_order_of(answer.value, self._first, self.side.label, in_r))
 
+    def _answers(self, runs: range) -> Iterator[Answer]:
+        yield from [self.first_answer()] if 0 in runs else ()
+        if calls := [Call(run) for run in runs if run]:
+            yield from self.side.run(calls)
+
     def take_survey(self) -> Survey:
         first, second = self.glimpse()
         # A count or a label can come out the same twice by chance; a number with many digits cannot.
@@ -179,9 +193,10 @@ class Runs:
                 np.any(np.abs(leaf.data - leaf.data.round(6)) > 0) for _, _, leaf in leaves(first) if not is_text(leaf)
             )
         if self.drew or not precise or not same(first, second):
-            start = time.perf_counter()
+            start, before = time.perf_counter(), self.side.seconds
             self._keep(SURVEY_RUNS)
-            self._seconds_a_run = (time.perf_counter() - start) / SURVEY_RUNS
+            # Answers that were in hand took no time now, though further ones will.
+            self._seconds_a_run = max(time.perf_counter() - start, self.side.seconds - before) / SURVEY_RUNS
         survey = self.survey_so_far()
         self._constant = survey.repeats and not self.drew
         return survey

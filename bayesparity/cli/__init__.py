@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -17,6 +18,7 @@ from bayesparity.cli.update import UpdateCommand, update
 from bayesparity.errors import BayesParityError
 
 _ERROR = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (report, check, fix, audit, record, diff):
@@ -45,6 +47,8 @@ def _options(
 def main() -> None:
     # A CI job is cancelled with SIGTERM, and should keep its finished checks as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Start-up makes many objects and little garbage, and the collector's default would look at them again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="bayesparity")
     except BayesParityError as error:

@@ -1,5 +1,6 @@
 """The commands that run checks: `report`, `check`, `fix` and `record`."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +10,7 @@ import typer
 from bayesparity.errors import SuiteError
 
 if TYPE_CHECKING:
+    from bayesparity.suite.edits import Checked
     from bayesparity.suite.file import Suite
 
 
@@ -66,6 +68,7 @@ def check(
     budget: Annotated[
         str | None, typer.Option(metavar="TIME", help="Give the best verdict that this time allows, as in 5m.")
     ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file changes.")] = False,
     out: Out = Path("reports"),
     seed: Seed = 1,
     select: Select = None,
@@ -74,14 +77,25 @@ def check(
     cluster: Cluster = None,
 ) -> None:
     """Check a port against its original, from a suite file or from the two sides alone."""
-    _start_hosts(r_mode, cluster)
+    files = [Path(word.partition(":")[0]) for word in (first, second) if word]
+    _start_hosts(r_mode, cluster, files)
     from bayesparity.cli.running import replacing_reports, run_and_report
 
+    words = ["check", *_words(first, second, data, arg, kind, key), *(() if budget is None else ("--budget", budget))]
+
+    def read() -> "Suite":
+        return _suite(first, second, data, arg, kind, key)
+
+    def run(suite: "Suite", checked: "Checked | None" = None) -> int:
+        return run_and_report(suite, words, out, seed, select, jobs, r_mode.value, cluster, budget, checked)
+
+    if watch:
+        from bayesparity.cli.watch import watched
+
+        raise typer.Exit(watched(read, run, [*files, *filter(None, [data])], select, out))
     with replacing_reports(out):
-        suite, words = _suite(first, second, data, arg, kind, key)
-        suite.select(select)
-    words = ["check", *words, *(() if budget is None else ("--budget", budget))]
-    raise typer.Exit(run_and_report(suite, words, out, seed, select, jobs, r_mode.value, cluster, budget))
+        (suite := read()).select(select)
+    raise typer.Exit(run(suite))
 
 
 def audit(
@@ -126,32 +140,31 @@ def fix(
     _start_hosts(r_mode)
     from bayesparity.cli.running import fix_suite
 
-    raise typer.Exit(fix_suite(_suite(first, second, data, arg, kind, key)[0], seed, select, r_mode.value, apply))
+    raise typer.Exit(fix_suite(_suite(first, second, data, arg, kind, key), seed, select, r_mode.value, apply))
+
+
+def _words(
+    first: str, second: str | None, data: Path | None, arg: list[str] | None, kind: str | None, key: list[str] | None
+) -> list[str]:
+    """Those that name the suite."""
+    options = {"--data": [str(data)] if data else [], "--arg": arg, "--kind": [kind] if kind else [], "--set": key}
+    words = [word for option, values in options.items() for value in values or () for word in (option, value)]
+    return [first, *([second] if second else []), *words]
 
 
 def _suite(
     first: str, second: str | None, data: Path | None, arg: list[str] | None, kind: str | None, key: list[str] | None
-) -> tuple["Suite", list[str]]:
-    """With the words that name it."""
+) -> "Suite":
     from bayesparity.suite.adhoc import suite_of_one
     from bayesparity.suite.file import read_suite
 
-    options = {
-        "--data": [str(data)] if data else [],
-        "--arg": arg or [],
-        "--kind": [kind] if kind else [],
-        "--set": key or [],
-    }
-    words = [word for option, values in options.items() for value in values for word in (option, value)]
     if second is not None:
-        suite = suite_of_one(first, second, data, arg or [], [*([f"kind={kind}"] if kind else []), *(key or [])])
-    elif not first.lower().endswith(".toml"):
+        return suite_of_one(first, second, data, arg or [], [*([f"kind={kind}"] if kind else []), *(key or [])])
+    if not first.lower().endswith(".toml"):
         raise SuiteError(f"{first} is not a suite file. Give SUITE.toml, or both sides, as in ref.R:fn port.py:fn.")
-    elif words:
-        raise SuiteError(f"{words[0]} is for a check without a suite file. With one, put it in the file.")
-    else:
-        suite = read_suite(Path(first))
-    return suite, [first, *([second] if second else []), *words]
+    if options := _words(first, second, data, arg, kind, key)[1:]:
+        raise SuiteError(f"{options[0]} is for a check without a suite file. With one, put it in the file.")
+    return read_suite(Path(first))
 
 
 def record(
@@ -168,9 +181,9 @@ def record(
     raise typer.Exit(record_suite(read_suite(suite), seed, select, jobs))
 
 
-def _start_hosts(r_mode: Mode, cluster: str | None = None) -> None:
+def _start_hosts(r_mode: Mode, cluster: str | None = None, files: Sequence[Path] = ()) -> None:
     """Let R and the Python worker start up while this process does its own imports."""
-    from bayesparity.workers.process import warm_up
+    from bayesparity.workers.hosts import warm_up
 
     if cluster is None:
-        warm_up(["python"] if r_mode == Mode.RECORDED else ["r", "python"])
+        warm_up(["python"] if r_mode == Mode.RECORDED else ["r", "python"], files)

@@ -18,16 +18,15 @@ from bayesparity.core.files import write_atomically
 from bayesparity.errors import BayesParityError, SuiteError
 from bayesparity.recording import has_recording, prune_recordings, recording_folder
 from bayesparity.report import check_folder, saving, terminal, write_reports
-from bayesparity.results import EXIT_CODES, CheckResult, RunResult
+from bayesparity.results import EXIT_CODES, CheckResult, NotRun, RunResult
+from bayesparity.suite.edits import Checked
 from bayesparity.suite.execute import Settings, replay_command
 from bayesparity.suite.file import Suite, read_suite
-from bayesparity.suite.fixing import fixes_for
 from bayesparity.suite.opening import RMode
-from bayesparity.suite.patches import unified_diff
 from bayesparity.suite.run import Run
 from bayesparity.workers.cluster import release_all, thread_count
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 _QUIET_SECONDS = 15
 
 
@@ -41,7 +40,9 @@ def run_and_report(
     r_mode: str,
     address: str | None,
     budget: str | None = None,
+    checked: Checked | None = None,
 ) -> int:
+    """With `checked`, only the checks that are not standing there are run, and they are added to it."""
     seconds = math.inf if budget is None else seconds_of(budget)
     entries = suite.select(select)
     check_folder(out)
@@ -61,15 +62,28 @@ def run_and_report(
             budget=seconds,
         )
         run = Run(suite, entries, settings, command + (f" -k {shlex.quote(select)}" if select else ""))
+        before = {}
+        for entry in entries:
+            if checked and (standing := checked.standing(suite, entry)):
+                run.add(standing)
+            elif checked:
+                before[entry.name] = entry, checked.before(entry)
         with saving(run.result, out) as save_soon:
-            finished = _follow(run, jobs, save_soon)
+
+            def after_each(outcome: CheckResult | NotRun) -> None:
+                save_soon()
+                if checked:
+                    entry, hashes = before[outcome.name]
+                    checked.add(suite, entry, outcome, hashes)
+
+            finished = _follow(run, jobs, after_each, in_turn=bool(checked))
     result = run.result()
     terminal.print_summary(result, write_reports(result, out))
     if suite.to_fill_in:
         terminal.write(("To go on, write the suite with `bayesparity init`, and fill in these lines:", "bold"))
         for line in suite.to_fill_in:
             terminal.write((f"  {line}", ""))
-    return result.exit_code if finished else _INTERRUPTED
+    return result.exit_code if finished else INTERRUPTED
 
 
 @contextlib.contextmanager
@@ -98,6 +112,9 @@ def audit_suite(packages: tuple[str, str], path: Path, hints: Path | None, tests
 
 def fix_suite(suite: Suite, seed: int, select: str | None, r_mode: str, apply: bool) -> int:
     """The diff alone goes to standard output."""
+    from bayesparity.suite.fixing import fixes_for
+    from bayesparity.suite.patches import unified_diff
+
     recordings = recording_folder(suite.path) if suite.path else None
     settings = Settings(seed, suite.statistical_checks, cast(RMode, r_mode), recordings)
     with contextlib.redirect_stdout(sys.stderr):
@@ -122,8 +139,8 @@ def record_suite(suite: Suite, seed: int, select: str | None, jobs: int) -> int:
     assert suite.path is not None
     folder = recording_folder(suite.path)
     run = Run(suite, suite.select(select), Settings(seed, r_mode="record", recordings=folder))
-    if not _follow(run, jobs, lambda: None):
-        return _INTERRUPTED
+    if not _follow(run, jobs, lambda _: None):
+        return INTERRUPTED
     prune_recordings(folder, [entry.name for entry in suite.entries])
     checks = run.result().checks
     problems: dict[str, list[str]] = {}
@@ -137,12 +154,12 @@ def record_suite(suite: Suite, seed: int, select: str | None, jobs: int) -> int:
     return EXIT_CODES["error"] if any(check.verdict == "error" for check in checks) else 0
 
 
-def _follow(run: Run, jobs: int, after_each: Callable[[], None]) -> bool:
+def _follow(run: Run, jobs: int, after_each: Callable[[CheckResult | NotRun], None], in_turn: bool = False) -> bool:
     """Print each verdict as it comes. False if the run was interrupted."""
     try:
-        with _progress() as progress, contextlib.closing(run.outcomes(jobs, progress)) as outcomes:
+        with _progress() as progress, contextlib.closing(run.outcomes(jobs, progress, in_turn)) as outcomes:
             for outcome in outcomes:
-                after_each()
+                after_each(outcome)
                 if isinstance(outcome, CheckResult):
                     progress("")
                     terminal.print_check(outcome, alone=len(run.entries) == 1)

@@ -49,3 +49,8 @@ def duration(seconds: float) -> str:
         return f"{math.ceil(seconds)}s"
     hours, minutes = divmod(math.ceil(seconds / 60), 60)
     return f"{hours}h {minutes}m" if hours else f"{minutes}m"
+
+
+def roughly(seconds: float) -> float:
+    """A limit that comes from a measured time, rounded up so that it is mostly the same when measured again."""
+    return float(10 * 2 ** math.ceil(math.log2(seconds / 10)))

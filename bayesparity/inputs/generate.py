@@ -8,7 +8,6 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
-from unittest import mock
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -300,6 +299,8 @@ def _search(strategy: "SearchStrategy[T]", visit: Callable[[T], None], count: in
 @contextlib.contextmanager
 def _without_local_constants() -> Iterator[None]:
     """Hypothesis mixes in constants from whatever modules are loaded, which would let `-k` change the inputs."""
+    from unittest import mock
+
     from hypothesis.internal.conjecture import providers
     from hypothesis.internal.constants_ast import Constants
 

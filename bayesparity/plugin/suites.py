@@ -12,8 +12,9 @@ from bayesparity.errors import BayesParityError, ParityError
 from bayesparity.recording import recording_folder
 from bayesparity.report import check_text, check_to_json
 from bayesparity.results import NotRun
-from bayesparity.suite.execute import Settings, replay_command, run_entry
+from bayesparity.suite.execute import Settings, replay_command
 from bayesparity.suite.file import Entry, Suite, read_suite
+from bayesparity.suite.run import run_among_others
 
 
 class SuiteFile(pytest.File):
@@ -38,7 +39,7 @@ class CheckItem(pytest.Item):
         self.add_marker("parity")
 
     def runtest(self) -> None:
-        outcome = run_entry(self._entry, self._settings)
+        outcome = run_among_others(self._entry, self._settings)
         if self.config.getoption("parity_report"):
             suite = self._suite
             self.carried = {"heading": (suite.title, suite.description, list(map(dataclasses.asdict, suite.sections)))}

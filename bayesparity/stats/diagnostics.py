@@ -12,8 +12,8 @@ import functools
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import fft, special
 
 from bayesparity.errors import InputError
 
@@ -122,7 +122,7 @@ def mcse_quantile(draws: ArrayLike, prob: float) -> Floats:
         ordered = np.sort(x.reshape(len(x), -1))
         rows, size = np.arange(len(x)), ordered.shape[1]
         below, above = (
-            np.nan_to_num(special.betaincinv(ess * prob + 1, ess * (1 - prob) + 1, level)) * size
+            np.nan_to_num(scipy.special.betaincinv(ess * prob + 1, ess * (1 - prob) + 1, level)) * size
             for level in (_ONE_SD_BELOW, _ONE_SD_ABOVE)
         )
         low, high = (np.clip(rank, 1, size).astype(np.intp) - 1 for rank in (np.floor(below), np.ceil(above)))
@@ -182,7 +182,7 @@ def _normal_scores(x: Floats) -> Floats:
 
 @functools.lru_cache(maxsize=1)
 def _scores_by_half_rank(size: int) -> Floats:
-    scores: Floats = special.ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
+    scores: Floats = scipy.special.ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
     return scores
 
 
@@ -212,10 +212,10 @@ def _autocorrelations(x: Floats) -> Floats:
     length = x.shape[2]
     x = x / np.ptp(x, axis=(1, 2), keepdims=True)
     means = x.mean(axis=2)
-    padded = fft.next_fast_len(2 * length, real=True)
-    spectrum = fft.rfft(x - means[:, :, None], padded)
+    padded = scipy.fft.next_fast_len(2 * length, real=True)
+    spectrum = scipy.fft.rfft(x - means[:, :, None], padded)
     power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1)
-    covariances = fft.irfft(power, padded)[:, :length] / length
+    covariances = scipy.fft.irfft(power, padded)[:, :length] / length
     within = covariances[:, :1] * length / (length - 1)
     total = covariances[:, :1] + means.var(axis=1, ddof=1, keepdims=True)
     correlations: Floats = 1 - (within - covariances) / total

@@ -7,7 +7,7 @@ within a run depend on each other, so the spread between runs is again the only 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import special
+import scipy
 
 from bayesparity.stats.tally import Floats
 
@@ -35,7 +35,7 @@ def scores(runs: Floats) -> Floats:
 
 def _least_share(resolution: float) -> float:
     """Two thirds of the variance that each of two halves explains, when they are the resolution apart."""
-    return float(special.ndtri(0.5 + resolution / 2) ** 2 / 3)
+    return float(scipy.special.ndtri(0.5 + resolution / 2) ** 2 / 3)
 
 
 def _groups(centred: Floats, singly: bool) -> Iterator[tuple[Floats, Floats]]:
@@ -76,7 +76,7 @@ def place_matters(
         variance = means.var(axis=0, ddof=1)
         least = np.maximum(variance.mean(axis=1, keepdims=True), noise * (1 / widths - 1 / length))
         variance = np.maximum(variance, least)
-        limit = special.stdtrit(runs - 1, false_alarm / (2 * len(groupings) * count * lanes))
+        limit = scipy.special.stdtrit(runs - 1, false_alarm / (2 * len(groupings) * count * lanes))
         squares = means.mean(axis=0) ** 2
         if ((squares * runs > limit**2 * variance) & (squares * widths / length > floor)).any():
             return True
@@ -92,7 +92,7 @@ def _scattered(centred: Floats, floor: float) -> bool:
     variances = (power.sum(axis=0) ** 2 - (power**2).sum(axis=0)) / 2
     # A slow chain has few frequencies that count, and the sum then has a chi-square's tail rather than a normal's.
     freedom = np.maximum(variances.sum(axis=1) ** 2 / np.maximum((variances**2).sum(axis=1), 1e-300), 1)
-    limit = (special.chdtri(freedom, special.ndtr(-_SCATTERED_ERRORS)) - freedom) / np.sqrt(2 * freedom)
+    limit = (scipy.special.chdtri(freedom, scipy.special.ndtr(-_SCATTERED_ERRORS)) - freedom) / np.sqrt(2 * freedom)
     share = products / (runs * (runs - 1) / 2 * length**2)
     return bool(((products > limit * np.sqrt(variances.sum(axis=1))) & (share > floor)).any())
 

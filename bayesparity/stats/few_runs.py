@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy import special
+import scipy
 
 from bayesparity.stats.staged import FIRST_RUNS, coupled_chains, tally_of_one_run
 from bayesparity.stats.tally import POINTS, Floats, Grid, Run, Tally
@@ -39,7 +39,7 @@ def tally_of_few_runs(grid: Grid, runs: Sequence[Run]) -> Tally:
     # An analysis of variance, from the share of the parts' sum of squares that lies between runs.
     between, within = whole.runs - 1, max(parts.runs - whole.runs, 1)
     explained = by_part / by_run * between / (between + within)
-    limit = special.betaincinv(between / 2, within / 2, 1 - _FALSE_ALARM / len(most))
+    limit = scipy.special.betaincinv(between / 2, within / 2, 1 - _FALSE_ALARM / len(most))
     chosen = whole if coupled.any() or (explained > limit).any() else parts
     chosen.most_effective = np.maximum(most, 1)
     return chosen

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft, special
+import scipy
 
 from bayesparity.stats.exchangeable import scores
 from bayesparity.stats.tally import Floats
@@ -40,7 +40,7 @@ class Serial:
         """Whether the values are independent, or are many and have a positive autocorrelation that dies away."""
         clear = np.abs(self.correlations) > np.maximum(_ERRORS * self.errors, _SMALLEST)
         freedom = self.runs - 1
-        is_steady = freedom > 0 and special.chdtr(freedom, freedom * self.spread / _STEADY) < _FALSE_ALARM
+        is_steady = freedom > 0 and scipy.special.chdtr(freedom, freedom * self.spread / _STEADY) < _FALSE_ALARM
         unlike = clear if self.length < _SHORTEST_CHAIN else clear & (self.correlations < 0)
         return not (unlike.any() or is_steady or self.rebound > _SMALLEST)
 
@@ -51,7 +51,9 @@ class Serial:
         return bool(
             (np.abs(self.correlations - other.correlations) > limit).any()
             or abs(self.rebound - other.rebound) > max(_SMALLEST, min(self.rebound, other.rebound))
-            or (min(self.runs, other.runs) > 1 and special.fdtr(low.runs - 1, high.runs - 1, ratio) < _FALSE_ALARM)
+            or (
+                min(self.runs, other.runs) > 1 and scipy.special.fdtr(low.runs - 1, high.runs - 1, ratio) < _FALSE_ALARM
+            )
         )
 
 
@@ -68,8 +70,8 @@ def serial_dependence(runs: Floats) -> Serial | None:
     if length <= _LAGS or sd.flat[0] < 1e-12:
         return None
     scored = np.divide(scored, sd, out=np.zeros_like(scored), where=sd > 1e-12)
-    size, lags = fft.next_fast_len(2 * length, real=True), np.arange(1, max(_LAGS, length // 2) + 1)
-    products = fft.irfft(np.abs(fft.rfft(scored, size)) ** 2, size).mean(axis=2)
+    size, lags = scipy.fft.next_fast_len(2 * length, real=True), np.arange(1, max(_LAGS, length // 2) + 1)
+    products = scipy.fft.irfft(np.abs(scipy.fft.rfft(scored, size)) ** 2, size).mean(axis=2)
     by_run = products[..., lags] / (length - lags)
     correlations = by_run.mean(axis=0)
     independent = 1 / np.sqrt(count * chains * (length - lags))

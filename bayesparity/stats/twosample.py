@@ -12,8 +12,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import special
 
 from bayesparity.stats.tally import POINTS, Floats, Grid, Tally
 
@@ -108,7 +108,7 @@ def _assess(grid: Grid, reference: Tally, port: Tally, criteria: Criteria) -> As
     gap = second.share - first.share
     freedom = welch_freedom(first.variance, first.runs, second.variance, second.runs)
     whole_freedom = np.clip(freedom, 1, 500).astype(int)
-    quantiles = -special.stdtrit(np.arange(1, whole_freedom.max() + 1), criteria.false_pass)
+    quantiles = -scipy.special.stdtrit(np.arange(1, whole_freedom.max() + 1), criteria.false_pass)
     margin = quantiles[whole_freedom - 1] * np.sqrt(first.variance + second.variance)
 
     caution = [_tail_caution(grid, tally, first.share, second.share) for tally in (reference, port)]
@@ -116,7 +116,7 @@ def _assess(grid: Grid, reference: Tally, port: Tally, criteria: Criteria) -> As
     tested = max(1, int(np.count_nonzero((first.share + second.share) % 2)))
     chance = np.ones_like(gap)
     far = strength > 2
-    chance[far] = 2 * special.stdtr(freedom[far], -strength[far]) * tested
+    chance[far] = 2 * scipy.special.stdtr(freedom[far], -strength[far]) * tested
     apart = chance < criteria.false_fail
     lasting, drifts = _outlasts_drift(grid, reference, port, gap, tolerate) if apart.any() else (apart, False)
     lasting = apart & lasting
@@ -129,7 +129,7 @@ def _assess(grid: Grid, reference: Tally, port: Tally, criteria: Criteria) -> As
         second,
         margin,
         within=np.abs(gap) + margin < resolution + tolerate,
-        suspicious=(strength > -special.ndtri(_SUSPICION / 2 / tested))
+        suspicious=(strength > -scipy.special.ndtri(_SUSPICION / 2 / tested))
         | _once_a_run(grid, (reference, port), tolerate),
         established=lasting,
         drifting=apart & ~lasting,
@@ -194,7 +194,7 @@ def root_deviance(first: Estimates, second: Estimates, allowance: Floats) -> Flo
     shares = first.share + closer, second.share - closer
     pooled = (shares[0] * first.effective + shares[1] * second.effective) / (first.effective + second.effective)
     deviance = sum(
-        2 * side.effective * (special.rel_entr(share, pooled) + special.rel_entr(1 - share, 1 - pooled))
+        2 * side.effective * (scipy.special.rel_entr(share, pooled) + scipy.special.rel_entr(1 - share, 1 - pooled))
         for side, share in zip((first, second), shares, strict=True)
     )
     return np.where(np.abs(gap) > 1e-12, np.sqrt(np.maximum(np.nan_to_num(deviance, posinf=0.0), 0)), 0.0)
@@ -221,7 +221,7 @@ def _outlasts_drift(grid: Grid, reference: Tally, port: Tally, gap: Floats, tole
 
 
 def _drift_limit(runs: int, looks: int) -> float:
-    return float(-special.stdtrit(max(runs - 1, 1), special.ndtr(-_CLEAR_DRIFT) * 30 / looks))
+    return float(-scipy.special.stdtrit(max(runs - 1, 1), scipy.special.ndtr(-_CLEAR_DRIFT) * 30 / looks))
 
 
 def _once_a_run(grid: Grid, tallies: tuple[Tally, Tally], tolerate: Floats) -> Flags:
@@ -239,7 +239,7 @@ def _once_a_run(grid: Grid, tallies: tuple[Tally, Tally], tolerate: Floats) -> F
 def _all_on_one_side(first: Floats, first_runs: int, second: Floats, second_runs: int) -> Floats:
     """The chance that so many affected runs would all belong to the one side: Fisher's exact test."""
     affected, runs = first + second, np.where(first > 0, first_runs, second_runs)
-    return np.asarray(special.comb(runs, affected) / special.comb(first_runs + second_runs, affected))
+    return np.asarray(scipy.special.comb(runs, affected) / scipy.special.comb(first_runs + second_runs, affected))
 
 
 def _frozen(grid: Grid, moving: Tally, still: Tally, estimates: Estimates) -> Flags:

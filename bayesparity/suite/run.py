@@ -1,5 +1,6 @@
 """Running a suite's checks, in this process, in several, or with a cluster."""
 
+import contextlib
 import dataclasses
 import datetime
 import functools
@@ -21,6 +22,7 @@ from bayesparity.report.exports import exports_table
 from bayesparity.results import CheckResult, NotRun, RunResult
 from bayesparity.suite.execute import Settings, error_result, labelled, run_entry
 from bayesparity.suite.file import Entry, Suite
+from bayesparity.workers.sharing import sharing
 
 Outcome = CheckResult | NotRun
 Progress = Callable[[str], None]
@@ -79,18 +81,28 @@ class Run:
             self._suite.conclusion if is_borne_out else "",
         )
 
-    def outcomes(self, jobs: int = 1, progress: Progress = lambda _: None) -> Generator[Outcome, None, None]:
-        """Each check's outcome as it finishes. Jobs beyond one a check go to its runs and replicates."""
-        workers = min(jobs, len(self.entries))
+    def outcomes(
+        self, jobs: int = 1, progress: Progress = lambda _: None, in_turn: bool = False
+    ) -> Generator[Outcome, None, None]:
+        """The outcome of each check that has none yet, as it finishes.
+
+        Args:
+            jobs: Processes. Those beyond one a check go to its runs and replicates.
+            progress: Is told what is going on.
+            in_turn: Whether the checks run in this process, one after another, whatever the jobs.
+        """
+        if not (entries := [entry for entry in self.entries if entry.name not in self._finished]):
+            return
+        workers = 1 if in_turn else min(jobs, len(entries))
         settings = dataclasses.replace(self._settings, lanes=max(1, jobs // workers))
         deadline = Deadline.after(settings.budget)
-        settings = dataclasses.replace(settings, budget=settings.budget * workers / len(self.entries))
+        settings = dataclasses.replace(settings, budget=settings.budget * workers / len(entries))
         if workers == 1:
-            found = _in_turn(self.entries, settings, deadline, progress)
+            found = _in_turn(entries, settings, deadline, progress)
         elif settings.cluster is not None:
-            found = _in_threads(self.entries, settings, workers, progress)
+            found = _in_threads(entries, settings, workers, progress)
         else:
-            found = _in_processes(self.entries, settings, workers, progress)
+            found = _in_processes(entries, settings, workers, progress)
         try:
             for outcome in found:
                 self.add(outcome)
@@ -113,9 +125,16 @@ def _in_turn(
     entries: Sequence[Entry], settings: Settings, deadline: Deadline, progress: Progress
 ) -> Generator[Outcome, None, None]:
     """Time that one check does not need goes to those after it."""
-    for done, entry in enumerate(entries):
-        share = deadline.left() / (len(entries) - done)
-        yield run_entry(entry, dataclasses.replace(settings, budget=share), _about(entry, progress))
+    with sharing() if len(entries) > 1 else contextlib.nullcontext():
+        for done, entry in enumerate(entries):
+            share = deadline.left() / (len(entries) - done)
+            yield run_entry(entry, dataclasses.replace(settings, budget=share), _about(entry, progress))
+
+
+def run_among_others(entry: Entry, settings: Settings) -> Outcome:
+    """For a process that is handed a suite's checks one by one."""
+    with sharing(lasting=True):
+        return run_entry(entry, settings)
 
 
 def _in_threads(
@@ -137,7 +156,7 @@ def _in_processes(
         scratch = tempfile.TemporaryDirectory(prefix="bayesparity-", ignore_cleanup_errors=True)
         pool = ProcessPoolExecutor(workers, initializer=_start_job, initargs=(os.getpid(), scratch.name))
         try:
-            futures = {pool.submit(run_entry, entry, settings): entry for entry in waiting}
+            futures = {pool.submit(run_among_others, entry, settings): entry for entry in waiting}
             while futures:
                 # Checks start in order, so the first that are unfinished are the ones running.
                 running = list(itertools.islice(futures, workers))

@@ -142,7 +142,7 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
     common = validated(Common, {key: keys[key] for key in keys if key not in own.model_fields}, also_known=every_key)
     options = validated(own, {key: keys[key] for key in keys if key in own.model_fields})
     _refuse_circular(common.derive)
-    seed = int.from_bytes(hashlib.sha256(f"{suite_seed}/{entry.name}".encode()).digest()[:4])
+    seed = _seed(f"{suite_seed}/{entry.name}")
     files: set[Path] = set()
     shared = resolve_arguments(common.args, entry.folder, files)
 
@@ -151,7 +151,9 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
     def setup(label: str, target: Target, own_args: Mapping[str, Any]) -> Setup:
         args = shared | resolve_arguments(own_args, entry.folder, files)
         offered = tuple(name for name in entry.offered if name not in own_args)
-        return Setup(label, target, args, options.varying(), seed, common.timeout, offered=offered, writable=writable)
+        # With one seed for R, the checks that have the same R side can share its runs.
+        own = _seed(str(suite_seed)) if target.language == "r" else seed
+        return Setup(label, target, args, options.varying(), own, common.timeout, offered=offered, writable=writable)
 
     setups = {}
     labels = common.labels or ("R" if common.reference is None else "Reference", "Python")
@@ -186,6 +188,10 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
         label = key.replace("_", " ").capitalize()
         setups[key] = setup(label, parse_target(key, written, entry.folder, "python"), {})
     return Spec(common, module, options, setups, seed, frozenset(files))
+
+
+def _seed(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:4])
 
 
 def _names_outputs(entry: Entry) -> bool:

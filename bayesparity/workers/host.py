@@ -32,9 +32,10 @@ _IDLE_SECONDS = 0.005
 
 
 def serve(language: str, control: Connection, root: Path) -> None:
-    """Answer the owner's requests: ("fork", modules to import first), ("end", pid) and ("examine", pid).
+    """Answer the owner's requests: ("import", modules), ("fork", modules), ("end", pid) and ("examine", pid).
 
-    Both of the last kill the worker. Only "examine" keeps the owner waiting, for its exit code and last words.
+    The first gets no reply. Both of the last kill the worker. Only "examine" keeps the owner waiting, for its exit
+    code and last words.
     """
     try:
         runtime = importlib.import_module(f"bayesparity.languages.{language}.runtime")
@@ -54,18 +55,19 @@ def serve(language: str, control: Connection, root: Path) -> None:
                 if os.waitpid(killed[0], os.WNOHANG)[0]:
                     shutil.rmtree(folders.pop(killed.pop(0)), ignore_errors=True)
             request, argument = control.recv()
+            for module in argument if request in ("import", "fork") else ():
+                # A library that cannot be imported says so in the worker that needs it.
+                with contextlib.suppress(Exception):
+                    runtime.preload(module)
+                preloaded.add(module)
             if request == "fork":
-                for module in argument:
-                    with contextlib.suppress(ImportError):
-                        runtime.preload(module)
-                preloaded.update(argument)
                 folder = Path(tempfile.mkdtemp(dir=root))
                 pid = _fork(runtime, control, folder, preloaded)
                 folders[pid] = folder
                 control.send(pid)
             elif request == "examine":
                 control.send(_end(argument, folders.pop(argument)))
-            else:
+            elif request == "end":
                 _kill(argument)
                 killed.append(argument)
                 control.send(None)

@@ -10,6 +10,7 @@ from bayesparity.errors import SideError
 from bayesparity.results import Note
 from bayesparity.workers.history import Remembering
 from bayesparity.workers.process import Worker
+from bayesparity.workers.sharing import SharedWorker, worker_for
 
 _MOST_WARNINGS = 20
 
@@ -35,7 +36,7 @@ class LiveSide(Remembering):
         super().__init__()
         self.setup = setup
         self._lanes = lanes
-        self._workers: list[Worker] = []
+        self._workers: list[Worker | SharedWorker] = []
         self._loaded: Description | None = None
         self._notes: dict[Note, None] = {}
         self._unread = 0
@@ -96,7 +97,7 @@ class LiveSide(Remembering):
             self._workers.pop().close()
         self._unread = 0
 
-    def _ready(self, count: int) -> list[Worker]:
+    def _ready(self, count: int) -> list[Worker | SharedWorker]:
         if self._closed:
             raise SideError(f"{self.label} was stopped.")
         # Answers left over from an abandoned batch must never be taken for the next one's.
@@ -104,7 +105,7 @@ class LiveSide(Remembering):
             self._end_workers()
         running = len(self._workers)
         for _ in range(count - running):
-            self._workers.append(Worker(self.setup))
+            self._workers.append(worker_for(self.setup))
         for worker in self._workers[running:]:
             loaded = worker.description()
             self._loaded = merged(self._loaded or loaded, [loaded])

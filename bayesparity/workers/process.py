@@ -1,6 +1,5 @@
-"""Starting, talking to and ending worker processes."""
+"""Talking to a worker process."""
 
-import atexit
 import contextlib
 import importlib
 import io
@@ -8,27 +7,22 @@ import linecache
 import marshal
 import os
 import signal
-import socket
-import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
-from multiprocessing.connection import Connection
+from collections.abc import Callable
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
 
-from bayesparity.core.side import Answer, Call, Description, Language, Setup, T
+from bayesparity.core.side import Answer, Call, Description, Setup, T
 from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.workers.host import TOO_LATE
-from bayesparity.workers.r_launcher import r_environment
+from bayesparity.workers.hosts import host_for
+from bayesparity.workers.preloading import imported_by
 from bayesparity.workers.watchdog import Deadline
-
-# Sides run side by side, and a thread count that depended on the machine would change the rounding.
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def _code_from(marshalled: bytes, lines: list[str]) -> CodeType:
@@ -55,99 +49,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return buffer.getvalue()
 
 
-class Host:
-    """The owner's end of a host process (see `host`)."""
-
-    def __init__(self, language: Language) -> None:
-        self.language = language
-        self.environment = r_environment() if language == "r" else {}
-        self.preload: set[str] = set()
-        self._lock = threading.Lock()
-        self._ready = False
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "bayesparity.workers.host", language, str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env=_ONE_THREAD | os.environ | self.environment,
-                start_new_session=True,
-            )
-        self._control = Connection(os.dup(self._socket.fileno()))
-
-    def fork(self) -> tuple[int, Connection]:
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
-            # With room for a run's draws, the worker starts its next call without waiting for us to read them.
-            theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**20)
-            return self._ask(("fork", sorted(self.preload)), theirs), Connection(ours.detach())
-
-    def end(self, pid: int) -> None:
-        self._ask(("end", pid))
-
-    def examine(self, pid: int) -> tuple[int, str]:
-        code, last_words = self._ask(("examine", pid))
-        return code, last_words
-
-    def wait(self) -> None:
-        """Until it has started, or raise SideError."""
-        self._ask(None)
-
-    def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
-        self._socket.close()
-        self.process.wait()
-
-    def _ask(self, request: tuple[str, Any] | None, attachment: socket.socket | None = None) -> Any:
-        with self._lock:
-            try:
-                if not self._ready and (problem := self._control.recv()):
-                    raise SideError(problem)
-                self._ready = True
-                if request is None:
-                    return None
-                self._control.send(request)
-                if attachment:
-                    socket.send_fds(self._socket, [b"."], [attachment.fileno()])
-                return self._control.recv()
-            except BaseException as error:
-                # After a half-finished exchange the replies would be out of step.
-                self.close()
-                if isinstance(error, EOFError | OSError):
-                    name = "R" if self.language == "r" else "Python"
-                    raise SideError(f"The process that runs {name} stopped. Run `bayesparity doctor`.") from error
-                raise
-
-
-_hosts: dict[tuple[Language, bool], Host] = {}
-_hosts_lock = threading.Lock()
-
-
-def host_for(language: Language, bare: bool = False) -> Host:
-    """The running host, started without waiting for it if there is none. A bare one is never told to preload."""
-    with _hosts_lock:
-        if (key := (language, bare)) not in _hosts or _hosts[key].process.poll() is not None:
-            _hosts[key] = Host(language)
-        return _hosts[key]
-
-
-def warm_up(languages: Iterable[Language]) -> None:
-    """Start hosts ahead of need. One that cannot start says so when it is needed."""
-    for language in languages:
-        with contextlib.suppress(SideError):
-            host_for(language)
-
-
-@atexit.register
-def close_hosts() -> None:
-    while _hosts:
-        _hosts.popitem()[1].close()
-
-
-os.register_at_fork(after_in_child=_hosts.clear)
+def pickled(message: object, label: str) -> bytes:
+    """As it is sent to the worker of the side with that label."""
+    try:
+        return _Pickler.dumps(message)
+    except Exception as error:
+        raise SuiteError(
+            f"{label}'s function or arguments cannot be sent to a worker process ({error}). "
+            'Put the function in a file and give it as "file.py:function".'
+        ) from error
 
 
 class Worker:
@@ -156,8 +66,10 @@ class Worker:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self.host = self._usual_host = host_for(setup.target.language)
+        if setup.target.path:
+            self.host.preload |= imported_by(setup.target.path)
         environment = [os.path.abspath(entry) for entry in sys.path], dict(os.environ) | self.host.environment  # noqa: PTH100
-        self._opening = self._pickled(environment), self._pickled(setup)
+        self._opening = pickled(environment, setup.label), pickled(setup, setup.label)
         self._killed: frozenset[str] = frozenset()
         self._unanswered: deque[tuple[Call, int]] = deque()
         self._described = False
@@ -167,7 +79,7 @@ class Worker:
     def _start(self) -> None:
         self._pid, self._connection = self.host.fork()
         self.alive = True
-        for data in (*self._opening, self._pickled(self._killed)):
+        for data in (*self._opening, pickled(self._killed, self._setup.label)):
             self._send_bytes(data)
 
     def _start_again(self) -> None:
@@ -176,22 +88,13 @@ class Worker:
         self._start()
         if was_described:
             self.description()
-            self._send_bytes(self._pickled(list(self._unanswered)))
+            self._send_bytes(pickled(list(self._unanswered), self._setup.label))
 
     def send(self, batch: list[tuple[Call, int]] | None) -> None:
         """Calls with their seeds, or None for the description."""
-        data = self._pickled(batch)
+        data = pickled(batch, self._setup.label)
         self._unanswered.extend(batch or ())
         self._send_bytes(data)
-
-    def _pickled(self, message: object) -> bytes:
-        try:
-            return _Pickler.dumps(message)
-        except Exception as error:
-            raise SuiteError(
-                f"{self._setup.label}'s function or arguments cannot be sent to a worker process ({error}). "
-                'Put the function in a file and give it as "file.py:function".'
-            ) from error
 
     def _send_bytes(self, data: bytes) -> None:
         # A worker that has died explains itself at the next `receive`.

@@ -9,7 +9,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from glob import iglob
 from pathlib import Path
 
@@ -79,6 +79,12 @@ def hash_watched(folder: Path, name: str) -> str:
     if path.name.startswith("*"):
         return _hash_names(one.name for one in path.parent.glob(path.name))
     return FOLDER if path.is_dir() else hash_file(path) if path.exists() else ABSENT
+
+
+def is_unchanged(folder: Path, hashes: Mapping[str, str]) -> bool:
+    with contextlib.suppress(OSError):
+        return all(hash_watched(folder, name) == digest for name, digest in hashes.items())
+    return False
 
 
 def listed_paths(folder: Path, glob: str, regex: str = "") -> Iterable[str]:

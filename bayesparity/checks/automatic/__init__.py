@@ -1,4 +1,4 @@
-"""A check with no `kind`: `values` where nothing is random, and otherwise `distribution` with lockstep beside it."""
+"""A check with no `kind`: `values` where nothing is random; else lockstep where it suffices, or `distribution`."""
 
 import functools
 from dataclasses import replace
@@ -8,6 +8,7 @@ from bayesparity.checks.automatic import recorded
 from bayesparity.checks.automatic.exploring import with_variations
 from bayesparity.checks.automatic.facts import SeenBy
 from bayesparity.checks.automatic.models import with_densities
+from bayesparity.checks.automatic.settling import settled
 from bayesparity.checks.distribution.facts import LockstepNotTried, Obstacle, Unsettled
 from bayesparity.core.check import Context, Sides
 from bayesparity.core.judgement import Judgement
@@ -44,20 +45,31 @@ def _by_running(sides: Sides, options: Options, context: Context) -> Judgement:
         return values.check(sides, options, context)
     exact_options = _for_lockstep(options)
     uses_lockstep = not options.tolerate and all(runs_code(side.setup.target) for side in sides.given())
-    runs = distribution.first_runs(sides, context)
-    taped = lockstep.head_start(sides, exact_options, context) if uses_lockstep and runs[0].drew else None
+    runs = distribution.paced(sides, context)
+    taped = None
+
+    @functools.cache
+    def replay() -> lockstep.Replay:
+        return lockstep.departures(sides, exact_options, context, taped)
+
+    # Any other key is about distributions, or is a tolerance that was not meant for draws.
+    is_plain = options.model_fields_set <= {"explore", "examples"} and not (sides.helpers or context.known)
+    if uses_lockstep and is_plain and recorded.may_settle_early(sides):
+        context.progress("first runs")
+        first = runs[1].first_answer()
+        taped = lockstep.head_start(sides, exact_options, context) if first.drew else None
+        if taped and first.value and (exact := settled(lambda: replay().agreed, runs[1].side, first.value, taped)):
+            return exact
+    distribution.first_runs(runs, context)
+    taped = taped or (lockstep.head_start(sides, exact_options, context) if uses_lockstep and runs[0].drew else None)
     distribution.surveyed(runs)
     if not any(one.survey.is_random for one in runs):
-        return values.check(sides, options, context)
+        return values.check(sides, options, context, [one.only_answer() for one in runs])
     recorded.ask_for_values(runs[0])
     plan = distribution.planned(runs, context)
     if not uses_lockstep:
         result = distribution.check_runs(plan, runs, sides, options, context).judgement
         return replace(result, scope=(*result.scope, LockstepNotTried()))
-
-    @functools.cache
-    def replay() -> lockstep.Replay:
-        return lockstep.departures(sides, exact_options, context, taped)
 
     if any(block.statistic for block in plan.blocks) and options.statistic_resolution is None:
         options = _for_statistics(options, replay(), all(block.statistic for block in plan.blocks), sides)

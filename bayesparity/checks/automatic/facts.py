@@ -1,4 +1,4 @@
-"""What the method that did not give the verdict saw."""
+"""What a check with no `kind` adds to the facts of the method that gave its verdict."""
 
 from dataclasses import dataclass
 
@@ -9,3 +9,10 @@ from bayesparity.core.judgement import Fact
 class SeenBy(Fact):
     kind: str
     facts: tuple[Fact, ...]
+
+
+@dataclass(frozen=True)
+class IterationsTaped(Fact):
+    iterations: int
+    rarest: int
+    """A branch that is taken once in this many iterations has all but surely been met."""

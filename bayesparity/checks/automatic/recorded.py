@@ -3,6 +3,7 @@
 import contextlib
 
 from bayesparity.align.survey import Runs
+from bayesparity.checks.automatic.settling import ask_for_tapes_to_settle
 from bayesparity.checks.lockstep.options import Options
 from bayesparity.checks.lockstep.recorded import ask_for_every_tape, ask_for_second_run
 from bayesparity.checks.lockstep.taping import TapedSides
@@ -20,10 +21,16 @@ def ask_for_values(reference: Runs) -> None:
 
 def ask_for_tapes(sides: Sides, options: Options, context: Context) -> None:
     """Another port may pass by distribution, or fail with no diagnosis, and lockstep is then tried."""
-    for ask in (ask_for_every_tape, ask_for_second_run) if is_recording(sides.both()[0]) else ():
+    for ask in (
+        (ask_for_every_tape, ask_for_tapes_to_settle, ask_for_second_run) if is_recording(sides.both()[0]) else ()
+    ):
         # Where lockstep cannot run, the check goes on without it.
         with contextlib.suppress(BayesParityError):
             ask(TapedSides(sides, options, context))
+
+
+def may_settle_early(sides: Sides) -> bool:
+    return not is_recording(sides.both()[0])
 
 
 def can_run_on(sides: Sides) -> bool:

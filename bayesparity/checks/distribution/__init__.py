@@ -54,21 +54,24 @@ class Outcome(NamedTuple):
 
 
 def check(sides: Sides, options: Options, context: Context) -> Judgement:
-    runs = surveyed(first_runs(sides, context))
+    runs = surveyed(first_runs(paced(sides, context), context))
     judgement = check_runs(planned(runs, context), runs, sides, options, context).judgement
     return dataclasses.replace(judgement, scope=(*judgement.scope, facts.LockstepNotTried()))
 
 
-def first_runs(sides: Sides, context: Context) -> Both:
-    """Where the reference can be glimpsed, both sides have then run twice, so `drew` is known."""
-    reference, port = sides.both()
-    context.progress("first runs")
-    mine, theirs = PacedRuns(reference, context), PacedRuns(port, context)
+def paced(sides: Sides, context: Context) -> Both:
+    mine, theirs = (PacedRuns(side, context) for side in sides.both())
     mine.on_run = theirs.on_run = lambda: context.progress(how_far((mine, theirs), context.deadline))
-    if recorded.can_glimpse(reference):
-        together(mine.glimpse, theirs.glimpse)
-        _refuse_too_many_early((mine, theirs), context)
     return mine, theirs
+
+
+def first_runs(runs: Both, context: Context) -> Both:
+    """Where the reference can be glimpsed, both sides have then run twice, so `drew` is known."""
+    context.progress("first runs")
+    if recorded.can_glimpse(runs[0].side):
+        together(runs[0].glimpse, runs[1].glimpse)
+        _refuse_too_many_early(runs, context)
+    return runs
 
 
 def surveyed(runs: Both) -> Both:

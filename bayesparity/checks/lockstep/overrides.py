@@ -40,10 +40,11 @@ class Replay:
     other_request: bool = False
     """Whether it asked for another distribution than R, and not only while a starting value lasted."""
     variates: int = 0
+    agreed: Trial | None = None
 
 
 def head_start(sides: Sides, options: Options, context: Context) -> TapedSides | None:
-    """Record R's first tape while the other runs go on, unless two processes could share a folder."""
+    """Record R's first tape while the port runs, unless two processes could share a folder."""
     reference, port = sides.both()
     if (reference.setup.target.language, port.setup.target.language) != ("r", "python"):
         return None
@@ -67,8 +68,8 @@ def departures(sides: Sides, options: Options, context: Context, taped: TapedSid
             return Replay(_unsettled(_reseeding(first)), True, variates=len(first.tape))
         trial = search(first, _orders(options)).best
         trial = rounding.with_zeros_excused(trial)
-        if trial.proven or (not trial.log.fillers and rounding.is_harmless(trial) and rounding.explains(trial)):
-            return Replay(passed([trial]))
+        if rounding.agrees(trial):
+            return Replay(passed([trial]), agreed=trial)
         if faults := _faults(first, trial, taped):
             solving = solver_obstacle(trial, taped)
             return Replay(inconclusive(solving) if solving else faults)

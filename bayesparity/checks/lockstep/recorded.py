@@ -1,5 +1,7 @@
 """What `lockstep` records: R's answers with their tapes, as many as any port could need."""
 
+from collections.abc import Callable
+
 from bayesparity.align.precision import Probe
 from bayesparity.checks.lockstep.bridges import as_uniforms
 from bayesparity.checks.lockstep.tapes import tapes_for_seldom_sites, tapes_wanted
@@ -13,6 +15,7 @@ from bayesparity.recording.schema import TRACE
 _TRACE = Evidence("lockstep.trace", TRACE)
 _MORE_TAPES = Evidence("lockstep.more-tapes")
 _FEW_DRAWS = Evidence("lockstep.few-draw-tapes")
+_TO_SETTLE = Evidence("lockstep.tapes-to-settle")
 _SOLVERS = Evidence("lockstep.solvers")
 
 
@@ -72,6 +75,20 @@ def tapes_for_few_draws(taped: TapedSides, count: int) -> int:
 
     side = taped.recorder
     return _FEW_DRAWS.of(side, record) if not is_replayed(side) or _FEW_DRAWS.is_in(side) else 1
+
+
+def ask_for_tapes_to_settle(taped: TapedSides, most_needed: Callable[[], int]) -> None:
+    if is_recording(taped.recorder):
+        count = most_needed()
+        for run in range(count):
+            taped.record(run)
+        _TO_SETTLE.of(taped.recorder, lambda: count)
+
+
+def holds_tapes(taped: TapedSides, count: int) -> bool:
+    """Whether that many can settle a check with no `kind`. While recording none can: another port may need the runs."""
+    side = taped.recorder
+    return is_direct(side) or (_TO_SETTLE.is_in(side) and count <= _TO_SETTLE.of(side, int))
 
 
 def has_more_tapes(taped: TapedSides) -> bool:

@@ -120,3 +120,8 @@ def _moves_as_far(trial: Trial, others: Sequence[Trial], limit: float = 1.0) -> 
         if reach[-1] > limit or (output.along[output.wrong_rows] > allowed).any():
             return False
     return True
+
+
+def agrees(trial: Trial) -> bool:
+    """Whether the sides are equal, or only harmless rounding separates them."""
+    return trial.proven or (not trial.log.fillers and is_harmless(trial) and explains(trial))

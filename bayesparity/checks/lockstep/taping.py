@@ -27,15 +27,17 @@ class TapedSides:
         self._answers: dict[int, Answer] = {}
         self._ahead: Future[Answer] | None = None
 
-    def record_ahead(self) -> None:
-        """Make the first tape in the background."""
-        self._ahead = meanwhile(lambda: self._record(0))
+    def record_ahead(self, run: int = 0) -> None:
+        """Make a tape in the background."""
+        self._ahead = meanwhile(lambda: self._record(run))
 
     def wait(self) -> None:
         if self._ahead:
             self._ahead.exception()
 
     def record(self, run: int) -> Answer:
+        if (answer := self._answers.get(run)) is not None:
+            return answer
         if self._ahead:
             self._ahead.result()
         return self._record(run)
@@ -47,11 +49,12 @@ class TapedSides:
                 raise SuiteError(NEEDS_CODE)
             if answer.value is None and not answer.evidence["tape"].overflowed:
                 raise SideError(f"{self.labels[0]} raised: {answer.error}")
-            self._answers = {key: kept for key, kept in self._answers.items() if key == 0} | {run: answer}
+            self._answers = {key: kept for key, kept in self._answers.items() if key in (0, run - 1)} | {run: answer}
         return self._answers[run]
 
     def second_run(self) -> Value | None:
         """R's result under another seed, unless it raises."""
+        self.wait()
         (answer,) = self.recorder.run([Call(1)])
         return answer.value
 

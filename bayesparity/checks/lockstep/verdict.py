@@ -100,11 +100,11 @@ def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
             result = inconclusive(stateful, found.best)
         yield with_location(result, found, taped, run) if result else found.best
         if run == 0:
-            order, wanted = found.best.order, _tapes_to_replay(found.best, taped, agrees=not result)
+            order, wanted = found.best.order, tapes_to_replay(found.best, taped, agrees=not result)
         run += 1
 
 
-def _tapes_to_replay(trial: Trial, taped: TapedSides, agrees: bool) -> int:
+def tapes_to_replay(trial: Trial, taped: TapedSides, agrees: bool) -> int:
     source = trial.source
     wanted = max(tapes_wanted(tape, source.reference, taped.options) for tape in (source.tape, trial.tape))
     if agrees and not taped.options.tapes:

@@ -20,7 +20,7 @@ from bayesparity.checks.values.matchup import Answers, Matchup
 from bayesparity.core.check import Context, Sides, together
 from bayesparity.core.judgement import Difference, Fact, Judgement
 from bayesparity.core.names import listing, names_for, plural
-from bayesparity.core.side import Arguments, Side
+from bayesparity.core.side import Answer, Arguments, Side
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.calls import call_text, python_literal
 from bayesparity.inputs.generate import arguments_strategy, examples, parse_ranges, shrink
@@ -50,7 +50,8 @@ class Options(ToleranceOptions):
         return tuple(self.generate)
 
 
-def check(sides: Sides, options: Options, context: Context) -> Judgement:
+def check(sides: Sides, options: Options, context: Context, seen: Sequence[Answer | None] = (None, None)) -> Judgement:
+    """`seen` holds each side's answer to the given arguments, where it has given that more than once already."""
     truth = sides.helpers.get("truth")
     if truth is None and options.judge == "port":
         raise SuiteError('judge = "port" holds the port to `truth`, which is not given.')
@@ -71,7 +72,10 @@ def check(sides: Sides, options: Options, context: Context) -> Judgement:
     else:
         generated_cases = [*kept.inputs, *_cases(recorded.keeper_of_examples(everyone), options, context)]
         context.progress(plural(len(generated_cases), "example"))
-        matchups = _matchups(given, truth, generated_cases, options, context)
+        in_hand = (
+            seen if generated_cases == [{}] and recorded.can_ask_anything(*everyone) and not truth else (None, None)
+        )
+        matchups = _matchups(given, truth, generated_cases, in_hand, options, context)
     if other_baseline := under_another_baseline(matchups[0]):
         return other_baseline
     _require_evidence(matchups[0])
@@ -183,7 +187,12 @@ def _cases(side: Side, options: Options, context: Context) -> list[dict[str, Any
 
 
 def _matchups(
-    given: Sequence[Side], truth: Side | None, cases: Sequence[Arguments], options: Options, context: Context
+    given: Sequence[Side],
+    truth: Side | None,
+    cases: Sequence[Arguments],
+    seen: Sequence[Answer | None],
+    options: Options,
+    context: Context,
 ) -> list[Matchup]:
     """The reference against the port, then the truth against each."""
 
@@ -196,8 +205,10 @@ def _matchups(
     if len(given) == 1:
         answered, matchups = [Answers(given[0], cases)], []
     else:
-        answered = list(together(lambda: Answers(given[0], cases), lambda: Answers(given[1], cases)))
-        if answered[1].changes_on_a_second_call():
+        answered = list(
+            together(lambda: Answers(given[0], cases, seen=seen[0]), lambda: Answers(given[1], cases, seen=seen[1]))
+        )
+        if not seen[1] and answered[1].changes_on_a_second_call():
             answered[0].answer_again()
         matchups = [matchup(*answered)]
     if truth:

@@ -14,6 +14,7 @@ from bayesparity.checks.values import recorded
 from bayesparity.checks.values.facts import Edge, EdgeCase
 from bayesparity.checks.values.judge import Evidence, Judge
 from bayesparity.checks.values.matchup import Answers, Matchup, answers_of
+from bayesparity.core.budget import roughly
 from bayesparity.core.check import together
 from bayesparity.core.side import Answer, Arguments, Call, Side
 from bayesparity.errors import SuiteError
@@ -36,7 +37,7 @@ _SECOND_STEPS = 5
 
 def impatient(side: Side, explored: Explored, loading: float) -> Side:
     """The side, ready for every argument that is varied."""
-    timeout = min(side.setup.timeout, _PATIENCE + 2 * loading + _TIMES_AS_LONG * explored.seconds)
+    timeout = min(side.setup.timeout, roughly(_PATIENCE + 2 * loading + _TIMES_AS_LONG * explored.seconds))
     new = [name for name in explored.arguments if name not in side.setup.args]
     return side.variant(varying=(*side.setup.varying, *new), timeout=timeout)
 

@@ -38,6 +38,8 @@ class Answers:
     cases: Sequence[Arguments]
     in_domain: Sequence[bool] | None = None
     """For variations. One may then crash the side, and what is warned of outside the domain is not the user's."""
+    seen: Answer | None = None
+    """The answer to the only case, where it is in hand."""
     answers: list[Answer] = field(init=False)
     _places: Sequence[int] | None = None
     """Where each case stood before `only`."""
@@ -46,7 +48,8 @@ class Answers:
     def __post_init__(self) -> None:
         inside = self.in_domain or [True] * len(self.cases)
         calls = [Call(args=case, probe=not counts) for case, counts in zip(self.cases, inside, strict=True)]
-        self.answers = list(self.side.run(calls) if self.in_domain is None else answers_of(self.side, calls))
+        asked = self.side.run if self.in_domain is None else functools.partial(answers_of, self.side)
+        self.answers = [self.seen] if self.seen else list(asked(calls))
         self._refuse_random()
         self._probe = Probe(self.side)
         recorded.ask_for_all_precision(self.side, self.answers, self.precision)

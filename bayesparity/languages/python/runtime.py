@@ -29,22 +29,10 @@ from bayesparity.languages.python.stand_ins import intercept
 from bayesparity.languages.python.surroundings import Surroundings
 from bayesparity.languages.python.unfilled import intercept_empty, unfilled_notes
 from bayesparity.results import Source
+from bayesparity.workers.preloading import SLOW_IN_PYTHON
 from bayesparity.workers.watchdog import Watchdog
 
-WORTH_PRELOADING = (
-    "scipy.stats",
-    "scipy.special",
-    "scipy.linalg",
-    "scipy.optimize",
-    "pandas",
-    "numba",
-    "mpmath",
-    "arviz",
-    "pytensor",
-    "pymc",
-    "matplotlib.pyplot",
-    "bayesparity.instruments.tape.player",
-)
+WORTH_PRELOADING = (*SLOW_IN_PYTHON, "bayesparity.instruments.tape.player")
 
 
 def prepare() -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from bayesparity.core.side import Arguments, Call, Instrument, Setup, Side, Target
 from bayesparity.core.values import Array, Record
 from bayesparity.errors import SideError
+from bayesparity.workers.hosts import host_for
 from bayesparity.workers.live import LiveSide
-from bayesparity.workers.process import host_for
 
 
 def side_for(

@@ -7,3 +7,11 @@ from bayesparity.report.sentences import sentence, sentences
 @sentence.register
 def _(fact: facts.SeenBy) -> str:
     return f"By {fact.kind}: {sentences(fact.facts)}"
+
+
+@sentence.register
+def _(fact: facts.IterationsTaped) -> str:
+    return (
+        f"At least {fact.iterations:,} iterations were replayed, so a branch taken less than once in {fact.rarest:,} "
+        'may not have been met. The distributions were not compared: `kind = "distribution"` does that.'
+    )

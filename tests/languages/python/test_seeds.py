@@ -7,7 +7,7 @@ from numpy.random import normal
 
 from bayesparity.core.side import Call
 from bayesparity.languages.python import seeds
-from bayesparity.workers.process import close_hosts, host_for
+from bayesparity.workers.hosts import close_hosts, host_for
 
 HEAD = "from numpy.random import *\nimport copy, random\nimport numpy as np\nfrom scipy import stats\n"
 OWN_SEEDS = [

@@ -1,0 +1,64 @@
+"""With no `kind`, equality draw for draw is the whole verdict where the tapes are long enough."""
+
+import numpy as np
+import pytest
+
+import bayesparity as bp
+
+CHAIN = "x <- numeric(n); for (i in 2:n) x[i] <- 0.5 * x[i - 1] + rnorm(1); x"
+
+
+def chain(n, rng, step=lambda z: z):
+    x = np.zeros(n)
+    for i in range(1, n):
+        x[i] = 0.5 * x[i - 1] + step(rng.normal())
+    return x
+
+
+@pytest.mark.parametrize(("n", "tapes"), [(1001, 7), (8000, 1)])
+def test_enough_iterations_settle_it(compare, n, tapes):
+    result = compare(CHAIN, chain, args={"n": n})
+    assert (result.verdict, result.kind, result.counts["tapes"]) == ("pass", "lockstep", tapes)
+    assert "less than once in 1," in " ".join(result.scope)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_branch_taken_once_in_a_thousand_iterations_is_met(compare, seed):
+    result = compare(CHAIN, lambda n, rng: chain(n, rng, lambda z: 50 if z > 3.09 else z), args={"n": 600}, seed=seed)
+    assert (result.verdict, result.kind) == ("fail", "distribution")
+
+
+def test_a_statistic_beside_the_draws_is_seen_in_many_runs(compare):
+    def port(rng):
+        x = rng.normal(size=8000)
+        return {"x": x, "m": max(x.mean(), 0)}
+
+    for seed in (1, 2, 3):
+        assert compare("x <- rnorm(8000); list(x = x, m = mean(x))", port, seed=seed).kind == "distribution"
+
+
+def test_state_kept_between_calls_is_no_pass(compare):
+    def port(rng, calls=[]):  # noqa: B006
+        calls.append(1)
+        return rng.normal(size=8000) * len(calls)
+
+    assert compare("rnorm(8000)", port).verdict != "pass"
+
+
+def test_a_port_that_behaves_only_on_the_tape_is_no_pass(compare):
+    def port(rng):
+        return rng.normal(size=8000) + ("Taped" not in type(rng).__name__)
+
+    assert compare("rnorm(8000)", port).verdict == "fail"
+
+
+def test_a_tolerance_is_not_stretched_over_the_draws(compare):
+    assert compare("rnorm(8000, 5)", "1.04 * rng.normal(5, size=8000)", rtol=0.05).verdict == "fail"
+
+
+def test_a_recording_settles_it_too(write, cli):
+    write("port.py", "def f(rng):\n    return rng.normal(size=4000)")
+    write("suite.toml", '[[check]]\nr_code = "rnorm(4000)"\npython = "port.py:f"')
+    assert cli("record", "suite.toml").returncode == 0
+    (result,) = bp.check_suite("suite.toml", r_mode="recorded").checks
+    assert (result.verdict, result.kind, result.counts["tapes"]) == ("pass", "lockstep", 2)

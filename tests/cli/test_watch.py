@@ -1,0 +1,77 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SUITE = """
+    [[check]]
+    name = "double"
+    r = "ref.R:double"
+    python = "double.py:double"
+    args.x = 3
+    ignore = ["process"]
+
+    [[check]]
+    name = "half"
+    r_code = "3 / 2"
+    python = "half.py:half"
+"""
+REFERENCE = "double <- function(x) { warning(Sys.getpid()); list(y = 2 * x, process = 0) }"
+
+
+@pytest.fixture
+def watching():
+    processes = []
+
+    def watching(*words):
+        command = [sys.executable, "-m", "bayesparity", "check", *words, "--watch"]
+        processes.append(process := subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+
+        def next_run():
+            lines = iter(process.stdout.readline, "")
+            printed = list(iter(lambda: next(lines).strip(), "Watching for changes. Press Ctrl-C to stop."))
+            checks = json.loads(Path("reports/results.json").read_text())["checks"]
+            ran = [line.split()[1] for line in printed if line.startswith(("pass ", "fail ", "error "))]
+            return ran, {check["name"]: check for check in checks}
+
+        return process, next_run
+
+    yield watching
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+def test_an_edit_reruns_only_its_own_checks_and_r_only_if_it_is_r_s(write, watching):
+    def r_process(checks):
+        return [note["text"] for note in checks["double"]["notes"] if note["kind"] == "warning"]
+
+    write("suite.toml", SUITE)
+    write("ref.R", REFERENCE)
+    write("helper.py", "FACTOR = 3")
+    write("double.py", "import helper\ndef double(x): return {'y': helper.FACTOR * x}")
+    write("half.py", "def half(): return 1.5")
+    process, next_run = watching("suite.toml")
+    ran, first = next_run()
+    assert (ran, first["double"]["verdict"]) == (["double", "half"], "fail")
+
+    write("helper.py", "FACTOR = = 2")
+    assert next_run()[1]["double"]["verdict"] == "error"
+    write("helper.py", "FACTOR = 2")
+    ran, mended = next_run()
+    assert (ran, [one["verdict"] for one in mended.values()]) == (["double"], ["pass", "pass"])
+    assert r_process(mended) == r_process(first) != []
+
+    write("ref.R", REFERENCE.replace("2 *", "4 *"))
+    ran, changed = next_run()
+    assert (ran, changed["double"]["verdict"]) == (["double"], "fail")
+
+    write("suite.toml", "[[check")
+    assert [one["verdict"] for one in next_run()[1].values()] == ["error"]
+    write("suite.toml", SUITE.replace("3 / 2", "5 / 2"))
+    assert next_run()[0] == ["half"]
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 1
