@@ -58,7 +58,11 @@ class Derivations:
         inputs = {one: array for one, array in found.items() if array is not None}
         if not inputs.keys() >= set(expression.names):
             return None
-        data = expression.evaluate({one: array.data for one, array in inputs.items()})
+        arrays = {one: array.data for one, array in inputs.items()}
+        for base, index in expression.elements:
+            if any(inputs[base].labels[-len(index) :]):
+                arrays[indexed(base, index)] = _element(inputs[base], base, list(map(str, index))).data
+        data = expression.evaluate(arrays)
         used = [inputs[one] for one in expression.names]
         # NA stays apart from NaN, as it would in R.
         gone = np.isnan(data) if any(array.missing is not None for array in used) else None
@@ -73,12 +77,12 @@ class Derivations:
 def picked(value: Value, outputs: Sequence[str], label: str) -> Value:
     """Only the variables of a saved fit that `outputs` names. An element's index counts from 1."""
     for name in outputs:
-        base, index = split_index(name)
+        base, bracket, _ = name.partition("[")
         if _wherever(value, functools.partial(_only, [name])) is not None:
             continue
-        if not index or _wherever(value, functools.partial(_only, [base])) is None:
+        if not bracket or _wherever(value, functools.partial(_only, [base])) is None:
             raise SuiteError(f"`outputs` names {name}, but {label} has {_held(value)}.")
-        value = Derivations({name: f"`{base}`{list(index)}"}).applied(value, label)
+        value = Derivations({name: f"`{name}`"}).applied(value, label)
     return _wherever(value, functools.partial(_only, outputs)) or value
 
 
@@ -102,7 +106,8 @@ def _names(holder: Value) -> Sequence[str]:
 
 
 def _held(value: Value) -> str:
-    inner = [_names(item) for item in value.items] if isinstance(value, Record) else []
+    items = value.items if isinstance(value, Record) else ()
+    inner = [_names(item) for item in items if not (isinstance(item, Array) and "chain" in item.axes)]
     names = dict.fromkeys(split_index(name)[0] for names in (_names(value), *inner) for name in names if name)
     return f"only {listing(list(names), 20)}" if names else "no named outputs"
 
@@ -135,13 +140,17 @@ def _item(holder: Array | Record, at: int) -> Value:
 def _read(holder: Array | Record, name: str) -> Array | None:
     """An output of numbers, with elements that are held one by one put together along its last axes."""
     places = _places(holder, name)
-    items = [_item(holder, at) for at in places]
+    base, bracket, keys = name.removesuffix("]").partition("[")
+    wholes = [at for at in _places(holder, base) if "[" not in _names(holder)[at]]
+    if bracket and not places and wholes and isinstance(whole := _item(holder, wholes[0]), Array):
+        return _element(whole, base, [key.strip() for key in keys.split(",")])
+    items = [_item(holder, at) for at in (places if bracket else wholes or places)]
     parts = [item for item in items if isinstance(item, Array) and item.data.dtype.kind == "f"]
     if not parts or len(parts) < len(items) or len({part.data.shape for part in parts}) > 1:
         return None
-    indices = [split_index(own)[1] for own in from_one([_names(holder)[at] for at in places])]
-    if len(parts) == 1 and (not indices[0] or "[" in name):
+    if len(parts) == 1 and (wholes or bracket):
         return parts[0]
+    indices = [split_index(own)[1] for own in from_one([_names(holder)[at] for at in places])]
     if not all(indices) or len(set(map(len, indices))) > 1 or len(set(indices)) < len(indices):
         raise SuiteError(f"`derive` cannot put the elements of {name} together. Name each one in `backticks`.")
     shape = tuple(np.max(indices, axis=0).tolist())
@@ -153,6 +162,26 @@ def _read(holder: Array | Record, name: str) -> Array | None:
         data[where] = part.data
     missing = np.isnan(data) if any(part.missing is not None for part in parts) else None
     return Array(data, missing, (), parts[0].axes)
+
+
+def _element(array: Array, name: str, keys: Sequence[str]) -> Array:
+    """Along the last axes: by label, which a whole number is too if the labels are numbers, or else by place."""
+    first, labels = array.data.ndim - len(keys), array.labels or (None,) * array.data.ndim
+    where: list[Any] = [...]
+    for axis, key in (
+        enumerate(keys, start=first) if first >= 0 and not {"chain", "draw"} & {*array.axes[first:]} else ()
+    ):
+        own = from_one([f"[{label}]" for label in labels[axis] or ()])
+        is_place = key.isdecimal() and not (own and all(split_index(label)[1] for label in own))
+        if f"[{key}]" in own:
+            where.append(own.index(f"[{key}]"))
+        elif is_place and 1 <= int(key) <= array.data.shape[axis]:
+            where.append(int(key) - 1)
+    if len(where) <= len(keys):
+        held = f" Its labels are {listing(labels[-1])}." if labels and labels[-1] else ""
+        raise SuiteError(f"{name} has shape {array.data.shape}, and no element [{', '.join(keys)}].{held}")
+    missing = None if array.missing is None else array.missing[tuple(where)]
+    return Array(array.data[tuple(where)], missing, array.labels[:first], array.axes[:first])
 
 
 def _added(holder: Array | Record, name: str, new: Array) -> Value:

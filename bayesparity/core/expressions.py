@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayesparity.core.names import did_you_mean
+from bayesparity.core.names import did_you_mean, indexed
 from bayesparity.errors import SuiteError
 
 Floats = NDArray[np.float64]
@@ -49,6 +49,8 @@ class Expression:
         self.text = text
         self.names: tuple[str, ...] = ()
         """Those that `evaluate` needs."""
+        self.elements: tuple[tuple[str, tuple[int, ...]], ...] = ()
+        """The names that it indexes. `evaluate` may be given such an element too, as `b[2]`, to use for that place."""
         self._words: list[str] = []
         if len(text) > _LONGEST:
             raise SuiteError(f"An expression in `derive` may have at most {_LONGEST} characters.")
@@ -123,9 +125,13 @@ class Expression:
         if len(places) < len(index) or min(places, default=0) < 1:
             raise self._refusal("an index is a whole number that counts from 1")
         whole = self._compiled(array)
+        self.elements += ((self._word(array), tuple(places)),)
+        element = indexed(self._word(array), places)
         where: Any = (..., *(place - 1 for place in places))
 
         def pick(arrays: Mapping[str, ArrayLike]) -> Floats:
+            if element in arrays:
+                return np.asarray(arrays[element], float)
             values = whole(arrays)
             try:
                 return np.asarray(values[where])

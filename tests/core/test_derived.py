@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import bayesparity as bp
-from bayesparity.core.derived import Derivations
+from bayesparity.core.derived import Derivations, picked
 from bayesparity.core.expressions import Expression
 from bayesparity.core.values import Array, Record
 from bayesparity.errors import SuiteError
@@ -68,3 +68,17 @@ def test_a_derived_output_is_compared_and_so_is_an_input_that_both_have(port, ve
     result = bp.check(r_code="list(mu = 1, tau = 4)", python_code=port, derive={"sigma": "tau ** -0.5"}, locate=0)
     assert result.verdict == verdict
     assert any("sigma = tau ** -0.5" in line for line in result.scope)
+
+
+@pytest.mark.parametrize(
+    ("labels", "name", "place"),
+    [("312", "b[1]", 1), ("201", "b[1]", 1), ("234", "b[2]", 0), ("cba", "b[a]", 2), ("cba", "b[1]", 0)],
+)
+def test_an_element_is_found_by_its_label(labels, name, place):
+    data = np.arange(6.0).reshape(1, 2, 3)
+    fit = Record(("b",), (Array(data, None, (None, None, tuple(labels)), ("chain", "draw", "variable")),))
+    text = name if name[2].isdecimal() else f"`{name}`"
+    for found in (picked(fit, [name], "Python"), Derivations({"d": text}).applied(fit, "Python")):
+        assert found.items[-1].data.tolist() == data[..., place].tolist()
+    with pytest.raises(SuiteError, match="no element"):
+        picked(fit, ["b[9]"], "Python")

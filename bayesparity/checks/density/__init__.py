@@ -124,6 +124,7 @@ def _failed(comparison: Comparison, context: Context) -> Judgement:
     has_terms = has_gaps and (suspected.is_certain or not latent)
     is_certain = suspected.is_certain or not has_terms
     findings = [*latent, *(blame.term_differences(comparison, suspected) if has_terms else ()), *supports, *quantities]
+    findings = list({repr(one): one for one in findings}.values())
     names = tuple(dict.fromkeys(one.quantity for one in findings))
     used = {link.reference for link in (*meeting.route.copied, *meeting.route.links)}
     guesses = [one for one in meeting.pairing.guessed if one.reference in used and {one.reference, one.port} & {*names}]

@@ -25,6 +25,7 @@ _PLAIN = 1e-2
 _MOST_MEASURED = 60
 _TINY = 1e-12
 """A quantity this small may be what rounding leaves of 0."""
+_OF_A_QUANTITY, _OF_ITS_SD = 1e-6, 1e-3
 
 
 @dataclass(frozen=True)
@@ -286,7 +287,19 @@ class Comparison:
         for ray in self.meeting.survey.rays if self.tolerance is None else ():
             if len(at := ray.at[self._is_one_sided[ray.at]]) and not flags[at].any():
                 flags[at[0]] = self._is_stated(ray, at[0])
+        for ray in self.meeting.survey.rays:
+            flags[self._infinite_beyond_the_edge(ray)] = True
         return flags
+
+    def _infinite_beyond_the_edge(self, ray: Ray) -> Indices:
+        """A sampler would stay there for ever. A pole at the edge itself, or an overflow far out, does not count."""
+        mine, theirs = (one[ray.at] for one in self.densities)
+        is_infinite, distances = (theirs == np.inf) & ~(mine > -np.inf), np.abs(ray.steps)
+        if len(np.unique(distances[is_infinite])) < 2:
+            return ray.at[:0]
+        inside = np.flatnonzero(np.isfinite(mine) & (distances < distances[is_infinite].min()))
+        is_near = not len(inside) or not self.is_remote[ray.at[inside[distances[inside].argmax()]]]
+        return np.asarray(ray.at[is_infinite & (ray.is_stated or is_near)])
 
     def _is_stated(self, ray: Ray, at: int) -> bool:
         pairing = self.meeting.pairing
@@ -349,7 +362,15 @@ class Comparison:
             scale = np.abs(mine) + np.abs(np.nan_to_num(draws[0])).mean(0)
             # What rounding leaves of 0, as of a sum that is constrained, is now and then 0 itself.
             is_zero = np.all([(one == 0).any(0) for one in draws], axis=0)
-            is_apart = ~(gaps <= max(1e-6, self.tolerance or 0) * scale + _TINY * is_zero) & np.isfinite(mine)
+            # A date is large beside its spread.
+            spread = np.nan_to_num(draws[0]).std(0)
+            allowed = np.minimum(
+                _OF_A_QUANTITY * scale,
+                np.where(spread > _ROUNDING * scale, _OF_ITS_SD * spread + _ROUNDING * scale, np.inf),
+            )
+            is_apart = ~(gaps <= np.maximum(allowed, (self.tolerance or 0) * scale) + _TINY * is_zero) & np.isfinite(
+                mine
+            )
             if not (is_apart := is_apart & (at & self.is_compared)[:, None]).any():
                 continue
             is_varied = np.all([(np.diff(np.sort(one, 0), axis=0) != 0).mean(0) > 0.5 for one in draws], axis=0)

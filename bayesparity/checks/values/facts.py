@@ -164,6 +164,13 @@ class Reordered(Fact):
 
 
 @dataclass(frozen=True)
+class PairedByPlace(Fact):
+    side: str
+    labels: tuple[tuple[str, tuple[str, ...]], ...]
+    """Those that only this side has, by output."""
+
+
+@dataclass(frozen=True)
 class Relabelled(Fact):
     """Labels that were paired though their numbers differ, one from each output."""
 

@@ -91,10 +91,28 @@ class Modelled:
             given = {name: value for name, value in runtime.setup.args.items() if name in used}
             call = lambda point: runtime.call(Call(args={**args, **point}), self._seed)  # noqa: E731
             model = LogPosterior(runtime.setup.label, call, start, settings.discrete, given)
+            if runtime.setup.target.language == "python":
+                self._require_repeatable(functools.partial(call, model.near_start()))
         else:
             model = self._finder.model(self._seed, *((args, data) if args or data else ()))
         model.derive(settings.derive.expressions, settings.derive.own_names)
         return model
+
+    def _require_repeatable(self, call: Callable[[], Answer]) -> None:
+        """Our calls each get fresh copies of the arguments, and a sampler's would not."""
+        runtime, once = self._runtime, self._runtime.invoke
+        runtime.invoke = lambda code: Record(("", ""), (once(code), once(code)))
+        try:
+            both = call().value
+        finally:
+            runtime.invoke = once
+        found = [one.data for one in both.items if isinstance(one, Array)] if isinstance(both, Record) else []
+        if len(found) == 2 and not np.allclose(found[0], found[1], 1e-9, 0, equal_nan=True):
+            raise SideError(
+                f"{runtime.setup.label}'s log density is {found[0].item():.6g}, and {found[1].item():.6g} when it is "
+                "called again with the same objects. It must not change an argument in place, as `y -= mu` does, keep "
+                "state, or draw random numbers."
+            )
 
     def trials(self, places: Mapping[str, Place], truncations: Mapping[str, tuple[float, float]]) -> list[edits.Trial]:
         """Edits to try on the statements at `places`."""

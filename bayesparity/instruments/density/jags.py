@@ -67,7 +67,9 @@ class Jags(Model):
         code = f"helpers${function}({', '.join(arguments)})"
         found = self._runtime.from_r(self._runtime.evaluate(code, helpers=self._helpers, **arguments))
         if not isinstance(found, Record):
-            raise SideError(f"JAGS cannot run the model: {found.data.item().strip()}")
+            problem = found.data.item().strip()
+            advice = ". If it needs initial values, check a script that gives `jags.model` them, with kind density."
+            raise SideError(f"JAGS cannot run the model: {problem}{advice * ('parent' in problem)}")
         return dict(zip(found.names, found.items, strict=True))
 
     def _variable(self, name: str, is_predicted: bool) -> Variable:

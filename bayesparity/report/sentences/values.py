@@ -230,3 +230,12 @@ def _(fact: facts.KeepsState) -> str:
         f"{fact.label} gives a different answer when called a second time, as when a call "
         "changes a default or a global."
     )
+
+
+    return f"{fact.label} gives another answer when called a second time, as when a call changes a default or a global."
+
+
+@sentence.register
+def _(fact: facts.PairedByPlace) -> str:
+    outputs = listing([f"{name} ({listing(keys, 4)})" for name, keys in fact.labels], 3)
+    return f"Only {fact.side} labels the elements of {outputs}, so they were paired by position."

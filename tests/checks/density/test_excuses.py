@@ -113,3 +113,26 @@ def test_a_cause_does_not_overrule_the_term_that_differs(jags, codes):
 def test_data_that_the_port_samples(jags, blamed):
     result = jags(Y, 'pm.Normal("y", pm.Normal("b"), shape=5)')
     assert blamed(result) == ["y"] and "data in R but a latent variable in Python" in result.findings[0].message
+
+
+SCALE = "for (i in 1:length(y)) { y[i] ~ dnorm(0, 1 / s ^ 2) }\ns ~ dexp(1)"
+OF_SCALE = "return -len(y) * np.log(s) - np.sum(y**2) / (2 * s**2) - s"
+
+
+@pytest.mark.parametrize(("outside", "verdict"), [("np.inf", "fail"), ("-1e10", "pass"), ("-20.0", "fail")])
+def test_what_stands_for_a_density_of_zero(jags, outside, verdict):
+    assert jags(SCALE, f"if s <= 0: return {outside}\n{OF_SCALE}", at={"s": 1}).verdict == verdict
+
+
+def test_a_density_that_changes_its_data_is_refused(jags):
+    result = jags(Y, "y -= b\nreturn -np.sum(y**2) / 2 - b**2 / 2", at={"b": 0})
+    assert result.verdict == "error" and "in place" in result.summary
+
+
+def test_a_quantity_is_held_to_its_spread_however_large_it_is(jags, blamed):
+    model, port = (
+        "b ~ dnorm(2459000, 1)\ny ~ dnorm(b, 1)\nupper <- b + 1",
+        "return -((y - b) ** 2 + (b - 2459000) ** 2) / 2",
+    )
+    result = jags(model, port, {"y": 2459000.5}, at={"b": 2459000}, derive={"upper": "b - 1"})
+    assert blamed(result) == ["upper"]

@@ -305,3 +305,10 @@ def test_counts_by_bin_are_matched_by_their_bounds(compare):
         return pd.cut(x, [0, 0.5, 1]).value_counts()
 
     assert compare("table(cut(x, c(0, 0.5, 1)))", counts, **given([0.1, 0.6, 0.7])).verdict == "pass"
+
+
+def test_a_pass_says_which_labels_paired_nothing(compare):
+    assert "b (north and south), so they were paired by position" in " ".join(
+        compare("list(b = c(north = 1, south = 2))", "{'b': [1, 2]}").scope
+    )
+    assert "by position" not in " ".join(compare("c(north = 1, south = 2)", "{'south': 2, 'north': 1}").scope)
