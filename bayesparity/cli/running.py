@@ -119,7 +119,7 @@ def fix_suite(suite: Suite, seed: int, select: str | None, r_mode: str, apply: b
     settings = Settings(seed, suite.statistical_checks, cast(RMode, r_mode), recordings)
     with contextlib.redirect_stdout(sys.stderr):
         with _progress() as progress:
-            fixes = fixes_for(suite.select(select), settings, progress)
+            fixes = fixes_for(suite, select, settings, progress)
         for check in fixes.mended:
             terminal.write((f"Mended {check.name}. ", "bold"), (check.departure, ""))
         for check in fixes.left:

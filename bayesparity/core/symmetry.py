@@ -13,23 +13,34 @@ from bayesparity.core.names import loose, split_index
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SuiteError
 
-UpTo = Mapping[str, Literal["sign", "permutation"]]
+UpTo = Mapping[str, Literal["sign", "permutation", "one permutation"]]
+"""A "permutation" may be another in each draw."""
+_FEWEST_DRAWS = 20
 _RESULT = "result"
 
 
 def canonical(value: Value, up_to: UpTo, label: str) -> Value:
     """All the outputs that are up to "permutation" share one, which sorts the first of them along its last axis."""
     arrays = {name: _read(value, name, label) for name in up_to}
-    permuted = [name for name in up_to if up_to[name] == "permutation"]
+    permuted = [name for name in up_to if up_to[name] != "sign"]
     changed = {name: _signed(array) for name, array in arrays.items() if name not in permuted}
     if permuted:
         key = arrays[permuted[0]]
-        alike = [arrays[name] for name in reversed(permuted) if arrays[name].shape == key.shape]
-        order = np.lexsort([one.astype(np.float32) for one in alike], axis=-1)
+        long = [axis for axis, size in enumerate(key.shape[:-1]) if size >= _FEWEST_DRAWS]
+        draws = key.shape[: long[-1] + 1] if long and up_to[permuted[0]] == "permutation" else ()
+        alike = [
+            arrays[name].reshape(*draws, -1, key.shape[-1]) for name in permuted if arrays[name].shape == key.shape
+        ]
+        order = np.lexsort(np.moveaxis(np.concatenate(alike, -2), -2, 0)[::-1].astype(np.float32), axis=-1)
         changed |= {name: _in_order(arrays[name], order, name, label) for name in permuted}
     for name, data in changed.items():
         value = _written(value, name, data, is_permuted=name in permuted)
     return value
+
+
+def without_draws(up_to: UpTo) -> UpTo:
+    """For results in which no axis holds draws."""
+    return {name: "sign" if how == "sign" else "one permutation" for name, how in up_to.items()}
 
 
 def _signed(array: Any) -> Any:

@@ -55,13 +55,17 @@ def under_baseline(reference: Floats, port: Floats) -> Floats:
         return port
     effect = port[0] - reference[0]
     scale = 1e-8 * np.abs(reference).max()
-    left = list(port[1:])
-    for coefficient in reference[1:]:
-        forms = [-effect] if abs(coefficient - effect) <= scale else [coefficient, coefficient - effect]
-        if not (found := [one for one in left if any(abs(one - form) <= scale for form in forms)]):
-            return port
-        left.remove(found[0])
-    return reference if scale < abs(effect) and (np.abs(reference[1:] - effect) <= scale).any() else port
+    alike = np.abs(reference[1:, None] - port[1:]) <= scale
+    stays, stayed = alike.any(axis=1), alike.any(axis=0)
+    levels = np.where(np.abs(reference[1:] - effect) <= scale, 0, reference[1:])[~stays]
+    # The other terms keep their order, though the factor's columns may stand elsewhere among them.
+    wanted, found = (
+        np.r_[reference[1:][stays], np.sort(levels - effect)],
+        np.r_[port[1:][stayed], np.sort(port[1:][~stayed])],
+    )
+    is_together = all((np.diff(np.flatnonzero(~one)) == 1).all() for one in (stays, stayed))
+    is_same = wanted.shape == found.shape and np.allclose(wanted, found, 0, scale)
+    return reference if is_same and is_together and scale < abs(effect) and (levels == 0).any() else port
 
 
 BASELINE = "is the same fit with another level of a factor as its baseline: put the levels in {reference}'s order"

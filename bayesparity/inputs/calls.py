@@ -16,7 +16,7 @@ import numpy as np
 from bayesparity.core.files import write_atomically
 from bayesparity.core.side import Arguments, Side, Target
 
-_MOST_ELEMENTS = 2000
+_MOST_ELEMENTS = 200
 _R_RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE", "NULL", "NA"}
 
 

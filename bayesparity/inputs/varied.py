@@ -1,6 +1,5 @@
 """Other inputs like a given one, on which a patch that fits it only by chance comes apart."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -8,19 +7,44 @@ import numpy as np
 from bayesparity.core.side import Arguments
 
 _FEWEST_ROWS = 8
+_RUN_LENGTH = 100
+_FACTORS = (0.37, 0.61, 0.83)
 
 
 def variations(args: Arguments) -> list[dict[str, Any]]:
-    """With every measurement moved, and with the last observations left out. Codes, counts and ties are kept."""
-    moved = {name: new for name, value in args.items() if (new := _moved(value)) is not None}
-    lengths = Counter(len(value) for value in args.values() if getattr(value, "ndim", 0) and len(value) >= _FEWEST_ROWS)
-    rows = max(lengths, default=0)
-    shorter = {
-        name: value[: rows - 1 - rows // 8]
+    """With measurements and settings moved, and with observations left out. Codes, counts and ties are kept.
+
+    The first few change most.
+    """
+    lengths = sorted({len(value) for value in args.values() if getattr(value, "ndim", 0)})
+    settings = {
+        name: value
         for name, value in args.items()
-        if getattr(value, "ndim", 0) and len(value) == rows and value.shape != (rows, rows)
+        if isinstance(value, int | float) and not isinstance(value, bool) and value not in lengths and name != "seed"
     }
-    return [one for one in (moved, shorter) if one]
+    moved = {name: new for name, value in args.items() if (new := _moved(value)) is not None}
+    counts = {
+        name: one + 1 + at for at, (name, one) in enumerate(settings.items()) if not one % 1 and one < _RUN_LENGTH
+    }
+    found = [moved, counts]
+    for rows in reversed(lengths):
+        # One fewer than another argument's, since an index may be right only while this one is the longer.
+        shorter = [rows - 1 - rows // 8] * (rows >= _FEWEST_ROWS) + [one - 1 for one in lengths if 3 < one < rows][:1]
+        found += [_first_rows(args, rows, count) for count in shorter]
+    for factor in _FACTORS:
+        found += [
+            {name: one * factor} if one % 1 else {name: one + round(4 * factor)} for name, one in settings.items()
+        ]
+    return [one for one in found if one]
+
+
+def _first_rows(args: Arguments, rows: int, count: int) -> dict[str, Any]:
+    long = {name: one for name, one in args.items() if getattr(one, "ndim", 0) and len(one) == rows}
+    sizes = {name: count for name, one in args.items() if type(one) is int and one == rows}
+    return sizes | {
+        name: one[:count, :count] if one.shape == (rows, rows) and isinstance(one, np.ndarray) else one[:count]
+        for name, one in long.items()
+    }
 
 
 def _moved(value: Any) -> Any:

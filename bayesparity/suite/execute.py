@@ -117,7 +117,7 @@ def _run(entry: Entry, spec: Spec, settings: Settings, progress: Callable[[str],
     told = _until(deadline, progress) if kind_of(entry) in _STOPPED_BY_BUDGET else progress
     context = Context(spec.seed, rate, spec.common.matching, quantities, told, code, locate, settings.out, deadline)
     if settings.patched and PORT in spec.setups:
-        port = dataclasses.replace(spec.setups[PORT], patched=settings.patched)
+        port = dataclasses.replace(spec.setups[PORT], patched=settings.patched, writable=())
         spec = dataclasses.replace(spec, setups={**spec.setups, PORT: port})
     recording = CheckRecording(settings.recordings, entry.name, lambda: options_of(entry, settings.statistical_checks))
     keep_freed_memory()

@@ -1,14 +1,15 @@
 """Mending a suite's failing checks. A patch is kept only if whole checks then pass, on this seed and on another."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bayesparity.results import CheckResult
 from bayesparity.suite.execute import Settings, run_entry
-from bayesparity.suite.file import Entry
+from bayesparity.suite.file import Entry, Suite
 from bayesparity.suite.patches import patched
+from bayesparity.workers.sharing import sharing
 
 SEARCH_SECONDS = 40.0
 
@@ -23,33 +24,41 @@ class Fixes:
     """The checks that still do not pass."""
 
 
-def fixes_for(entries: Sequence[Entry], settings: Settings, progress: Callable[[str], None]) -> Fixes:
+def fixes_for(suite: Suite, select: str | None, settings: Settings, progress: Callable[[str], None]) -> Fixes:
     fixes = Fixes()
-    passing: list[Entry] = []
 
     def run(entry: Entry, contents: dict[Path, bytes], seconds: float = 0, seed: int = 0) -> CheckResult | None:
         changes = dataclasses.replace(settings, patched=contents, locate=seconds, seed=settings.seed + seed)
         outcome = run_entry(entry, changes, lambda text: progress(f"{entry.name}: {text}"))
         return outcome if isinstance(outcome, CheckResult) else None
 
-    failing: list[Entry] = []
-    for entry in entries:
-        # Those that pass are found first, since no patch may break one.
-        result = run(entry, {}) if len(entries) > 1 else None
-        (passing if result and not result.exit_code else failing).append(entry)
-    for entry in failing:
-        if (result := run(entry, fixes.contents, SEARCH_SECONDS)) is None:
-            continue
-        if result.exit_code:
-            contents = _with_edits(entry, result, fixes.contents)
-            trials = [(entry, 0), (entry, 1), *((other, 0) for other in passing)]
-            outcomes = (run(other, contents or {}, seed=seed) for other, seed in trials)
-            if not (contents and all(outcome and not outcome.exit_code for outcome in outcomes)):
-                fixes.left.append(result)
+    def passes(entry: Entry, contents: dict[Path, bytes], seed: int = 0) -> bool:
+        return (result := run(entry, contents, seed=seed)) is not None and not result.exit_code
+
+    def objection(entry: Entry, contents: dict[Path, bytes]) -> str:
+        if not (passes(entry, contents) and passes(entry, contents, seed=1)):
+            return "the whole check did not then pass on two seeds"
+        others = (other for other in suite.entries if other is not entry)
+        broken = (other for other in others if not passes(other, contents) and passes(other, fixes.contents))
+        return next((f"it breaks the check {other.name}" for other in broken), "")
+
+    left: list[tuple[Entry, CheckResult, dict[Path, bytes]]] = []
+    with sharing():
+        for entry in suite.select(select):
+            if (result := run(entry, fixes.contents, SEARCH_SECONDS)) is None or not result.exit_code:
                 continue
-            fixes.contents = contents
-            fixes.mended.append(result)
-        passing.append(entry)
+            contents = _with_edits(entry, result, fixes.contents)
+            if contents and not (why := objection(entry, contents)):
+                fixes.contents = contents
+                fixes.mended.append(result)
+                continue
+            if contents:
+                result = dataclasses.replace(result, departure=f"An edit made the outputs agree, but {why}.")
+            left.append((entry, result, fixes.contents))
+        # A later check's patch may have mended it too.
+        fixes.left = [
+            result for entry, result, then in left if then is fixes.contents or not passes(entry, fixes.contents)
+        ]
     return fixes
 
 

@@ -67,3 +67,18 @@ def test_a_large_failing_input_is_saved_and_the_calls_load_it(compare, tmp_path,
 
 def test_a_condition_is_shown_by_its_message(compare):
     assert compare("tryCatch(stop('no root'), error = identity)", "'no root'").verdict == "pass"
+
+
+@pytest.mark.parametrize("columns", [2, 3])
+@pytest.mark.parametrize("rows", [4, 30])
+def test_without_draws_one_permutation_serves_every_row(compare, rows, columns):
+    matrix = np.sin(np.arange(1, rows * columns + 1)).reshape(columns, rows).T
+    r, up_to = f"list(mu = matrix(sin(1:{rows * columns}), {rows}))", {"mu": "permutation"}
+    assert compare(r, lambda: {"mu": matrix[:, ::-1]}, up_to=up_to).verdict == "pass"
+    assert compare(r, lambda: {"mu": np.vstack([matrix[:-1], matrix[-1, ::-1]])}, up_to=up_to).verdict == "fail"
+
+
+@pytest.mark.parametrize(("slopes", "found"), [([0.3, 0.7], ["baseline"]), ([0.7, 0.3], [])])
+def test_another_baseline_covers_no_second_fault(compare, slopes, found):
+    result = compare("c(1.5, 2.25, 5.5, 0.3, 0.7)", lambda: [3.75, -2.25, 3.25, *slopes])
+    assert [one.code for one in result.diagnoses] == found

@@ -169,3 +169,14 @@ def test_the_diff_applies_with_patch(write, cli, tmp_path):
     assert "ddof" not in (tmp_path / "my port.py").read_text()
     subprocess.run(["patch", "-p1"], input=done.stdout, text=True, check=True)
     assert (tmp_path / "my port.py").read_text() == "def f(y):\n    return y.var(ddof=1)"
+
+
+@pytest.mark.parametrize("draws", [False, True])
+def test_a_patch_that_fits_only_the_given_prior_is_not_offered(write, cli, draws):
+    r, python = ("rbeta(30, s, f)", "rng.beta(s, f, 30)") if draws else ("s / (s + f)", "s / (s + f)")
+    write("ref.R", f"g <- function(k, n, a, b) {{\n  s <- a + k\n  f <- b + n - k\n  {r}\n}}")
+    write("port.py", f"def g(k, n, a, b, rng):\n    s = a + k\n    f = n - k\n    return {python}\n")
+    args = (word for one in ("k=7", "n=20", "a=1", "b=1") for word in ("--arg", one))
+    kind = "lockstep" if draws else "values"
+    assert cli("fix", "ref.R:g", "port.py:g", *args, "--kind", kind, "--apply").returncode == 0
+    assert bp.check("ref.R:g", "port.py:g", args={"k": 3, "n": 9, "a": 2.5, "b": 4}, kind=kind).verdict == "pass"

@@ -5,19 +5,22 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from bayesparity.align.precision import Precision
-from bayesparity.align.trees import is_text, leaves
 from bayesparity.checks.values import recorded
+from bayesparity.checks.values.exploring import impatient, is_in_domain, shared_arguments
 from bayesparity.checks.values.judge import Evidence
-from bayesparity.checks.values.matchup import Matchup
+from bayesparity.checks.values.matchup import Matchup, answers_of
+from bayesparity.core.check import together
 from bayesparity.core.judgement import Judgement
 from bayesparity.core.side import Answer, Arguments, Call, runs_code
 from bayesparity.diagnose.locating.locate import located
 from bayesparity.diagnose.locating.runs import Case, Failure
-from bayesparity.errors import SideError
 from bayesparity.inputs.calls import python_literal
+from bayesparity.inputs.explore import Explored
 from bayesparity.inputs.varied import variations
 
-_MOST_OTHER_INPUTS = 40
+_FEWEST_OTHER_INPUTS, _SECONDS_FOR_OTHERS = 40, 0.5
+_FEWEST_VARIATIONS, _MOST_VARIATIONS = 4, 20
+_LOADING = 5.0
 
 
 def with_location(judgement: Judgement, matchup: Matchup, seconds: float) -> Judgement:
@@ -35,12 +38,13 @@ def with_location(judgement: Judgement, matchup: Matchup, seconds: float) -> Jud
         return _case(matchup, port.cases[at], reference.answers[at], lambda needed: reference.precision(at, needed))
 
     def others() -> tuple[list[Case], list[Case]]:
-        if len(port.cases) == 1:
-            return list(_varied(matchup)), []
+        most = max(_FEWEST_OTHER_INPUTS, int(_SECONDS_FOR_OTHERS / max(port.answers[index].seconds, 1e-6)))
         wrong, right = (
-            [case(at) for at in answered if at != index and (at in failing) == one] for one in (True, False)
+            [at for at in answered if at != index and (at in failing) == one][:most] for one in (True, False)
         )
-        return wrong[:_MOST_OTHER_INPUTS], right[:_MOST_OTHER_INPUTS]
+        # An explored check has not looked at all its variations.
+        varied = () if all(port.cases) else _varied(matchup)
+        return [*varied, *map(case, wrong)], list(map(case, right))
 
     value = reference.answers[index].value
     assert value is not None
@@ -56,23 +60,19 @@ def _case(matchup: Matchup, args: Arguments, reference: Answer, precision: Calla
 
 
 def _varied(matchup: Matchup) -> Iterator[Case]:
-    """Those variations of the one input that R answers with finite numbers and no warning."""
-    reference, (given,) = matchup.reference, matchup.reference.answers
-    shared = reference.side.describe().used & matchup.port.side.describe().used
-    args = {
-        name: value
-        for name, value in reference.side.setup.args.items()
-        if value is matchup.port.side.setup.args.get(name) and name in shared
-    }
-    for varied in variations(args) if recorded.can_ask_anything(reference.side) else ():
-        try:
-            (answer,) = reference.side.run([Call(args=varied, probe=True)])
-        except SideError:
-            continue
-        warns = {note for note in answer.notes if note.kind == "warning"} - set(given.notes)
-        if answer.value is not None and not warns and _is_finite(answer) >= _is_finite(given):
-            yield _case(matchup, varied, answer, lambda _, at=(varied, answer): reference.precision_on(*at))  # type: ignore[misc]
-
-
-def _is_finite(answer: Answer) -> bool:
-    return answer.value is not None and all(is_text(a) or np.isfinite(a.data).all() for _, _, a in leaves(answer.value))
+    """Those in R's domain, and that the port as it is can answer."""
+    reference, port = matchup.reference, matchup.port
+    given, shared = reference.answers[-1], shared_arguments(reference.side, port.side)
+    if not recorded.can_ask_anything(reference.side):
+        return
+    used = reference.side.describe().used & port.side.describe().used
+    count = int(np.clip(_SECONDS_FOR_OTHERS / max(given.seconds, 1e-6), _FEWEST_VARIATIONS, _MOST_VARIATIONS))
+    cases = variations({name: value for name, value in shared.items() if name in used})[:count]
+    # A variation can make a loop endless.
+    explored = Explored((), (), (), (), max(given.seconds, port.answers[-1].seconds))
+    calls = [Call(args=case, probe=True) for case in cases]
+    sides = [impatient(one.side, explored, _LOADING) for one in (reference, port)]
+    mine, theirs = together(lambda: list(answers_of(sides[0], calls)), lambda: list(answers_of(sides[1], calls)))
+    for case, answer, own in zip(cases, mine, theirs, strict=True):
+        if is_in_domain(answer, given) and own.value is not None:
+            yield _case(matchup, case, answer, lambda _, at=(case, answer): reference.precision_on(*at))  # type: ignore[misc]
