@@ -180,3 +180,30 @@ def test_a_patch_that_fits_only_the_given_prior_is_not_offered(write, cli, draws
     kind = "lockstep" if draws else "values"
     assert cli("fix", "ref.R:g", "port.py:g", *args, "--kind", kind, "--apply").returncode == 0
     assert bp.check("ref.R:g", "port.py:g", args={"k": 3, "n": 9, "a": 2.5, "b": 4}, kind=kind).verdict == "pass"
+
+
+def test_arguments_swapped_in_a_call_of_a_class(write):
+    write("ref.R", "f <- function(v, w) {\n  gain <- (1 + w) / v\n  gain * 3\n}")
+    port = """class Filter:
+    def __init__(self, noise, drift):
+        self.noise, self.drift = noise, drift
+def f(v, w):
+    model = Filter(w, v)
+    return (1 + model.drift) / model.noise * 3
+"""
+    assert 5 in bp.check("ref.R:f", write("port.py", port) + ":f", args={"v": 1.3, "w": 0.2}, locate=20).location.lines
+
+
+def test_two_faults_in_one_chain(write):
+    port = """import numpy as np
+def f(rng):
+    a, b, tau = np.zeros(30), np.zeros(30), 1.0
+    for i in range(30):
+        v = 1 / (3 * tau + 0.1)
+        a[i] = rng.normal(1.5, v)
+        tau = b[i] = rng.gamma(3, 1 / (2 + a[i] ** 2))
+    return {"a": a, "b": b}
+"""
+    r = SAMPLER.replace("(30)", "(30); tau <- 1").replace("1.5)", "1.5, 1 / sqrt(3 * tau + 0.1))")
+    write("ref.R", r.replace("b[i] <- rg", "tau <- b[i] <- rg").replace("a[i]^2", "a[i]^2 / 2"))
+    assert {5, 6} & {*bp.check("ref.R:f", write("port.py", port) + ":f", kind="lockstep", locate=30).location.lines}

@@ -123,7 +123,10 @@ class Search:
                 return
             after = self._runs.traced((*self._applied, candidate.rewrite))
             gained = len(after.reproduced - self._pairing.reproduced)
-            if self._pairing.is_kept_by(after) and (gained > 1 or (mends_an_output and gained)):
+            # In a chain, a second fault spoils every pass after the first.
+            starts_right = not gained and after.wanted.assigned.size < self._pairing.wanted.assigned.size
+            starts_right &= self._pairing.port.executions[candidate.site] > 1
+            if self._pairing.is_kept_by(after) and (gained > 1 or (mends_an_output and gained) or starts_right):
                 self._steps += 1
                 until = self._runs.spent + (self._until - self._runs.spent) / 3
                 yield from itertools.islice(Search(self._runs, after, (*self._before, candidate), until)._mending(), 1)
@@ -266,7 +269,10 @@ class Search:
         earlier = [*(self.fence.within[:3] if not is_plain and self.fence else ()), *pairing.behind(found.site)]
         # A value that R has too may still be the wrong one of two, if the edit had to convert it.
         converted = pairing.edge([found.site])[:4] if self._editor.words_added(found) else []
-        earlier[4:4] = converted
+        # A call ends after the statements within it, though its arguments came first.
+        began = pairing.port.began
+        callers = [one for one in pairing.sources(found.site) if began[one] > began[found.site]][:2]
+        earlier[4:4] = [*converted, *callers]
         earlier += [
             one for one in pairing.edge(earlier) if not is_plain or pairing.standings[one] is not Standing.EQUAL
         ]

@@ -149,6 +149,7 @@ class Terms:
         named = [own for own in scope if own.split(".")[-1].lower() == spelt]
         yield from dict.fromkeys([*named, *(own for own, form in scope.items() if form.signature in values)])
         if not named:
+            yield from (f'{own}["{name}"]' for own, form in reversed(list(scope.items())) if name in form.fields)
             sizes = ((own, form.shape[0]) for own, form in scope.items() if form.shape)
             yield from itertools.islice(
                 (f"len({own})" for own, size in sizes if signature(np.array([size])) in values), 1

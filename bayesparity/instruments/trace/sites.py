@@ -41,12 +41,14 @@ def is_compiled(node: ast.AST) -> bool:
 
 
 def sites_in(file: str, statements: list[ast.stmt]) -> list[Site]:
-    functions = [node for outer in statements for node in ast.walk(outer) if isinstance(node, ast.FunctionDef)]
-    return list(_Finder(file, functions).within(statements, None, frozenset()))
+    nodes = [node for outer in statements for node in ast.walk(outer)]
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
+    return list(_Finder(file, functions, classes).within(statements, None, frozenset()))
 
 
 class _Finder:
-    def __init__(self, file: str, functions: list[ast.FunctionDef]) -> None:
+    def __init__(self, file: str, functions: list[ast.FunctionDef], classes: list[ast.ClassDef]) -> None:
         self._file = file
         self._locals: dict[ast.FunctionDef | None, dict[str, int]] = {}
         for outer in functions:
@@ -54,6 +56,14 @@ class _Finder:
                 self._locals.setdefault(inner, {}).update(dict.fromkeys(scopes.local_names(outer), outer.lineno))
         self._parents: dict[ast.stmt, ast.stmt] = {}
         self._parameters = {f.name: {(f.lineno, name) for name in scopes.parameters(f.args)} for f in functions}
+        for kind in classes:
+            # A call of a class gives its arguments to `__init__`, or to a dataclass's fields.
+            given = self._parameters.setdefault(kind.name, set())
+            for part in kind.body:
+                if isinstance(part, ast.FunctionDef) and part.name == "__init__":
+                    given |= {(part.lineno, name) for name in scopes.parameters(part.args)}
+                elif isinstance(part, ast.AnnAssign):
+                    given.add((0, ast.unparse(part.target)))
 
     def _variables(self, nodes: Iterable[ast.AST], function: ast.FunctionDef | None) -> set[Variable]:
         local = self._locals.get(function, {})
