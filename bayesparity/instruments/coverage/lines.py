@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from bayesparity.core.side import ENGINE
 from bayesparity.instruments.coverage.reached import NAME, Point, Reached
 
 
@@ -27,7 +28,8 @@ class Lines:
             self._package = tuple((spec and spec.submodule_search_locations) or ())
         # The scratch folder mirrors each path below a root of its own.
         include = [f"*{folder.resolve()}/*" for folder in (*folders, *map(Path, self._package))]
-        self._coverage = coverage.Coverage(data_file=None, config_file=False, include=include)
+        omit = [f"*/{package.replace('.', '/')}*" for package in ENGINE]
+        self._coverage = coverage.Coverage(data_file=None, config_file=False, include=include, omit=omit)
         self._coverage.set_option("run:disable_warnings", ["no-data-collected", "trace-changed", "already-imported"])
         self._script = target.path.resolve() if target.path and not (target.function or target.code) else None
         self._known: dict[str, tuple[Any, dict[int, Point]]] = {}
