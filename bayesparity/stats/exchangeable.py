@@ -28,8 +28,15 @@ def scores(runs: Floats) -> Floats:
     """Of values shaped (runs, lanes, places): their mid-ranks in each lane, and as further lanes those squared."""
     ranks = np.empty(runs.shape)
     for lane in range(runs.shape[1]):
-        _, which, counts = np.unique(runs[:, lane].ravel(), return_inverse=True, return_counts=True)
-        ranks[:, lane] = ((counts.cumsum() - counts / 2) / len(which) - 0.5)[which].reshape(len(runs), -1)
+        values = runs[:, lane].ravel()
+        order, found = values.argsort(), np.empty(values.size)
+        ordered = values[order]
+        if (ordered[1:] > ordered[:-1]).all():
+            found[order] = np.arange(0.5, values.size)
+        else:
+            counts = np.unique(ordered, return_counts=True)[1]
+            found[order] = np.repeat(counts.cumsum() - counts / 2, counts)
+        ranks[:, lane] = (found / values.size - 0.5).reshape(len(runs), -1)
     return np.concatenate([ranks, ranks**2], axis=1)
 
 
@@ -86,10 +93,12 @@ def place_matters(
 def _scattered(centred: Floats, floor: float) -> bool:
     """The mean product of different runs, against its spread when the runs are turned round against each other."""
     runs, _, length = centred.shape
-    spectra = np.fft.fft(centred)
-    power = np.abs(spectra) ** 2
-    products = (np.abs(spectra.sum(axis=0)) ** 2 - power.sum(axis=0)).sum(axis=1) / 2
-    variances = (power.sum(axis=0) ** 2 - (power**2).sum(axis=0)) / 2
+    spectra = np.fft.rfft(centred)
+    power = spectra.real**2 + spectra.imag**2
+    # The other half of the frequencies mirrors this one.
+    every = np.minimum(np.arange(length), length - np.arange(length))
+    products = (np.abs(spectra.sum(axis=0)) ** 2 - power.sum(axis=0))[:, every].sum(axis=1) / 2
+    variances = (power.sum(axis=0) ** 2 - (power**2).sum(axis=0))[:, every] / 2
     # A slow chain has few frequencies that count, and the sum then has a chi-square's tail rather than a normal's.
     freedom = np.maximum(variances.sum(axis=1) ** 2 / np.maximum((variances**2).sum(axis=1), 1e-300), 1)
     limit = (scipy.special.chdtri(freedom, scipy.special.ndtr(-_SCATTERED_ERRORS)) - freedom) / np.sqrt(2 * freedom)

@@ -1,5 +1,6 @@
 """Why a distribution check neither passes nor fails, what would settle it, and what bounds a pass."""
 
+import functools
 import itertools
 import math
 import re
@@ -12,6 +13,7 @@ from bayesparity.align.plan import Plan
 from bayesparity.checks.distribution import facts
 from bayesparity.checks.distribution.explain import Evidence
 from bayesparity.checks.distribution.facts import Obstacle, Unsettled
+from bayesparity.core.check import together
 from bayesparity.core.judgement import Fact
 from bayesparity.core.names import split_index
 from bayesparity.stats.serial import Serial
@@ -63,7 +65,7 @@ def _other_dependence(evidence: Evidence) -> Iterator[tuple[str, Serial, Serial]
     """Quantities that neither side declares to be draws, and whose serial dependence differs."""
     reference, port = evidence.samplers
     if any(a.draws_inferred and b.draws_inferred for a, b in zip(reference.arrays, port.arrays, strict=True)):
-        for name, mine, theirs in zip(evidence.names, reference.serial(), port.serial(), strict=False):
+        for name, mine, theirs in zip(evidence.names, *together(reference.serial, port.serial), strict=False):
             if mine and theirs and mine.differs_from(theirs):
                 yield name, mine, theirs
 
@@ -129,8 +131,9 @@ def _shared_within_runs(evidence: Evidence) -> Unsettled | None:
 
 def untested(evidence: Evidence, plan: Plan, resolution: float) -> Unsettled | None:
     """Something that a pass would have to take on trust."""
-    for sampler in evidence.samplers:
-        if uneven := sampler.uneven(resolution):
+    found = together(*(functools.partial(sampler.uneven, resolution) for sampler in evidence.samplers))
+    for sampler, uneven in zip(evidence.samplers, found, strict=True):
+        if uneven:
             return Unsettled(Obstacle.NOT_EXCHANGEABLE, _outputs(evidence.names[q] for q in uneven), (sampler.label,))
     for blocks in itertools.combinations([block for block in plan.blocks if not block.statistic], 2):
         lengths = [[plan.layouts[side].array_of(block.columns[side][0]).draws for block in blocks] for side in (0, 1)]

@@ -231,8 +231,6 @@ def _(fact: facts.KeepsState) -> str:
         "changes a default or a global."
     )
 
-    return f"{fact.label} gives another answer when called a second time, as when a call changes a default or a global."
-
 
 @sentence.register
 def _(fact: facts.PairedByPlace) -> str:
