@@ -416,7 +416,10 @@ class _Pairer:
         own: set[str] = set()
         while True:
             own.update(one for item in mine for one in names_for(item.name))
-            matched = match_names([item.key for item in mine], [item.key for item in theirs], self.rename)
+            # `rename` may give an output its full name, as our own messages do.
+            keys = {str(item.name): item.key for item in (*mine, *theirs)}
+            rename = {**{keys[a]: keys[b] for a, b in self.rename.items() if a in keys and b in keys}, **self.rename}
+            matched = match_names([item.key for item in mine], [item.key for item in theirs], rename)
             for i, j in matched.items():
                 # The reference's names come first: where the port counts from 0, its beta[2] is another output.
                 both = also_called(mine[i].name, (one for one in names_for(theirs[j].name) if one not in own))

@@ -54,6 +54,8 @@ def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
         for other, (its_start, its_claim) in parts[1].items() if (start, claim) not in said[1] else ():
             shared = len({*claim} & {*its_claim})
             is_alike = start == its_start and (start or 2 * shared >= min(len(claim), len(its_claim)))
+            # A lone word in lower case is a finding, such as `reject`, sooner than a title.
+            is_alike = is_alike or all(one.strip().isalpha() and one.islower() for one in (line, other))
             if claim and its_claim and is_alike and (its_start, its_claim) not in said[0]:
                 return line, other
     return None

@@ -77,7 +77,7 @@ def diagnose(comparison: Comparison, differing: Sequence[str]) -> list[Diagnosis
     # A fitted constant makes almost anything fit. In draws it counts only where it alone fits and nothing is left over.
     if comparison.exact or all(len(diagnoses) == 1 for diagnoses in fitted.values()):
         found |= fitted
-    return [diagnosis for diagnoses in found.values() for diagnosis in diagnoses]
+    return sorted((one for diagnoses in found.values() for one in diagnoses), key=lambda one: one.code in FITTED)
 
 
 def _without_coincidences(comparison: Comparison, found: Mapping[str, list[Diagnosis]]) -> dict[str, list[Diagnosis]]:

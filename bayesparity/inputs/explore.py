@@ -186,8 +186,9 @@ def _other_vectors(array: Numbers, constants: Sequence[float], rng: np.random.Ge
     changes: list[tuple[Numbers, str]] = [(kept(others()), "has other values"), (kept(tied), "has ties")]
     changes += [(at(np.nan), "has a missing value"), (kept(at(0)), "has a zero")]
     changes += [(kept(np.full_like(array, array.flat[0])), "is constant"), (kept(at(20 * high)), "has an outlier")]
-    changes += [(kept(array * factor), f"is {factor:g} times as large") for factor in (0.01, 100, 10_000)]
-    changes += [(kept(np.round(array, 1 if high - low < 3 else 0)), "is rounded"), (kept(-array), "has the other sign")]
+    changes += [(kept(array * one), f"is {one:g} times as large") for one in (0.01, 100, 10_000)[is_whole:]]
+    changes += [(kept(np.round(array, 1 if high - low < 3 else 0)), "is rounded")]
+    changes += [(kept(-array), "has the other sign" if low < 0 else "is all zeros")]
     if not (is_whole or _is_simplex(array) or low < 0):
         changes.insert(3, (array - np.median(finite), "has both signs"))
     changes += [(kept(at(one)), f"holds {one:g}") for one in constants]

@@ -151,8 +151,8 @@ def parse_entry(entry: Entry, suite_seed: int) -> Spec:
     def setup(label: str, target: Target, own_args: Mapping[str, Any]) -> Setup:
         args = shared | resolve_arguments(own_args, entry.folder, files)
         offered = tuple(name for name in entry.offered if name not in own_args)
-        # With one seed for R, the checks that have the same R side can share its runs.
-        own = _seed(str(suite_seed)) if target.language == "r" else seed
+        # With one seed, the checks that have the same R side can share its runs. A calibration's sides share theirs.
+        own = _seed(str(suite_seed)) if target.language == "r" and kind != "calibration" else seed
         return Setup(label, target, args, options.varying(), own, common.timeout, offered=offered, writable=writable)
 
     setups = {}

@@ -29,7 +29,7 @@ def test_sample_gets_its_expected_verdict_and_diagnosis(row):
 def test_sample_without_a_kind(samples, port, verdict):
     args = {name: {"file": "data.csv", "column": name} for name in "xy"} | {"n_iter": 3000}
     result = bp.check("reference.R:gibbs", f"ports.py:{port}", args=args)
-    assert (result.kind, result.verdict) == ("distribution", verdict)
+    assert (result.kind, result.verdict) == ("lockstep" if port == "faithful" else "distribution", verdict)
 
 
 def test_a_first_row_left_at_zero_fails_although_the_distributions_agree(write):

@@ -8,7 +8,7 @@ from bayesparity.checks.automatic import recorded
 from bayesparity.checks.automatic.exploring import with_variations
 from bayesparity.checks.automatic.facts import SeenBy
 from bayesparity.checks.automatic.models import with_densities
-from bayesparity.checks.automatic.settling import settled
+from bayesparity.checks.automatic.settling import may_settle, settled
 from bayesparity.checks.distribution.facts import LockstepNotTried, Obstacle, Unsettled
 from bayesparity.core.check import Context, Sides
 from bayesparity.core.judgement import Judgement
@@ -57,9 +57,10 @@ def _by_running(sides: Sides, options: Options, context: Context) -> Judgement:
     if uses_lockstep and is_plain and recorded.may_settle_early(sides):
         context.progress("first runs")
         first = runs[1].first_answer()
-        taped = lockstep.head_start(sides, exact_options, context) if first.drew else None
-        if taped and first.value and (exact := settled(lambda: replay().agreed, runs[1].side, first.value, taped)):
-            return exact
+        if first.drew and first.value and may_settle(first.value):
+            taped = lockstep.head_start(sides, exact_options, context)
+            if taped and (exact := settled(lambda: replay().agreed, first.value, taped)):
+                return exact
     distribution.first_runs(runs, context)
     taped = taped or (lockstep.head_start(sides, exact_options, context) if uses_lockstep and runs[0].drew else None)
     distribution.surveyed(runs)

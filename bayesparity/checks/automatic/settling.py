@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bayesparity.align.trees import leaves, same
+from bayesparity.align.trees import leaves
 from bayesparity.checks.automatic.facts import IterationsTaped
-from bayesparity.checks.lockstep import obstacles, recorded, rounding
+from bayesparity.checks.lockstep import recorded, rounding
 from bayesparity.checks.lockstep.facts import Obstacle
 from bayesparity.checks.lockstep.gaps import CHAIN, Output
 from bayesparity.checks.lockstep.mixing import not_mixing
@@ -17,9 +17,7 @@ from bayesparity.checks.lockstep.tapes import is_summary
 from bayesparity.checks.lockstep.taping import TapedSides
 from bayesparity.checks.lockstep.trials import Trial
 from bayesparity.checks.lockstep.verdict import passed, tapes_to_replay
-from bayesparity.core.check import together
 from bayesparity.core.judgement import Judgement
-from bayesparity.core.side import Call, Side
 from bayesparity.core.values import Value
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.instruments.tape.tape import Tape
@@ -29,52 +27,43 @@ _RAREST_BRANCH = 1000
 _ITERATIONS_A_BRANCH = 7
 """A branch taken once in n iterations is missed by 7n of them 1 time in 1,000."""
 _DRAWS_FOR_A_DISTRIBUTION = 100_000
-_RUNS_A_TAPE = 3
-"""What a tape costs, in plain runs."""
+_MOST_RUNS = 120
+_RUNS_A_TAPE = 1.5
+"""What a tape costs, in plain runs that are then tallied."""
 _MOST_COLUMNS, _BATCHES, _MOST_ERRORS = 50, 10, 6
 
 
-def settled(agreed: Callable[[], Trial | None], port: Side, untaped: Value, taped: TapedSides) -> Judgement | None:
+def settled(agreed: Callable[[], Trial | None], untaped: Value, taped: TapedSides) -> Judgement | None:
     """A pass, or None where the distributions are to be compared.
 
     Args:
         agreed: Replays the first tape, and gives its trial if the sides agree on it.
-        port: With its own generator.
-        untaped: Its first run.
+        untaped: The port's first run, with its own generator.
         taped: For more tapes.
     """
-
-    def repeats() -> bool:
-        """A second tape shows whether the port keeps state between calls. Where one may do, a plain run is cheaper."""
-        if port.setup.target.outputs or _longest(untaped) < _ITERATIONS_A_BRANCH * _RAREST_BRANCH:
-            return bool(port.setup.target.outputs)
-        (again,) = port.run([Call(probe=True)])
-        return again.value is not None and same(untaped, again.value)
-
     try:
-        first, is_stateless = together(agreed, repeats)
-        return _settled(first, untaped, is_stateless, taped) if first else None
+        return _settled(first, untaped, taped) if (first := agreed()) else None
     except (SideError, SuiteError):
         return None
     finally:
         taped.wait()
 
 
-def _settled(first: Trial, untaped: Value, is_stateless: bool, taped: TapedSides) -> Judgement | None:
+def may_settle(untaped: Value) -> bool:
+    """Whether the port's runs are short enough for tapes to be the cheaper evidence, as far as its result shows."""
+    return not is_summary(untaped) and _tapes_needed(_longest(untaped)) > 0
+
+
+def _settled(first: Trial, untaped: Value, taped: TapedSides) -> Judgement | None:
     source = first.source
-    own = source.compare(source.reference, untaped)
-    if is_summary(source.reference) or not_mixing(first, untaped) or any(map(_objects, own)):
+    if is_summary(source.reference) or not_mixing(first, untaped):
+        return None
+    if any(map(_objects, source.compare(source.reference, untaped))):
         return None
     iterations = _iterations(source.tape, max(len(output.along) for output in first.outputs))
-    has_statistic = any(len(output.along) < CHAIN and not output.agrees for output in own)
-    wanted = _tapes_needed(source.tape, iterations, has_statistic)
-    if wanted > _affordable(iterations) or not recorded.holds_tapes(taped, wanted) or first.unused_sites:
+    if not (wanted := _tapes_needed(iterations)) or not recorded.holds_tapes(taped, wanted) or first.unused_sites:
         return None
-    if (wanted := max(wanted, tapes_to_replay(first, taped, agrees=True))) > _affordable(iterations):
-        return None
-    if wanted == 1 and not is_stateless and obstacles.unrepeatable(first):
-        return None
-    trials = [first]
+    wanted, trials = max(wanted, tapes_to_replay(first, taped, agrees=True)), [first]
     for run in range(1, wanted):
         taped.context.progress(f"tape {run + 1} of {wanted}")
         taped.record(run)
@@ -89,17 +78,13 @@ def _settled(first: Trial, untaped: Value, is_stateless: bool, taped: TapedSides
 
 
 def ask_for_tapes_to_settle(taped: TapedSides) -> None:
-    """Has a recording hold as many as any port could need."""
-
-    def most_needed() -> int:
+    def needed() -> int:
         first = taped.record(0)
         if first.value is None or is_summary(first.value) or first.evidence["tape"].bypasses:
             return 0
-        iterations = _iterations(first.evidence["tape"], _longest(first.value))
-        needed = (_tapes_needed(first.evidence["tape"], iterations, statistic) for statistic in (False, True))
-        return max((count for count in needed if count <= _affordable(iterations)), default=0)
+        return _tapes_needed(_iterations(first.evidence["tape"], _longest(first.value)))
 
-    recorded.ask_for_tapes_to_settle(taped, most_needed)
+    recorded.ask_for_tapes_to_settle(taped, needed)
 
 
 def _longest(value: Value) -> int:
@@ -113,29 +98,24 @@ def _agreeing(taped: TapedSides, run: int, order: tuple[str, ...]) -> Trial | No
     return trial if rounding.agrees(trial) and trial.log.restart_count == trial.tape.restart_count else None
 
 
-def _draws_by_site(tape: Tape) -> tuple[list[int], list[int]]:
-    """The calls of each site that drew, and its variates."""
-    queues = [tape.queues[site.family] for site in tape.sites]
-    sizes = [queue.call_sizes[queue.call_sites == index] for index, queue in enumerate(queues)]
-    return [len(one) for one in sizes if len(one)], [int(one.sum()) for one in sizes if len(one)]
-
-
 def _iterations(tape: Tape, longest_output: int) -> int:
     """A low count: R's least busy call in a loop, or else its shortest vector, but no more than are returned."""
-    for counts in _draws_by_site(tape):
+    queues = [tape.queues[site.family] for site in tape.sites]
+    sizes = [queue.call_sizes[queue.call_sites == index] for index, queue in enumerate(queues)]
+    for counts in ([len(one) for one in sizes], [int(one.sum()) for one in sizes]):
         if repeated := [count for count in counts if count >= CHAIN]:
             return min(*repeated, longest_output)
     return 1
 
 
-def _tapes_needed(tape: Tape, iterations: int, has_statistic: bool) -> int:
-    """What happens once a run is seen as often as a comparison of distributions would see it."""
-    once_a_run = has_statistic or min(_draws_by_site(tape)[1], default=0) < iterations
-    return max(math.ceil(_ITERATIONS_A_BRANCH * _RAREST_BRANCH / iterations), FIRST_RUNS if once_a_run else 1)
+def _tapes_needed(iterations: int) -> int:
+    """0 where plain runs are cheaper.
 
-
-def _affordable(iterations: int) -> int:
-    return max(FIRST_RUNS, min(_DRAWS_FOR_A_DISTRIBUTION // iterations, 10 * FIRST_RUNS)) // _RUNS_A_TAPE
+    What is decided once a run, as a relabelling is, leaves no mark on a tape. So however long they are, there are never
+    fewer tapes than `distribution` would make runs at the least.
+    """
+    needed = max(math.ceil(_ITERATIONS_A_BRANCH * _RAREST_BRANCH / iterations), FIRST_RUNS)
+    return needed if needed * _RUNS_A_TAPE <= min(_DRAWS_FOR_A_DISTRIBUTION / iterations, _MOST_RUNS) else 0
 
 
 def _objects(own: Output) -> bool:

@@ -77,9 +77,9 @@ def tapes_for_few_draws(taped: TapedSides, count: int) -> int:
     return _FEW_DRAWS.of(side, record) if not is_replayed(side) or _FEW_DRAWS.is_in(side) else 1
 
 
-def ask_for_tapes_to_settle(taped: TapedSides, most_needed: Callable[[], int]) -> None:
+def ask_for_tapes_to_settle(taped: TapedSides, needed: Callable[[], int]) -> None:
     if is_recording(taped.recorder):
-        count = most_needed()
+        count = needed()
         for run in range(count):
             taped.record(run)
         _TO_SETTLE.of(taped.recorder, lambda: count)

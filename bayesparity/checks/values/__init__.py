@@ -324,6 +324,8 @@ def _working_tolerance(decisive: Sequence[Matchup], options: Options) -> list[fa
     for gap in gaps:
         if not isinstance(gap, facts.Gap) or gap.wrong is None or is_text(gap.pair.reference) or is_text(gap.pair.port):
             return []
+        if not any((side.data[gap.wrong] % 1).any() for side in (gap.pair.reference, gap.pair.port)):
+            return []
         largest = np.maximum(largest, np.abs(gap.pair.port.data / gap.pair.reference.data - 1)[gap.wrong].max())
     if not 0 < largest <= _SMALL_GAP or 2 * sum(not outcome.pairs for outcome in outcomes) > len(outcomes):
         return []

@@ -7,6 +7,7 @@ import dataclasses
 import inspect
 import linecache
 import numbers
+import re
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -16,11 +17,13 @@ from typing import Any
 import numpy as np
 
 from bayesparity.core.values import Value
-from bayesparity.instruments.harvest.seen import NAME, Code, Harvest, SeenCall
+from bayesparity.instruments.harvest.seen import NAME, WRITTEN, Code, Harvest, SeenCall
 from bayesparity.languages.python.convert import to_value
 from bayesparity.languages.python.guards import Guard
 
 _SAMPLED = 5
+_TABLES = (".csv", ".tsv", ".txt", ".json", ".dat")
+_FRACTION = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")
 
 
 class HarvestPython:
@@ -40,6 +43,11 @@ class HarvestPython:
     def stop(self, runtime: Any) -> Harvest:
         sys.settrace(None)
         values = {name: _value(thing) for name, thing in self._namespace.items() if not name.startswith("_")}
+        for path in runtime.scratch.written():
+            with contextlib.suppress(OSError, UnicodeError):
+                text = path.read_text(encoding="utf-8") if path.suffix.lower() in _TABLES else ""
+                found = [float(one) for one in _FRACTION.findall(text)]
+                values |= {f"{WRITTEN}{path.name}": to_value(found)} if found else {}
         return Harvest({name: value for name, value in values.items() if value}, self._calls, self._seconds)
 
     def _entered(self, frame: FrameType, *_: Any) -> Callable[..., Any] | None:

@@ -7,6 +7,8 @@ from typing import Any
 from bayesparity.core.values import Value
 
 NAME = "harvest"
+WRITTEN = "the file "
+"""Begins the name under which a table that a script has written stands among its variables."""
 
 
 @dataclass(frozen=True)

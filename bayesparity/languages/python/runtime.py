@@ -67,7 +67,7 @@ def _load_target(around: Surroundings) -> Loaded:
 
 
 class PythonRuntime:
-    """An instrument may use `files` and `randomness`, replace `invoke` or `rng`, and call `rewrite`."""
+    """An instrument may use `files`, `randomness` and `scratch`, replace `invoke` or `rng`, and call `rewrite`."""
 
     def __init__(self, setup: Setup, scratch: Path, watchdog: Watchdog) -> None:
         self.setup = setup
@@ -76,7 +76,7 @@ class PythonRuntime:
         self._rewriter: Rewriter | None = None
         self._is_changed = False
         around = self._around = Surroundings(setup, scratch, watchdog)
-        self.files, self.randomness = around.files, around.randomness
+        self.files, self.randomness, self.scratch = around.files, around.randomness, around.scratch
         for instrument in setup.instruments:
             instrument.install(self)
         self.randomness.start(setup.seed_of(-1))

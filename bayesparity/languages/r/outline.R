@@ -50,12 +50,15 @@ outline_file <- function(path) guarded({
   summary <- list(settings = as.character(names(settings)), values = sprintf("%.0f", settings))
   c(list(summary), if (length(params)) list(list(changes = params, constant = params)), lapply(statements, function(statement) {
     parts <- if (statement$defines) {
-      c(list(defines = statement$assigns, line = statement$place$line), outline_function(statement))
+      c(list(defines = statement$assigns, line = statement$place$line, reads = names_in(statement$code)$reads), outline_function(statement))
     } else {
       constant <- length(statement$assigns) && is_constant(assignment_chain(statement$code)$value)
       changes <- names_in(statement$code)$assigns
       changes <- changes[order(match(changes, all.names(statement$code)))]
-      list(changes = changes, constant = if (constant) changes, counters = loop_counters(statement$code))
+      list(
+        changes = changes, constant = if (constant) changes, counters = loop_counters(statement$code),
+        reads = names_in(statement$code)$reads
+      )
     }
     lapply(parts, as.character)
   }))

@@ -38,6 +38,7 @@ class _Reader:
         constant: dict[str, bool] = {}
         settings: dict[str, int] = {}
         counters: set[str] = set()
+        feeding: set[str] = set()
         for record in statements.items:
             texts = (tuple(name for name in item.data.tolist() if name != "...") for item in record.items)
             found = defaultdict(tuple, zip(record.names, texts, strict=True))
@@ -48,6 +49,11 @@ class _Reader:
                 constant[name] = constant.pop(name, True) and name in found["constant"]
             settings |= dict(zip(found["settings"], map(int, found["values"]), strict=False))
             counters.update(found["counters"])
+            # What a loop sets may be only its workspace.
+            feeding.update(found["changes"] if found["counters"] else ())
+            if found["changes"] or found["defines"]:
+                feeding.update(set(found["reads"]) - set(found["changes"]))
         inputs = tuple(name for name in constant if constant[name])
         variables = tuple(name for name in constant if not constant[name] and name not in counters)
-        return Outline(tuple(functions.values()), inputs, variables, settings=settings)
+        results = tuple(name for name in variables if name not in feeding)
+        return Outline(tuple(functions.values()), inputs, variables, results, settings)

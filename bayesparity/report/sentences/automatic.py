@@ -12,6 +12,7 @@ def _(fact: facts.SeenBy) -> str:
 @sentence.register
 def _(fact: facts.IterationsTaped) -> str:
     return (
-        f"At least {fact.iterations:,} iterations were compared, so a branch taken less than once in {fact.rarest:,} "
-        'may not have been met. The distributions were not compared: `kind = "distribution"` does that.'
+        f"At least {fact.iterations:,} iterations were compared, so a branch in the loop that is taken less than "
+        f"once in {fact.rarest:,} may not have been met. The distributions were not compared: "
+        '`kind = "distribution"` does that.'
     )

@@ -266,7 +266,11 @@ def _(fact: facts.FailsBeyond) -> str:
 
 @sentence.register
 def _(fact: facts.OnTapes) -> str:
-    return f"On the given arguments, and the random numbers (variates) of {plural(fact.count, 'run')} of {fact.label}."
+    seen = "just once" if fact.count == 1 else f"{fact.count:,} times"
+    return (
+        f"On the given arguments, and the random numbers (variates) of {plural(fact.count, 'run')} of {fact.label}. "
+        f"Whatever is decided once a run, such as a flag or a relabelling, was seen {seen}."
+    )
 
 
 @sentence.register

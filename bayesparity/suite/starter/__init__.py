@@ -79,9 +79,11 @@ def starter_for(
     checked = [*functions.drafts, *functions.random]
     if scripts.has_a_result():
         # Scripts that are checked through their results need not wait for values for their helpers.
-        checked = [draft for draft in functions.drafts if "explore" in draft.keys]
+        checked = [draft for draft in functions.drafts if not _needs_values(draft)]
         unchecked += [f"{one.keys['name']}(), which no run called" for one in functions.drafts if one not in checked]
         unchecked += [f"{one.keys['name']}(), other than through the scripts" for one in functions.random]
+    if all(functions.has_spare) and checked and not scripts.has_a_result():
+        checked[0].keys.setdefault("incomplete", "Each file has functions that could not be paired with the other's.")
     if doubt := scripts.doubt(checked):
         drafts = drafts or [Draft({**whole})]
         drafts[0].keys["incomplete"] = doubt
@@ -89,6 +91,10 @@ def starter_for(
     drafts += checked
     drafts[0].keys["unchecked"] = [*remarks, *unchecked]
     return _starter(drafts, whole["name"])
+
+
+def _needs_values(draft: Draft) -> bool:
+    return bool(draft.gaps) and "rename" not in draft.keys
 
 
 def _starter(drafts: list[Draft], title: str) -> Starter:

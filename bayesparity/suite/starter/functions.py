@@ -1,6 +1,7 @@
 """The checks of two files' functions, each on the arguments of a call that the files really make."""
 
 import contextlib
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -30,6 +31,7 @@ from bayesparity.workers.live import LiveSide
 _MOST_NUMBERS = 20_000
 _LARGEST_DATA_FILE = 20_000_000
 _TIMEOUT = 30.0
+_USUAL_COUNT = 50
 _HINT = 'A value is a number, a list or { file = "data.csv", column = "x" }.'
 
 
@@ -43,10 +45,14 @@ class FunctionPairing:
         pairs = list(self._pairs())
         for mine, theirs, guess in pairs:
             self._add(mine, theirs, guess)
+            self._add_with_defaults(mine, theirs)
+        self.has_spare: list[bool] = []
+        """For each side, whether it has functions that are not paired."""
         for side, (label, one) in enumerate((("R", r), ("Python", python))):
             paired = [pair[side] for pair in pairs]
             if spare := [f.name for f in one.outline.functions if f not in paired and f.name[0] not in "._"]:
                 self.unchecked.append(f"{label}'s unmatched {listing([f'{name}()' for name in spare], 20)}")
+            self.has_spare.append(bool(spare))
 
     def _pairs(self) -> Iterator[tuple[Function, Function, str]]:
         """By name, then by what their first calls gave or were given, and then by their parameters. With any doubt."""
@@ -81,12 +87,25 @@ class FunctionPairing:
         if why := self._give_arguments(draft, mine, theirs):
             self.unchecked.append(f"{mine.name}() ({why.rstrip('.')})")
         elif draft.gaps:
+            draft.keys["explore"] = True
             self.drafts.append(draft)
         else:
             try:
                 self._try(draft, guess)
             except BayesParityError as error:
                 self.unchecked.append(f"{mine.name}() ({str(error).rstrip('.')})")
+
+    def _add_with_defaults(self, mine: Function, theirs: Function) -> None:
+        """The call again without the arguments for which both sides have a default."""
+        if not self.drafts or self.drafts[-1].gaps or not self.drafts[-1].keys["r"].endswith(f":{mine.name}"):
+            return
+        keys = self.drafts[-1].keys
+        optional = [[name for name in one.parameters if name not in one.required] for one in (mine, theirs)]
+        left_out = {name for name in keys["args"] if all(match_arguments([name], names) for names in optional)}
+        if left_out and left_out != keys["args"].keys():
+            args = {name: value for name, value in keys["args"].items() if name not in left_out}
+            name, unsure = f"{mine.name}, with its defaults", "The two were not called with their defaults."
+            self.drafts.append(Draft({**keys, "name": name, "args": args, "explore": False, "guess": unsure}))
 
     def _try(self, draft: Draft, guess: str) -> None:
         def answers(setup: Setup) -> list[Answer]:
@@ -106,6 +125,9 @@ class FunctionPairing:
         lined_up = line_up(*([one.value for one in found if one.value] for found in both))
         if lined_up.problem or not lined_up.elements + lined_up.is_misshapen:
             raise InputError(lined_up.problem or "it neither returns nor prints numbers.")
+        first, second = (numbers_in(found[0].value) for found in both)
+        if first.size and not (first % 1).any() and np.array_equal(first, second + 1):
+            raise InputError("its result is 1 more in R, as an index is.")
         draft.keys |= {"explore": bool(draft.keys["args"]), "guess": guess or draft.keys["guess"]}
         is_random = any(found[0].drew for found in both)
         (self.random if is_random else self.drafts).append(with_matching(draft, lined_up, {}))
@@ -157,6 +179,8 @@ class FunctionPairing:
         found = [(path, column) for path, column in self._columns() if column in names]
         if len(found) == 1:
             return {"file": relative_name(found[0][0], self._folder), "column": found[0][1]}
+        if re.fullmatch(r"n[A-Z._]\w*", name) and not RUN_LENGTH.fullmatch(name):
+            return _USUAL_COUNT
         return 1 if name == "seed" else USUAL_RUN if len(name) > 1 and RUN_LENGTH.fullmatch(name) else None
 
     def _columns(self) -> Iterator[tuple[Path, str]]:
@@ -189,7 +213,9 @@ def _parameters(
     by_order = dict(zip(*left, strict=True)) if len(left[0]) == len(left[1]) else {}
     pairs |= by_order
     spare = [(None, name) for name in second if name not in pairs.values()]
-    return [*((name, pairs.get(name)) for name in first), *spare], list(by_order) if len(by_order) > 1 else []
+    # Had a lone pair been given the same value, that would have paired it.
+    is_sure = len(by_order) == 1 and not any(a in values[0] and b in values[1] for a, b in by_order.items())
+    return [*((name, pairs.get(name)) for name in first), *spare], [] if is_sure else list(by_order)
 
 
 def _keys(r: str | None, python: str | None) -> list[tuple[str, str]]:

@@ -66,6 +66,9 @@ def observe(
         return *together(lambda: one(0, "r"), lambda: one(1, "python")), shortened
 
     settings = {names: value for names, value in _shared_settings(*outlines).items() if args.keys().isdisjoint(names)}
+    # A setting that a file never reads may be written out there as a number, which would not follow.
+    texts = [path.read_text(encoding="utf-8", errors="replace") for path in files]
+    settings = {names: value for names, value in settings.items() if all(map(_is_read, names, texts))}
     seen = both(_shortened(settings, USUAL_RUN, _LONGEST_RUN))
     if max(seen[0].total_seconds, seen[1].total_seconds) > _SLOW_SECONDS:
         shorter = _shortened(settings, _SHORTEST_RUN, _SHORTEST_RUN)
@@ -76,6 +79,12 @@ def observe(
         whole = both({})
         return seen if whole[0].problem or whole[1].problem else whole
     return seen
+
+
+def _is_read(name: str, text: str) -> bool:
+    """A name that is given in a call may be read by the function alone."""
+    uses = re.findall(rf"(?<![\w.]){re.escape(name)}(?![\w.])", re.sub(r"#.*", "", text))
+    return len(uses) > 1 or not re.search(rf"(?m)^{re.escape(name)}\s*(<-|=)", text)
 
 
 def _shared_settings(r: Outline, python: Outline) -> dict[tuple[str, str], int]:

@@ -9,9 +9,11 @@ from bayesparity.align.printed import STDOUT, printing_error, require_same_label
 from bayesparity.core.names import listing, match_names
 from bayesparity.core.values import Record, Value
 from bayesparity.errors import SuiteError
+from bayesparity.instruments.harvest.seen import WRITTEN
+from bayesparity.instruments.trace.trace import are_among
 from bayesparity.suite.starter.draft import Draft, toml
 from bayesparity.suite.starter.lining_up import LinedUp, are_alike, are_close, line_up, numbers_in
-from bayesparity.suite.starter.observing import Observed
+from bayesparity.suite.starter.observing import RUN_LENGTH, Observed
 
 
 class ScriptPairing:
@@ -26,6 +28,7 @@ class ScriptPairing:
         self._results = [name for name in theirs if self._is_result(name)]
         shared = {mine[i]: theirs[j] for i, j in match_names(mine, theirs, {}).items()}
         self._unsettled = [other for name, other in shared.items() if not self._consider(name, other)]
+        self._by_value: list[str] = []
         self._spare = [n for n in mine if n not in shared], [n for n in theirs if n not in shared.values()]
         self._pair_by_value()
         self._pair_by_shape()
@@ -93,6 +96,7 @@ class ScriptPairing:
             alike = (one for one in theirs if are_alike(self._r.values[name], self._python.values[one]))
             if (other := next(alike, None)) and not self._why_not(name, other):
                 self.pairs[name] = other
+                self._by_value.append(f"{name} is Python's {other}")
                 mine.remove(name)
                 theirs.remove(other)
 
@@ -117,36 +121,68 @@ class ScriptPairing:
 
     def _set_aside_other_meanings(self) -> None:
         """A step on the way may share its name and not its meaning, as a variance and an sd can. The results judge."""
-        is_exact = self.has_a_result() and not any(map(self._python.is_random, self._compared()))
         for name, other in list(self.pairs.items()):
-            is_fixed = not (self._r.is_random(name) or self._python.is_random(other))
-            if (
-                is_fixed
-                and other not in self._results
-                and not are_close(self._r.values[name], self._python.values[other])
+            is_random = self._r.is_random(name) or self._python.is_random(other)
+            numbers = self._numbers(self._r, name), self._numbers(self._python, other)
+            # One sampler may mark with NA the draws that the other drops.
+            if is_random and np.isnan(numbers[0]).any() != np.isnan(numbers[1]).any() and name != STDOUT:
+                self.guessed[name] = self.pairs.pop(name)
+            elif not (
+                is_random or other in self._results or are_close(self._r.values[name], self._python.values[other])
             ):
                 del self.pairs[name]
-                if is_exact:
+                if self._is_judged(other):
                     self.unchecked.append(f"{name} (it differs, but is only a step on the way)")
+                elif len(name) > 1 and name in self._r.outline.settings and RUN_LENGTH.fullmatch(name):
+                    self.unchecked.append(f"{name} (it differs, but is the length of a run)")
                 else:
                     self.guessed[name] = other
+
+    def _is_judged(self, step: str) -> bool:
+        """Whether a result that is computed from it is compared exactly, and has the digits to show a fault in it."""
+        fed = {step}
+        for one in self._flow.steps:
+            fed |= one.sets if one.reads & fed else set()
+        judges = [name for name in self.pairs.values() if name in fed and name in self._results]
+        is_exact = not any(map(self._python.is_random, self._compared()))
+        return is_exact and any(are_alike(self._python.values[one], self._python.values[one]) for one in judges)
 
     def _compared(self) -> list[str]:
         return [*self.pairs.values(), *self.guessed.values()]
 
     def _is_covered(self, name: str) -> bool:
-        """Whether it is compared, or holds no numbers but those that are compared under other names."""
-        if name in self._compared():
-            return True
-        if name == STDOUT and STDOUT in self._r.values and self._may_differ_in_words():
+        if name == STDOUT and name not in self._compared() and STDOUT in self._r.values and self._may_differ_in_words():
             return False
-        known = np.sort(np.concatenate([[np.nan], *(self._numbers(self._python, one) for one in self._compared())]))
-        numbers = self._numbers(self._python, name)
-        digits = numbers_in(printing_error(Record((name,), (self._python.values[name],))))
+        return self._is_among(self._python, name, self._compared())
+
+    def _is_among(self, side: Observed, name: str, compared: Sequence[str]) -> bool:
+        """Whether it is compared, or holds no numbers but those that are compared under other names."""
+        if name in compared:
+            return True
+        known = np.sort(np.concatenate([[np.nan], *(self._numbers(side, one) for one in compared)]))
+        numbers = self._numbers(side, name)
+        digits = numbers_in(printing_error(Record((name,), (side.values[name],))))
+        digits = 1e-12 * np.abs(numbers) if name.startswith(WRITTEN) else digits
         nearest = known[np.searchsorted(known, numbers - 1.01 * digits).clip(max=len(known) - 1)]
         # One number may be among many draws by chance, to the digits printed.
         is_telling = name != STDOUT or known.size * digits.max(initial=0) < 0.1
-        return is_telling and bool(((np.abs(nearest - numbers) <= 1.01 * digits) | np.isnan(numbers)).all())
+        is_missing = np.isnan(numbers) & (np.isnan(known).sum() > 1)
+        return is_telling and bool(((np.abs(nearest - numbers) <= 1.01 * digits) | is_missing).all())
+
+    def _lacking(self) -> list[str]:
+        """R's fixed results, whose numbers the port was not seen to compute."""
+        # A median is among the data, and is a result all the same.
+        compared = [name for name in (*self.pairs, *self.guessed) if name not in self._r.outline.inputs]
+        computed = [name for name in self._python.values if name not in self._flow.inputs]
+        own = np.concatenate([np.empty(0), *(self._numbers(self._python, one) for one in computed)])
+
+        def is_lacking(name: str) -> bool:
+            numbers = self._numbers(self._r, name)
+            fractions = numbers[np.isfinite(numbers) & (numbers % 1 != 0)]
+            is_there = are_among(fractions, np.unique(own)).all()
+            return not (self._r.is_random(name) or is_there or self._is_among(self._r, name, compared))
+
+        return [name for name in self._spare[0] if name in self._r.outline.results and is_lacking(name)]
 
     def _may_differ_in_words(self) -> bool:
         try:
@@ -180,6 +216,10 @@ class ScriptPairing:
         if left or not (self.has_a_result() or functions):
             names = listing(["what it prints" if name == STDOUT else name for name in left])
             return f"Of the port's results, {names or 'none'} could{' not' * bool(left)} be paired with R's."
+        if lacking := self._lacking() if self.has_a_result() else []:
+            return f"Of R's results, {listing(lacking)} could not be paired with the port's."
+        if written := [name for name in self._python.values if name.startswith(WRITTEN) and not self._is_covered(name)]:
+            return f"The numbers in {listing(written)}, which the port writes, could not be paired with R's."
         return ""
 
     def _comes_from(self, name: str, functions: set[str]) -> bool:
@@ -211,6 +251,7 @@ class ScriptPairing:
         words = {STDOUT: "printed output"}
         return [
             *self.unchecked,
+            *([f"whether R's {listing(self._by_value, 20)}, which only their values say"] if self._by_value else ()),
             *(f"{label}'s unmatched {listing([words.get(n, n) for n in names], 20)}" for label, names in only if names),
         ]
 

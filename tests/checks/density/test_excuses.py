@@ -11,8 +11,11 @@ PLAIN = "return -np.sum((y - b) ** 2) / 2 - b**2 / 2"
 
 def test_a_mirror_mode_with_the_wrong_mass(jags, blamed):
     model = "a ~ dnorm(0, 1)\nb ~ ddexp(0, 1)\ny ~ dnorm(a * b, 1000)"
-    result = jags(model, "return -500 * (y - a * b) ** 2 - a**2 / 2 - b", {"y": 4.0}, at={"a": 2, "b": 2})
-    assert blamed(result) == ["b"] and "spans" not in result.findings[0].message
+    port = "return -500 * (y - a * b) ** 2 - a**2 / 2 {} b"
+    results = [jags(model, port.format(sign), {"y": 4.0}, at={"a": 2, "b": 2}) for sign in "-+"]
+    assert list(map(blamed, results)) == [["b"], ["b"]]
+    # R's chain stays in one mode, so one of the two ports is right at all its draws.
+    assert not all("spans" in result.findings[0].message for result in results)
 
 
 def test_a_smooth_gap_far_out_is_not_rounding(jags):

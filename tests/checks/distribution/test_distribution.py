@@ -258,4 +258,4 @@ def test_r_never_shares_a_file_with_itself(compare, tmp_path, is_real):
     keys = {"r_args": {"path": str(path)}, "writable": [str(path.parent)] * is_real}
     result = compare(r_code, "rng.normal(size=3000)", **keys)
     assert (result.verdict, path.exists()) == ("pass", is_real), result.summary
-    assert any("By lockstep: Equal draw for draw" in line for line in result.scope)
+    assert "Equal draw for draw" in " ".join([result.summary, *result.scope])

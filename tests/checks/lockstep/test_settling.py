@@ -15,11 +15,11 @@ def chain(n, rng, step=lambda z: z):
     return x
 
 
-@pytest.mark.parametrize(("n", "tapes"), [(1001, 7), (8000, 1)])
+@pytest.mark.parametrize(("n", "tapes"), [(501, 14), (2000, 12)])
 def test_enough_iterations_settle_it(compare, n, tapes):
     result = compare(CHAIN, chain, args={"n": n})
     assert (result.verdict, result.kind, result.counts["tapes"]) == ("pass", "lockstep", tapes)
-    assert "less than once in 1," in " ".join(result.scope)
+    assert f"was seen {tapes} times" in " ".join(result.scope)
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
@@ -28,32 +28,32 @@ def test_a_branch_taken_once_in_a_thousand_iterations_is_met(compare, seed):
     assert (result.verdict, result.kind) == ("fail", "distribution")
 
 
-def test_a_statistic_beside_the_draws_is_seen_in_many_runs(compare):
-    def port(rng):
-        x = rng.normal(size=8000)
-        return {"x": x, "m": max(x.mean(), 0)}
+@pytest.mark.parametrize("n", [1000, 10_000])
+def test_what_is_decided_once_a_run_is_seen_in_many_runs(compare, n):
+    def port(n, rng):
+        return {"a": rng.normal(0, 1, n), "b": rng.normal(0, 2, n)}
 
-    for seed in (1, 2, 3):
-        assert compare("x <- rnorm(8000); list(x = x, m = mean(x))", port, seed=seed).kind == "distribution"
+    r = "a <- rnorm(n); b <- rnorm(n, 0, 2); if (mean(a) > mean(b)) list(a = b, b = a) else list(a = a, b = b)"
+    assert all(compare(r, port, args={"n": n}, seed=seed).verdict != "pass" for seed in (1, 2))
 
 
 def test_state_kept_between_calls_is_no_pass(compare):
     def port(rng, calls=[]):  # noqa: B006
         calls.append(1)
-        return rng.normal(size=8000) * len(calls)
+        return rng.normal(size=2000) * len(calls)
 
-    assert compare("rnorm(8000)", port).verdict != "pass"
+    assert compare("rnorm(2000)", port).verdict != "pass"
 
 
 def test_a_port_that_behaves_only_on_the_tape_is_no_pass(compare):
     def port(rng):
-        return rng.normal(size=8000) + ("Taped" not in type(rng).__name__)
+        return rng.normal(size=2000) + ("Taped" not in type(rng).__name__)
 
-    assert compare("rnorm(8000)", port).verdict == "fail"
+    assert compare("rnorm(2000)", port).verdict == "fail"
 
 
 def test_a_tolerance_is_not_stretched_over_the_draws(compare):
-    assert compare("rnorm(8000, 5)", "1.04 * rng.normal(5, size=8000)", rtol=0.05).verdict == "fail"
+    assert compare("rnorm(2000, 5)", "1.04 * rng.normal(5, size=2000)", rtol=0.05).verdict == "fail"
 
 
 def test_a_recording_settles_it_too(write, cli):
@@ -61,4 +61,4 @@ def test_a_recording_settles_it_too(write, cli):
     write("suite.toml", '[[check]]\nr_code = "rnorm(4000)"\npython = "port.py:f"')
     assert cli("record", "suite.toml").returncode == 0
     (result,) = bp.check_suite("suite.toml", r_mode="recorded").checks
-    assert (result.verdict, result.kind, result.counts["tapes"]) == ("pass", "lockstep", 2)
+    assert (result.verdict, result.kind, result.counts["tapes"]) == ("pass", "lockstep", 12)

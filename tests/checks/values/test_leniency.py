@@ -312,3 +312,16 @@ def test_a_pass_says_which_labels_paired_nothing(compare):
         compare("list(b = c(north = 1, south = 2))", "{'b': [1, 2]}").scope
     )
     assert "by position" not in " ".join(compare("c(north = 1, south = 2)", "{'south': 2, 'north': 1}").scope)
+
+
+def test_rename_takes_the_full_names_that_a_message_gives(compare):
+    assert compare("list(fit = list(s = 2))", "{'fit': {'sigma': 2}}", rename={"fit.s": "fit.sigma"}).verdict == "pass"
+
+
+def test_a_lone_printed_word_may_be_a_result(write):
+    sides = write("s.R", 'cat("BF", 12.5, "\\nreject\\n")'), write("s.py", 'print("BF 12.5\\naccept")')
+    assert "may be a result" in bp.check(*sides, outputs=["stdout"]).summary
+
+
+def test_no_tolerance_is_offered_for_a_count(compare):
+    assert (result := compare("1234567", "1234568")).verdict == "fail" and not result.next_step

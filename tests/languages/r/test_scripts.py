@@ -192,7 +192,7 @@ def test_outline_runs_nothing(write):
         Function("gibbs", (), (), ("mu", "tau"), 4),
     )
     assert outline(write("ref.R", text)) == Outline(
-        functions, ("S", "y"), ("draws", "total"), settings={"S": 1000, "total": 0}
+        functions, ("S", "y"), ("draws", "total"), ("draws",), {"S": 1000, "total": 0}
     )
     with pytest.raises(SideError, match="cannot parse"):
         outline(write("bad.R", "f <- function( {"))

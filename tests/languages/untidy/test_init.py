@@ -186,3 +186,28 @@ def test_nothing_is_overwritten_and_wrong_files_are_refused(write):
     with pytest.raises(SuiteError, match="no file"):
         init("absent.R", out="new.toml")
     assert not Path("new.toml").exists()
+
+
+DATA = (
+    "y <- c(2.1, 3.4, 1.9, 5.6, 4.4)\nm <- mean(y)\n",
+    "import numpy as np\ny = np.array([2.1, 3.4, 1.9, 5.6, 4.4])\nm = y.mean()\n",
+)
+UNSEEN = {
+    "a step that only a flag judges": ("s <- sd(y)\nbig <- m / s > 2", "s = y.std()\nbig = m / s > 2"),
+    "a result that the port lacks": ("limits <- m + c(-2, 2) * sd(y)", "half = m / 2\nassert half"),
+    "a result that is among the data": ("middle <- median(y)", "centre = y.mean()"),
+    "a NaN": ("log_sd <- log(sd(y))", "scale = np.log(-y.std())"),
+    "a written table": ("write.csv(y / sd(y), 'z.csv')", "np.savetxt('z.csv', y / y.std())"),
+    "a default": (
+        "f <- function(y, k = 2) sum(y) / k\nv <- f(y, 3)",
+        "def f(y, k=4): return y.sum() / k\nv = f(y, 3)",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UNSEEN)
+def test_a_difference_beside_what_agrees_is_no_pass(write, name):
+    sides = (
+        write(file, data + rest) for file, data, rest in zip(("ref.R", "port.py"), DATA, UNSEEN[name], strict=True)
+    )
+    assert max(run_entry(entry, Settings()).exit_code for entry in suite_of_one(*sides, None, [], []).entries)
