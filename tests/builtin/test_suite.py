@@ -18,6 +18,7 @@ def run(name, r_mode):
     return run_entry(ENTRIES[name], Settings(1, SUITE.statistical_checks, r_mode, RECORDINGS))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ENTRIES)
 def test_check_holds_with_live_r_and_its_recording_is_current(name):
     result = run(name, "live")

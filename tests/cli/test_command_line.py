@@ -56,6 +56,7 @@ def test_selection_jobs_and_the_replay_line_give_the_same_results(write, cli):
     assert checks_in("alone") == {"it's wrong": whole["it's wrong"]}
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_results(write, cli, cluster):
     cli("check", write("s.toml", MIXED))
     # Only the cluster needs R.
@@ -176,6 +177,7 @@ def worker_killer(write, tmp_path):
     return f'[[check]]\nr_code = "1"\n{killer}\n'
 
 
+@pytest.mark.slow
 def test_a_killed_dask_worker_costs_no_check(write, cli, cluster, worker_killer, tmp_path):
     write("s.toml", f'[[check]]\nr_code = "1"\npython_code = "1"\n{worker_killer}')
     done = cli("check", "s.toml", "--dask", cluster)
@@ -183,6 +185,7 @@ def test_a_killed_dask_worker_costs_no_check(write, cli, cluster, worker_killer,
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_its_last_worker_gives_an_error(write, cli, worker_killer):
     from distributed import LocalCluster
 
@@ -196,10 +199,12 @@ def test_a_cluster_that_loses_its_last_worker_gives_an_error(write, cli, worker_
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupt_ends_the_calls_on_a_cluster(endless, cluster, stop):
     endless("s.toml", ["-m", "bayesparity", "check", "s.toml", "--dask", cluster], stop)
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_is_an_error_without_a_traceback(write, tmp_path):
     from distributed import LocalCluster
 

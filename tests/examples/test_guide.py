@@ -50,6 +50,7 @@ def apply_diff(text, port):
 
 
 @pytest.mark.parametrize("name", SECTIONS)
+@pytest.mark.slow
 def test_the_guide_finds_and_fixes_the_bug(name, tmp_path, monkeypatch):
     monkeypatch.setenv("BAYESPARITY_LOCATE", "60" if name == "shrinkage" else "0")
     folder = shutil.copytree(ROOT / "examples" / name, tmp_path / name)

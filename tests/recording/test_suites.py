@@ -57,6 +57,7 @@ def project(recorded, tmp_path):
 
 
 @pytest.mark.parametrize(("bug", "verdict"), [(True, "fail"), (False, "pass")])
+@pytest.mark.slow
 def test_each_kind_gives_the_verdict_of_live_r(project, bug, verdict):
     write_port(project, bug=bug)
     _, live = check(project, "--r-mode", "live", without_r=False)

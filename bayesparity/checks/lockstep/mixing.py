@@ -20,7 +20,7 @@ def not_mixing(trial: Trial, untaped: Value) -> Judgement | Obstacle | None:
     fault: Fact
     if log.restart_count > tape.restart_count:
         fault = facts.ReusesSeed(labels, log.restarts, (tape.restart_count, log.restart_count))
-        advice = f"Seed once, before the loop, not at {listing([site.place for site in log.restarts])}."
+        advice = f"Seed once, and not again at {listing([site.place for site in log.restarts])}."
     elif frozen:
         fault = facts.RepeatsValues(labels, frozen)
         advice = "Draw from one generator throughout, and do not restore or copy its state."

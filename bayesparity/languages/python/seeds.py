@@ -84,6 +84,8 @@ class _Watched:
     key: Hashable
     position: Any
     legacy: RandomState | None = None
+    as_global: bool = False
+    """Whether it was seeded as `np.random.seed` seeds, which gives the same stream."""
 
 
 class Randomness:
@@ -104,6 +106,9 @@ class Randomness:
         self._watched: list[_Watched] = []
         self._noted: dict[tuple[str, int], Note] = {}
         self._positions: tuple[Any, ...] = ()
+        self._seeded_at_load: dict[str, tuple[Hashable, Any]] = {}
+        """By global stream: the key, and the position that it gave."""
+        self._start_keys: dict[str, Hashable] = {}
         self._unseeded = 0
         self._drew = False
         self._lineage: tuple[int, ...] = ()
@@ -115,8 +120,12 @@ class Randomness:
         """Put every generator, global or kept by the code, where this seed alone says."""
         self.seed, self._unseeded, self._positions = seed, 0, ()
         self._from_us = {seed}
-        _numpy_seed(seed)
-        _random_seed(self.mixed("random"))
+        # A stream that loading seeded, and did not draw from, is still that of any generator with the same seed.
+        now = dict(zip(("numpy", "random"), self._global_positions(), strict=False)) if self._seeded_at_load else {}
+        self._start_keys |= {one: key for one, (key, then) in self._seeded_at_load.items() if then == now[one]}
+        self._seeded_at_load = {}
+        _numpy_seed(self._for_legacy(self._start_keys["numpy"]) if "numpy" in self._start_keys else seed)
+        _random_seed(self.mixed(self._start_keys.get("random", "random")))
         self.seed_numba()
         self._forget_unused()
         for watched in self._watched:
@@ -215,11 +224,15 @@ class Randomness:
         self.drew()
         if stream == "numpy" and seed is not None:
             self._seeds_on_import |= _is_run_on_import(*self.files.place())
-        mixed = self.mixed((stream, self.seeding(stream, seed)))
-        apply(
-            seed if self.loading and seed is not None else divmod(mixed % 2**64, 2**32) if stream == "numpy" else mixed
-        )
+        key = self.seeding(stream, seed)
+        mixed = self._for_legacy(key) if stream == "numpy" else self.mixed(key)
+        apply(seed if self.loading and seed is not None else mixed)
         self._positions = self._global_positions()
+        if self.loading and seed is not None and stream != "numba":
+            self._seeded_at_load[stream] = key, self._positions[stream == "random"]
+
+    def _for_legacy(self, key: Hashable) -> tuple[int, int]:
+        return divmod(self.mixed(key) % 2**64, 2**32)
 
     def bits(self, kind: Callable[[int], Any], seed: Any) -> Any:
         key = self.seeding("generator", seed)
@@ -228,10 +241,11 @@ class Randomness:
     def legacy(self, seed: Any) -> RandomState:
         bits = seed if isinstance(seed, BitGenerator) else self.bits(MT19937, checked(seed))
         state = self.make_legacy(bits)
-        if self.loading and seed is not None and seed is not bits:
-            RandomState.seed(state, seed)
         if self._watched and (last := self._watched[-1]).source is bits:
-            last.legacy, last.position = state, _position(bits)
+            last.legacy, last.as_global = state, seed is not None and seed is not bits
+            if last.as_global:
+                RandomState.seed(state, seed if self.loading else self._for_legacy(last.key))
+            last.position = _position(bits)
         return state
 
     @contextmanager
@@ -272,6 +286,9 @@ class Randomness:
         source, seed = watched.source, self.mixed(watched.key)
         if isinstance(source, Random):
             Random.seed(source, seed)
+            return
+        if watched.legacy is not None and watched.as_global:
+            RandomState.seed(watched.legacy, self._for_legacy(watched.key))
             return
         # Initialising it again also renews the seed sequence that `spawn` uses.
         type(source).__init__(source, seed)

@@ -62,3 +62,19 @@ def test_a_recording_settles_it_too(write, cli):
     assert cli("record", "suite.toml").returncode == 0
     (result,) = bp.check_suite("suite.toml", r_mode="recorded").checks
     assert (result.verdict, result.kind, result.counts["tapes"]) == ("pass", "lockstep", 12)
+
+
+@pytest.mark.parametrize(
+    ("top", "draws"),
+    [
+        ("", "np.random.seed(4) or np.random.rand(500), np.random.RandomState(4).rand(500)"),
+        ("np.random.seed(4)", "np.random.rand(500), stats.uniform.rvs(size=500, random_state=4)"),
+        ("random.seed(4); own = random.Random(4)", "*zip(*[(random.random(), own.random()) for _ in range(500)])"),
+    ],
+)
+def test_generators_that_share_a_seed_still_share_their_stream(write, top, draws):
+    write(
+        "port.py",
+        f"import random, numpy as np\nfrom scipy import stats\n{top}\ndef f(): return dict(zip('ab', [{draws}]))",
+    )
+    assert bp.check(r_code="list(a = runif(500), b = runif(500))", python="port.py:f").verdict == "fail"
