@@ -94,7 +94,7 @@ def shrinking():
     generate = {"x": {"float": [-5, 5], "length": [2, 60]}}
     times = [
         min(bp.check(r_code="median(x)", python_code=port, generate=generate, locate=0).seconds for _ in range(2))
-        for port in ("np.median(x)", "np.sort(x)[len(x) // 2]")
+        for port in ("import numpy as np\nnp.median(x)", "sorted(x)[len(x) // 2]")
     ]
     return row(
         "explaining and shrinking a failing input", "trying the 200 inputs", times[1] - times[0], times[0], 1 / 3

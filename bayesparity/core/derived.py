@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bayesparity.core.expressions import Expression
-from bayesparity.core.names import from_one, indexed, listing, loose, split_index
+from bayesparity.core.names import from_one, indexed, is_spelt_alike, listing, loose, split_index
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SuiteError
 
@@ -52,12 +53,14 @@ class Derivations:
         return value
 
     def _with(self, name: str, expression: Expression, holder: Array | Record) -> Value | None:
-        if _places(holder, name):
+        own = [_names(holder)[at].partition("[")[0] for at in _places(holder, name)]
+        # D beside d is another output, if it can be computed.
+        if any(is_spelt_alike(one, name.partition("[")[0]) for one in own):
             return holder
         found = {one: _read(holder, self.own_names.get(one, one)) for one in (*expression.names, "pi")}
         inputs = {one: array for one, array in found.items() if array is not None}
         if not inputs.keys() >= set(expression.names):
-            return None
+            return holder if own else None
         arrays = {one: array.data for one, array in inputs.items()}
         for base, index in expression.elements:
             if any(inputs[base].labels[-len(index) :]):
@@ -105,6 +108,15 @@ def _names(holder: Value) -> Sequence[str]:
     return holder.names if isinstance(holder, Record) else ()
 
 
+def _counted(names: Sequence[str]) -> list[str]:
+    """From 1, unless a family skips numbers, as doses of 0, 1 and 5 do. Those are labels."""
+    families: dict[str, set[int]] = defaultdict(set)
+    for base, index in map(split_index, names):
+        families[base].update(index)
+    counting = {base for base, used in families.items() if used == set(range(len(used)))}
+    return [new if split_index(old)[0] in counting else old for old, new in zip(names, from_one(names), strict=True)]
+
+
 def _held(value: Value) -> str:
     items = value.items if isinstance(value, Record) else ()
     inner = [_names(item) for item in items if not (isinstance(item, Array) and "chain" in item.axes)]
@@ -122,7 +134,7 @@ def _places_among(names: tuple[str, ...], name: str) -> list[int]:
     spellings: tuple[Callable[[str], str], ...] = (str, loose)
     for spell in spellings:
         wanted = spell(name)
-        places = [at for at, own in enumerate(from_one(names)) if wanted in (spell(own), spell(own.partition("[")[0]))]
+        places = [at for at, own in enumerate(_counted(names)) if wanted in (spell(own), spell(own.partition("[")[0]))]
         if len(bases := sorted({names[at].partition("[")[0] for at in places})) > 1:
             raise SuiteError(f"{name} could mean any of {listing(bases)}. Spell it as the one that you mean.")
         if places:
@@ -150,7 +162,7 @@ def _read(holder: Array | Record, name: str) -> Array | None:
         return None
     if len(parts) == 1 and (wholes or bracket):
         return parts[0]
-    indices = [split_index(own)[1] for own in from_one([_names(holder)[at] for at in places])]
+    indices = [split_index(own)[1] for own in _counted([_names(holder)[at] for at in places])]
     if not all(indices) or len(set(map(len, indices))) > 1 or len(set(indices)) < len(indices):
         raise SuiteError(f"`derive` cannot put the elements of {name} together. Name each one in `backticks`.")
     shape = tuple(np.max(indices, axis=0).tolist())
@@ -171,14 +183,18 @@ def _element(array: Array, name: str, keys: Sequence[str]) -> Array:
     for axis, key in (
         enumerate(keys, start=first) if first >= 0 and not {"chain", "draw"} & {*array.axes[first:]} else ()
     ):
-        own = from_one([f"[{label}]" for label in labels[axis] or ()])
-        is_place = key.isdecimal() and not (own and all(split_index(label)[1] for label in own))
-        if f"[{key}]" in own:
-            where.append(own.index(f"[{key}]"))
-        elif is_place and 1 <= int(key) <= array.data.shape[axis]:
+        own = list(labels[axis] or ())
+        is_number = [label.isdecimal() for label in own]
+        if own and all(is_number) and sorted(map(int, own)) == list(range(len(own))):
+            own = [str(int(label) + 1) for label in own]
+        # The other side's fit may have its coordinates in another order, unless that is the sorted one.
+        has_places = not own or not (all(is_number) or ("chain" in array.axes and own != sorted(own)))
+        if key in own:
+            where.append(own.index(key))
+        elif has_places and key.isdecimal() and 1 <= int(key) <= array.data.shape[axis]:
             where.append(int(key) - 1)
     if len(where) <= len(keys):
-        held = f" Its labels are {listing(labels[-1])}." if labels and labels[-1] else ""
+        held = f" Name it by its label, in backticks: {listing(labels[-1])}." if labels and labels[-1] else ""
         raise SuiteError(f"{name} has shape {array.data.shape}, and no element [{', '.join(keys)}].{held}")
     missing = None if array.missing is None else array.missing[tuple(where)]
     return Array(array.data[tuple(where)], missing, array.labels[:first], array.axes[:first])
@@ -206,7 +222,7 @@ def _only(names: Sequence[str], holder: Array | Record) -> Value | None:
         return None
     counters = {at for at, name in enumerate(_names(holder)) if loose(name) in ("chain", "iteration", "draw")}
     kept = sorted(places | counters | {at for at, name in enumerate(_names(holder)) if name == ".log_weight"})
-    counted = from_one(_names(holder))
+    counted = _counted(_names(holder))
     own = tuple(str(counted[at]) for at in kept)
     if isinstance(holder, Record):
         return Record(own, tuple(holder.items[at] for at in kept), holder.rows)

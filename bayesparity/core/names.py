@@ -139,6 +139,11 @@ def loose(name: str) -> str:
         return _SYNONYMS.get(plain, plain.replace("_", "."))
 
 
+def is_spelt_alike(first: str, second: str) -> bool:
+    """As `n.iter` and `n_iter` are, but not `n` and `N`."""
+    return re.sub(r"[._]", "", first) == re.sub(r"[._]", "", second)
+
+
 def match_names(first: Sequence[str], second: Sequence[str], rename: Mapping[str, str]) -> dict[int, int]:
     """Positions in `first` against positions in `second`: by `rename`, then exactly, then by loose spelling."""
     matched: dict[int, int] = {}

@@ -5,7 +5,7 @@ Each side's result is put in that form by itself, so it serves single values and
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from bayesparity.core.names import loose, split_index
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SuiteError
 
-UpTo = Mapping[str, Literal["sign", "permutation", "one permutation"]]
-"""A "permutation" may be another in each draw."""
+UpTo = Mapping[str, str]
+"""By output: "sign" or "permutation", and then BY_DRAW once its first axes are known to hold draws."""
+BY_DRAW = " in each draw"
 _FEWEST_DRAWS = 20
 _RESULT = "result"
 
@@ -22,30 +23,32 @@ _RESULT = "result"
 def canonical(value: Value, up_to: UpTo, label: str) -> Value:
     """All the outputs that are up to "permutation" share one, which sorts the first of them along its last axis."""
     arrays = {name: _read(value, name, label) for name in up_to}
-    permuted = [name for name in up_to if up_to[name] != "sign"]
-    changed = {name: _signed(array) for name, array in arrays.items() if name not in permuted}
+    permuted = [name for name in up_to if up_to[name].startswith("permutation")]
+    draws = {name: _draws(array) if up_to[name].endswith(BY_DRAW) else () for name, array in arrays.items()}
+    changed = {name: _signed(array, len(draws[name])) for name, array in arrays.items() if name not in permuted}
     if permuted:
         key = arrays[permuted[0]]
-        long = [axis for axis, size in enumerate(key.shape[:-1]) if size >= _FEWEST_DRAWS]
-        draws = key.shape[: long[-1] + 1] if long and up_to[permuted[0]] == "permutation" else ()
-        alike = [
-            arrays[name].reshape(*draws, -1, key.shape[-1]) for name in permuted if arrays[name].shape == key.shape
-        ]
-        order = np.lexsort(np.moveaxis(np.concatenate(alike, -2), -2, 0)[::-1].astype(np.float32), axis=-1)
+        shape = *draws[permuted[0]][: key.ndim - 1], -1, key.shape[-1]
+        alike = np.concatenate(
+            [arrays[name].reshape(shape) for name in permuted if arrays[name].shape == key.shape], -2
+        )
+        order = np.lexsort(np.moveaxis(alike, -2, 0)[::-1].astype(np.float32), axis=-1)
         changed |= {name: _in_order(arrays[name], order, name, label) for name in permuted}
     for name, data in changed.items():
         value = _written(value, name, data, is_permuted=name in permuted)
     return value
 
 
-def without_draws(up_to: UpTo) -> UpTo:
-    """For results in which no axis holds draws."""
-    return {name: "sign" if how == "sign" else "one permutation" for name, how in up_to.items()}
+def _draws(array: Any) -> tuple[int, ...]:
+    """The shape of its chains and draws: up to its longest axis."""
+    return tuple(array.shape[: 1 + int(np.argmax(array.shape))])
 
 
-def _signed(array: Any) -> Any:
+def _signed(array: Any, draw_axes: int) -> Any:
     """With the first of each column's largest elements positive."""
-    axis = max(array.ndim - 2, 0)
+    if draw_axes == array.ndim:
+        return np.abs(array)
+    axis = max(array.ndim - 2, draw_axes)
     sizes = np.nan_to_num(np.abs(array))
     first = (sizes >= (1 - 1e-6) * sizes.max(axis, keepdims=True, initial=0)).argmax(axis, keepdims=True)
     return array * np.where(np.take_along_axis(array, first, axis) < 0, -1.0, 1.0)
@@ -53,7 +56,10 @@ def _signed(array: Any) -> Any:
 
 def _in_order(array: Any, order: Any, name: str, label: str) -> Any:
     *leading, count = order.shape
-    axes = [axis for axis in range(len(leading), array.ndim) if array.shape[axis] == count]
+    # An axis before a long one may be the chains.
+    first = len(_draws(array)) if not leading and max(array.shape[:-1], default=0) >= _FEWEST_DRAWS else len(leading)
+    axes = [axis for axis in range(first, array.ndim) if array.shape[axis] == count]
+    axes = axes or [axis for axis in range(len(leading), array.ndim) if array.shape[axis] == count]
     if list(array.shape[: len(leading)]) != leading or len(axes) != 1:
         raise SuiteError(
             f"`up_to` cannot tell which axis of {label}'s {name}, shaped {array.shape}, has {count} labels."

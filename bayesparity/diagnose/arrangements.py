@@ -12,7 +12,8 @@ Arrangement = Callable[[Floats, Floats], Floats]
 
 def _signs(axis: int | None) -> Arrangement:
     def arranged(reference: Floats, port: Floats) -> Floats:
-        if reference.shape != port.shape or (axis is not None and port.ndim != 2):
+        # The sign of a single number is no arbitrary choice.
+        if reference.shape != port.shape or port.size < 2 or (axis is not None and port.ndim != 2):
             return port
         return np.asarray(port * np.where(np.nansum(reference * port, axis, keepdims=True) < 0, -1, 1))
 
@@ -21,7 +22,8 @@ def _signs(axis: int | None) -> Arrangement:
 
 def _order(axis: int) -> Arrangement:
     def arranged(reference: Floats, port: Floats) -> Floats:
-        if reference.shape != port.shape or not port.ndim or not port.size:
+        # Any two rankings hold the same values.
+        if reference.shape != port.shape or not port.ndim or (np.diff(np.sort(port, None)) == 1).all():
             return port
         wanted, found = (np.moveaxis(one, axis, 0).reshape(one.shape[axis], -1) for one in (reference, port))
         ranks = [np.lexsort(one.astype(np.float32).T[::-1]) for one in (wanted, found)]
@@ -73,7 +75,8 @@ BASELINE = "is the same fit with another level of a factor as its baseline: put 
 
 def arrangements() -> Iterator[tuple[str, Arrangement, str]]:
     """Each with its code and what it says of the port's output."""
-    yield "sign", _signs(None), "is the negative of {reference}'s: use -{name}"
+    yield "sign", lambda _, port: -port, "is the negative of {reference}'s: use -{name}"
+    yield "sign", _signs(None), 'is {reference}\'s, or on some inputs its negative: set up_to = {{ "{name}" = "sign" }}'
     for axis, part in ((0, "column"), (1, "row")):
         hint = ': flip those, or set up_to = {{ "{name}" = "sign" }}' if part == "column" else ": flip those"
         yield "sign", _signs(axis), f"is {{reference}}'s but for the sign of some {part}s{hint}"

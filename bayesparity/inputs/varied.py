@@ -35,6 +35,11 @@ def variations(args: Arguments) -> list[dict[str, Any]]:
         found += [
             {name: one * factor} if one % 1 else {name: one + round(4 * factor)} for name, one in settings.items()
         ]
+    for name, one in args.items():
+        if isinstance(one, dict):
+            found[2:2] = [{name: one | inner} for inner in variations(one)[:2]]
+        elif isinstance(one, np.ndarray) and one.ndim == 1 and one.dtype.kind in "if" and len(np.unique(one)) == 1:
+            found[2:2] = [{name: one + np.arange(len(one)) % 3}]
     return [one for one in found if one]
 
 

@@ -16,7 +16,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from bayesparity.core.budget import seconds_of
 from bayesparity.core.check import KindOptions, Matching
 from bayesparity.core.derived import Derivations, parsed
-from bayesparity.core.names import did_you_mean, loose
+from bayesparity.core.names import did_you_mean, is_spelt_alike
 from bayesparity.core.side import MODEL_SUFFIXES, Language, Setup, Target, runs_code
 from bayesparity.errors import SuiteError
 from bayesparity.suite.arguments import resolve_arguments
@@ -210,7 +210,7 @@ def _refuse_circular(derive: Mapping[str, str]) -> None:
     for name, text in derive.items():
         if not (inputs := parsed(text).names):
             raise SuiteError(f"`derive.{name}` uses no output, so it would be the same on both sides.")
-        if loose(name) in map(loose, inputs):
+        if any(is_spelt_alike(name, one) for one in inputs):
             raise SuiteError(
                 f"`derive.{name}` uses {name} itself, but a side that has {name} keeps its own. Give the derived "
                 "output a name that only the other side has."

@@ -72,7 +72,14 @@ def test_a_derived_output_is_compared_and_so_is_an_input_that_both_have(port, ve
 
 @pytest.mark.parametrize(
     ("labels", "name", "place"),
-    [("312", "b[1]", 1), ("201", "b[1]", 1), ("234", "b[2]", 0), ("cba", "b[a]", 2), ("cba", "b[1]", 0)],
+    [
+        ("312", "b[1]", 1),
+        ("201", "b[1]", 1),
+        ("234", "b[2]", 0),
+        ("cba", "b[a]", 2),
+        ("abc", "b[1]", 0),
+        ("025", "b[2]", 1),
+    ],
 )
 def test_an_element_is_found_by_its_label(labels, name, place):
     data = np.arange(6.0).reshape(1, 2, 3)
@@ -82,3 +89,8 @@ def test_an_element_is_found_by_its_label(labels, name, place):
         assert found.items[-1].data.tolist() == data[..., place].tolist()
     with pytest.raises(SuiteError, match="no element"):
         picked(fit, ["b[9]"], "Python")
+
+
+def test_a_name_in_another_case_is_another_output():
+    found = Derivations({"N": "n + 1"}).applied(Record(("n",), (Array(np.array(2.0)),)), "R")
+    assert (found.names, found.items[1].data) == (("n", "N"), 3)

@@ -82,3 +82,24 @@ def test_without_draws_one_permutation_serves_every_row(compare, rows, columns):
 def test_another_baseline_covers_no_second_fault(compare, slopes, found):
     result = compare("c(1.5, 2.25, 5.5, 0.3, 0.7)", lambda: [3.75, -2.25, 3.25, *slopes])
     assert [one.code for one in result.diagnoses] == found
+
+
+def test_rows_that_are_no_draws_share_one_order_in_random_code(compare):
+    r = "list(z = diag(2)[rep(1:2, c(12, 18)), ], x = rnorm(2000))"
+    for groups, verdict in (([1] * 12 + [0] * 18, "pass"), ([0, 1] * 15, "fail")):
+        port = f"import numpy as np\n{{'z': np.eye(2)[{groups}], 'x': rng.normal(size=2000)}}"
+        assert compare(r, port, up_to={"z": "permutation"}).verdict == verdict
+
+
+@pytest.mark.parametrize(("means", "verdict"), [([-3, 2], "pass"), ([3, 2], "fail")])
+def test_the_elements_of_one_draw_share_a_sign(compare, means, verdict):
+    r, port = "list(v = cbind(rnorm(4000, 3), rnorm(4000, -2)))", f"{{'v': rng.normal({means}, 1, (4000, 2))}}"
+    assert compare(r, port, kind="distribution", up_to={"v": "sign"}).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("r", "port"), [("y[1] - y[2]", "abs(y[0] - y[1])"), ("rank(y, ties = 'first')", "y.argsort(kind='stable') + 1")]
+)
+def test_an_arrangement_that_any_output_would_fit_is_no_diagnosis(compare, r, port):
+    result = compare(r, port, generate={"y": {"float": [1, 9], "length": [4, 9]}}, examples=30)
+    assert (result.verdict, result.diagnoses) == ("fail", ())

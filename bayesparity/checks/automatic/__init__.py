@@ -67,7 +67,8 @@ def _by_running(sides: Sides, options: Options, context: Context) -> Judgement:
     if not any(one.survey.is_random for one in runs):
         return values.check(sides, options, context, [one.only_answer() for one in runs])
     recorded.ask_for_values(runs[0])
-    plan = distribution.planned(runs, context)
+    if finer := distribution.draw_by_draw(plan := distribution.planned(runs, context), sides):
+        return _by_running(finer, options, context)
     if not uses_lockstep:
         result = distribution.check_runs(plan, runs, sides, options, context).judgement
         return replace(result, scope=(*result.scope, LockstepNotTried()))

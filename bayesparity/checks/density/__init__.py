@@ -158,7 +158,9 @@ def _scope(comparison: Comparison) -> Iterator[Fact]:
     further = int(comparison.is_compared.sum()) - survey.bulk
     quantities = tuple(link.reference for link in pairing.others)
     yield facts.Coverage(survey.bulk, further, both_zero, coordinates, dimension, quantities)
-    yield facts.SamplerNotJudged(labels[1])
+    yield facts.SamplerNotJudged(
+        labels[1], "jax" in meeting.sides[1].describe().source.versions or pairing.outlines[1].engine == "NumPyro"
+    )
     yield from _taken_at(pairing, labels)
     if any(pairing.own_names):
         through = (

@@ -364,19 +364,16 @@ class Comparison:
             is_zero = np.all([(one == 0).any(0) for one in draws], axis=0)
             # A date is large beside its spread.
             spread = np.nan_to_num(draws[0]).std(0)
-            allowed = np.minimum(
-                _OF_A_QUANTITY * scale,
-                np.where(spread > _ROUNDING * scale, _OF_ITS_SD * spread + _ROUNDING * scale, np.inf),
-            )
-            is_apart = ~(gaps <= np.maximum(allowed, (self.tolerance or 0) * scale) + _TINY * is_zero) & np.isfinite(
-                mine
-            )
+            shares = [max(share, self.tolerance or 0) for share in (_OF_A_QUANTITY, _OF_ITS_SD)]
+            of_spread = np.where(spread > _ROUNDING * scale, shares[1] * spread + _ROUNDING * scale, np.inf)
+            is_apart = ~(gaps <= np.minimum(shares[0] * scale, of_spread) + _TINY * is_zero) & np.isfinite(mine)
             if not (is_apart := is_apart & (at & self.is_compared)[:, None]).any():
                 continue
             is_varied = np.all([(np.diff(np.sort(one, 0), axis=0) != 0).mean(0) > 0.5 for one in draws], axis=0)
             is_clear = is_apart & (~(gaps <= _TINY) | is_varied)
             is_guess = any(one.reference == link.reference for one in pairing.guessed)
             doubt = Doubt.SPELLING if is_guess else None if is_clear.any() else Doubt.TINY
+            doubt = doubt or (Doubt.PREDICTED if all(pairing.left_out) else None)
             shown = is_clear if is_clear.any() else is_apart
             if link.reference not in found or found[link.reference].doubt:
                 found[link.reference] = Mismatch(link, (float(mine[shown][0]), float(theirs[shown][0])), doubt)

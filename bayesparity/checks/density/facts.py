@@ -50,6 +50,7 @@ class Coverage(Fact):
 @dataclass(frozen=True)
 class SamplerNotJudged(Fact):
     label: str
+    uses_jax: bool
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,7 @@ class Doubt(Enum):
     SIMULATED = auto()
     SPELLING = auto()
     TINY = auto()
+    PREDICTED = auto()
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from bayesparity.checks.values.unseen import unseen
 from bayesparity.core.check import Context, Sides, together
 from bayesparity.core.judgement import Fact, Judgement
 from bayesparity.core.names import listing, loose
-from bayesparity.core.side import runs_code
+from bayesparity.core.side import Side, runs_code
+from bayesparity.core.symmetry import BY_DRAW
 from bayesparity.core.values import Law
 from bayesparity.diagnose.facts import GiveSameData
 from bayesparity.diagnose.marginals import exact_laws
@@ -55,7 +56,9 @@ class Outcome(NamedTuple):
 
 def check(sides: Sides, options: Options, context: Context) -> Judgement:
     runs = surveyed(first_runs(paced(sides, context), context))
-    judgement = check_runs(planned(runs, context), runs, sides, options, context).judgement
+    if finer := draw_by_draw(plan := planned(runs, context), sides):
+        return check(finer, options, context)
+    judgement = check_runs(plan, runs, sides, options, context).judgement
     return dataclasses.replace(judgement, scope=(*judgement.scope, facts.LockstepNotTried()))
 
 
@@ -111,6 +114,24 @@ def planned(runs: Both, context: Context) -> Plan:
     if not (first.fixed or recorded.needs_draws_anyway(runs[0].side)):
         return first
     return plan() if any(together(runs[0].look_for_rare_changes, runs[1].look_for_rare_changes)) else first
+
+
+def draw_by_draw(plan: Plan, sides: Sides) -> Sides | None:
+    """The sides with `up_to` applied draw by draw to the outputs that have proved to be draws, unless it is."""
+    reference, port = sides.both()
+    names = [name for block in plan.blocks if not block.statistic for name in block.names]
+    names += [array.name for array in plan.layouts[0].arrays if array.draw_axis is not None and array.name]
+    drawn = {loose(name.partition("[")[0]) for name in names}
+    ends = [
+        BY_DRAW * (loose(name) in drawn and not how.endswith(BY_DRAW)) for name, how in reference.setup.up_to.items()
+    ]
+
+    def finer(side: Side) -> Side:
+        return side.variant(
+            up_to={name: how + end for (name, how), end in zip(side.setup.up_to.items(), ends, strict=True)}
+        )
+
+    return Sides(finer(reference), finer(port), sides.helpers) if any(ends) else None
 
 
 def _has_spare_elements(plan: Plan, context: Context) -> bool:

@@ -21,7 +21,6 @@ from bayesparity.core.check import Context, Sides, together
 from bayesparity.core.judgement import Difference, Fact, Judgement
 from bayesparity.core.names import listing, names_for, plural
 from bayesparity.core.side import Answer, Arguments, Side
-from bayesparity.core.symmetry import without_draws
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.inputs.calls import call_text, python_literal
 from bayesparity.inputs.generate import arguments_strategy, examples, parse_ranges, shrink
@@ -53,11 +52,6 @@ class Options(ToleranceOptions):
 
 def check(sides: Sides, options: Options, context: Context, seen: Sequence[Answer | None] = (None, None)) -> Judgement:
     """`seen` holds each side's answer to the given arguments, where it has given that more than once already."""
-    if any("permutation" in side.setup.up_to.values() for side in sides.given()):
-        reference, port = (
-            one and one.variant(up_to=without_draws(one.setup.up_to)) for one in (sides.reference, sides.port)
-        )
-        sides, seen = Sides(reference, port, sides.helpers), (None, None)
     truth = sides.helpers.get("truth")
     if truth is None and options.judge == "port":
         raise SuiteError('judge = "port" holds the port to `truth`, which is not given.')

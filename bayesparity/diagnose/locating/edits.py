@@ -9,11 +9,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from bayesparity.diagnose.locating.pairing import NUMBER, Pairing
 from bayesparity.diagnose.locating.terms import Terms
 from bayesparity.instruments.trace.experiments import Rewrite
 from bayesparity.instruments.trace.forms import Form
 from bayesparity.instruments.trace.sites import Site, Span, span
+from bayesparity.instruments.trace.trace import signature
 from bayesparity.languages.python.uses import last_name
 
 _MOST_VARIABLES, _MOST_IN_PAIRS = 40, 16
@@ -173,6 +176,12 @@ class Editor:
         # An edit that leaves a variable unread is more likely to be going round a fault in that variable.
         for name in self._read_once & set(_WORD.findall(self.text_of(number))) & self._port.scopes[number].keys():
             found |= {one: cost + 2.5 for one, cost in found.items() if name not in _WORD.findall(one.text)}
+        # A number that is the value of such a variable fits only while that is not changed.
+        values = {form.signature for name, form in self._port.scopes[number].items() if name in self.unused}
+        old = Counter(NUMBER.findall(source.text(span(site.statement))))
+        for one in list(found) if values and not is_wide else ():
+            added = Counter(NUMBER.findall(source.spliced(span(site.statement), one.span, one.text))) - old
+            found[one] += 8 * any(signature(np.array([float(text)])) in values for text in added)
         return sorted((Candidate(cost, number, one) for one, cost in found.items()), key=lambda one: one.cost)
 
 

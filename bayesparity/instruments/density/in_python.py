@@ -25,8 +25,14 @@ _PYMC_FITS = {
 
 def use_double_precision() -> None:
     when_imported("jax", lambda jax: jax.config.update("jax_enable_x64", True))
+    when_imported("jax.scipy.special", _with_accurate_betaln)
     # PyTensor holds 10 and 0.5 in 8 and 32 bits, and their logs and roots in single precision.
     when_imported("pytensor", lambda pytensor: setattr(pytensor.config, "cast_policy", "numpy+floatX"))
+
+
+def _with_accurate_betaln(special: Any) -> None:
+    """JAX's is good to 1e-6 only, which over many observations looks like another model."""
+    special.betaln = lambda a, b: special.gammaln(a * 1.0) + special.gammaln(b * 1.0) - special.gammaln(a + b * 1.0)
 
 
 class PythonModels:

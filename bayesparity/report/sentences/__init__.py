@@ -31,7 +31,7 @@ def _(fact: Unchecked) -> str:
 
 @sentence.register
 def _(fact: OnlyUpTo) -> str:
-    ways = {"sign": "each column's sign", "permutation": "the order of its labels"}
+    ways = {"sign": "each column's sign, whatever the other outputs' are", "permutation": "the order of its labels"}
     outputs = [f"{name} up to {ways[how]}" for name, how in fact.outputs.items()]
     return f"Compared only as `up_to` says: {listing(outputs)}."
 

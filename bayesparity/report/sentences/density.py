@@ -59,7 +59,8 @@ def _(fact: facts.Coverage) -> str:
 
 @sentence.register
 def _(fact: facts.SamplerNotJudged) -> str:
-    return f"{fact.label}'s sampler, and what is done with its draws, were not judged."
+    bits = " JAX ran with 64-bit numbers, so what its default 32 bits would lose or overflow was not seen."
+    return f"{fact.label}'s sampler, and what is done with its draws, were not judged.{bits * fact.uses_jax}"
 
 
 @sentence.register
@@ -170,6 +171,8 @@ def _(fact: facts.Unsettled) -> str:
         "paired them. If they are meant to be the same, pair them with `rename`; if not, put one in `ignore`.",
         Doubt.TINY: f"{fact.name} differs by less than 1e-12, which is large for its size but may be what rounding "
         "leaves of 0. Scale it up on both sides, or put it in `ignore`.",
+        Doubt.PREDICTED: f"{fact.name} differs, but may be computed from a prediction that each side names otherwise. "
+        "If so, pair the two predictions with `rename`.",
         Doubt.SIMULATED: "The densities differ, but so do the data, which a side may have simulated.",
     }[fact.doubt]
 

@@ -139,3 +139,9 @@ def test_a_quantity_is_held_to_its_spread_however_large_it_is(jags, blamed):
     )
     result = jags(model, port, {"y": 2459000.5}, at={"b": 2459000}, derive={"upper": "b - 1"})
     assert blamed(result) == ["upper"]
+
+
+def test_a_library_s_own_error_is_no_other_model(jags, passes):
+    model = "r ~ dgamma(20, 1)\nfor (i in 1:length(y)) { y[i] ~ dnegbin(r / (r + 9), r) }"
+    port = 'r = numpyro.sample("r", dist.Gamma(20, 1))\nnumpyro.sample("y", dist.NegativeBinomial2(9, r), obs=y)'
+    assert "64-bit" in passes(jags(model, port, {"y": [3, 12, 7, 19, 5, 8] * 20}))
