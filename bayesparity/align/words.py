@@ -15,6 +15,7 @@ _WORD = re.compile(r"[^\W\d_][^\W_]*")
 _SIGN = re.compile(r"[%<>]|(?<=\s)(?:[-+]|\*{1,3})(?=\s|$)")
 _LAID_OUT = frozenset(("e", "na", "nan", "inf", "true", "false"))
 """These are parts of numbers."""
+_DECISIVE = ("%", "not")
 _ADVICE = "Print the same words on both sides, or name the variables in `outputs`."
 _MOST_LINES = 200
 
@@ -33,6 +34,9 @@ def unshared_words(mine: "Printed", theirs: "Printed") -> tuple[tuple[str, ...],
 def require_same_words(texts: Sequence["Printed"], labels: tuple[str, str]) -> None:
     """Refuses words that stand where a result would and differ, and labels that stand at other numbers."""
     mine, theirs = texts
+    for label, words in zip(labels, unshared_words(mine, theirs), strict=True):
+        if decisive := [word for word in words if word in _DECISIVE]:
+            raise SuiteError(f"Only {label} prints “{decisive[0]}”. That may be a result. {_ADVICE}")
     if clash := _other_cells(mine, theirs) or _other_ending(mine, theirs) or _moved_label(mine, theirs):
         first, second = (" ".join(one.split()) for one in clash)
         raise SuiteError(

@@ -235,9 +235,10 @@ def _misplaced(comparison: Comparison, name: str, differing: Sequence[str]) -> I
         port = comparison.aligned(other)[1]
         return float(np.nansum(np.abs(port - reference))) if port.shape == reference.shape else np.inf
 
-    for other in sorted((other for other in differing if other != name), key=distance)[:_MOST_PARTNERS]:
-        if not comparison.agrees(name, _applied(np.asarray, other)):
-            continue
+    nearest = sorted((other for other in differing if other != name), key=distance)[:_MOST_PARTNERS]
+    fitting = [other for other in nearest if comparison.agrees(name, _applied(np.asarray, other))]
+    # Draws that fit several places show none.
+    for other in fitting[:1] if comparison.exact or len(fitting) == 1 else ():
         (base, _, index), (other_base, _, other_index) = (one.rstrip("]").partition("[") for one in (name, other))
         mutual = comparison.agrees(other, _applied(np.asarray, name))
         places = [part for part in (index, other_index) if part.isdigit()] if base == other_base else []
@@ -250,7 +251,6 @@ def _misplaced(comparison: Comparison, name: str, differing: Sequence[str]) -> I
             yield _said(comparison, "shifted-index", name, f"is found at {other}: R counts from 1 and Python from 0")
         else:
             yield _said(comparison, "swapped", name, f"is found under the name {other}: put the outputs in order")
-        return
 
 
 def _constants(comparison: Comparison, name: str) -> Iterator[Diagnosis]:

@@ -16,7 +16,7 @@ from bayesparity.core.side import runs_code
 from bayesparity.diagnose.facts import GiveSameData
 from bayesparity.diagnose.rules import FITTED
 from bayesparity.errors import BayesParityError
-from bayesparity.stats.staged import MOST_RUNS
+from bayesparity.stats.staged import FIRST_RUNS, MOST_RUNS
 
 _MOST_VARIATES = 20
 """Runs that draw no more than this are cheap enough to make by the ten thousand."""
@@ -91,7 +91,7 @@ def _by_running(sides: Sides, options: Options, context: Context) -> Judgement:
     exact = replay().judgement
     if exact.verdict == "pass" and result.verdict == "inconclusive" and not objects:
         # One tape is enough to stand beside a pass, but not to give one.
-        exact = _in_full(sides, exact_options, context)
+        exact = _in_full(sides, exact_options, context, FIRST_RUNS)
         if exact.verdict == "pass":
             return _beside(exact, result)
     elif exact.verdict == "fail" and not _may_differ(result):
@@ -122,9 +122,9 @@ def _for_statistics(options: Options, replay: lockstep.Replay, alone: bool, side
     return options.model_copy(update={"statistic_resolution": options.resolution, "runs": runs})
 
 
-def _in_full(sides: Sides, options: lockstep.Options, context: Context) -> Judgement:
+def _in_full(sides: Sides, options: lockstep.Options, context: Context, fewest_tapes: int = 1) -> Judgement:
     try:
-        return lockstep.check(sides, options, context)
+        return lockstep.check(sides, options, context, fewest_tapes)
     except BayesParityError as error:
         return lockstep.not_run(sides, error)
 

@@ -221,6 +221,8 @@ class _DrawComparison:
         reference = evidence.decision.tallies[0].only(evidence.grid, quantity)
         after = assess(grid, reference, repaired, evidence.decision.criteria.only(quantity))
         smaller = np.abs(after.gap).max() < evidence.largest_gap(quantity) / 2
+        # Runs that differ widely among themselves make any repair hard to refute.
+        smaller &= np.abs(after.gap).max() < _GROSS_GAP or evidence.marginals[1][quantity].in_runs
         if not smaller or after.suspicious.any() or after.broken.any() or after.frozen.any():
             return False
         self.agreed.setdefault(name, []).append(repair)

@@ -32,7 +32,7 @@ def ask_for_every_tape(taped: TapedSides) -> None:
 
 
 def more_tapes(taped: TapedSides, count: int) -> int:
-    """How many to replay to a port that leaves a site unused. They are recorded only beside such a port."""
+    """How many to replay to a port that needs more than most. They are recorded only beside such a port."""
 
     def record() -> int:
         for run in range(count) if is_recording(taped.recorder) else ():

@@ -36,12 +36,12 @@ from bayesparity.instruments.tape.tape import Site
 KIND = "lockstep"
 
 
-def check(sides: Sides, options: Options, context: Context) -> Judgement:
+def check(sides: Sides, options: Options, context: Context, fewest_tapes: int = 1) -> Judgement:
     taped = TapedSides(sides, options, context)
     _, untaped = together(lambda: taped.record(0), lambda: _untaped(sides.both()[1], taped))
     recorded.ask_for_every_tape(taped)
     agreed: list[Trial] = []
-    outcomes = _replays(taped, untaped)
+    outcomes = _replays(taped, untaped, fewest_tapes)
     for outcome in outcomes:
         if isinstance(outcome, Judgement):
             repaired = not agreed and _is_declared(outcome, context)
@@ -73,7 +73,7 @@ def _untaped(port: Side, taped: TapedSides) -> Value:
     return value
 
 
-def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
+def _replays(taped: TapedSides, untaped: Value, fewest: int) -> Iterator[Trial | Judgement]:
     """A trial for each tape on which the sides agree, or the verdict on the first where they do not."""
     run, wanted = 0, 1
     order: tuple[str, ...] = ()
@@ -100,18 +100,19 @@ def _replays(taped: TapedSides, untaped: Value) -> Iterator[Trial | Judgement]:
             result = inconclusive(stateful, found.best)
         yield with_location(result, found, taped, run) if result else found.best
         if run == 0:
-            order, wanted = found.best.order, tapes_to_replay(found.best, taped, agrees=not result)
+            order, wanted = found.best.order, tapes_to_replay(found.best, taped, agrees=not result, fewest=fewest)
         run += 1
 
 
-def tapes_to_replay(trial: Trial, taped: TapedSides, agrees: bool) -> int:
+def tapes_to_replay(trial: Trial, taped: TapedSides, agrees: bool, fewest: int = 1) -> int:
     source = trial.source
     wanted = max(tapes_wanted(tape, source.reference, taped.options) for tape in (source.tape, trial.tape))
     if agrees and not taped.options.tapes:
         wanted = max(wanted, recorded.tapes_for_few_draws(taped, tapes_for_seldom_sites(source.tape)))
-    more = tapes_for_unused_sites(source.tape)
-    if agrees and not taped.options.tapes and more > wanted and trial.unused_sites:
-        return max(wanted, recorded.more_tapes(taped, more))
+    if agrees and not taped.options.tapes:
+        for_unused = tapes_for_unused_sites(source.tape)
+        if (more := max(fewest, for_unused if for_unused > wanted and trial.unused_sites else 0)) > wanted:
+            return max(wanted, recorded.more_tapes(taped, more))
     return wanted
 
 

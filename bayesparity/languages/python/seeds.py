@@ -15,7 +15,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.random import MT19937, PCG64, BitGenerator, Generator, RandomState, SeedSequence
@@ -77,6 +77,27 @@ def _position(source: Any) -> Any:
     return spawned, source.state if isinstance(source, PCG64) else repr(source.state)
 
 
+def _state(source: Any) -> bytes:
+    """The same for two generators that will give the same numbers."""
+    position = _position(source)
+    return hashlib.blake2b(
+        repr(position if isinstance(source, Random) else position[1]).encode(), digest_size=16
+    ).digest()
+
+
+class _Legacy(NamedTuple):
+    """The key of a stream that is seeded as `np.random.seed` seeds."""
+
+    seed: Hashable
+
+
+class _Sequence(NamedTuple):
+    """The key of a seed as NumPy reads it, for which 42 and [42, 0] are one. Its children stay its children."""
+
+    pool: tuple[int, ...]
+    spawn_key: tuple[int, ...]
+
+
 @dataclass
 class _Watched:
     source: Any
@@ -84,8 +105,6 @@ class _Watched:
     key: Hashable
     position: Any
     legacy: RandomState | None = None
-    as_global: bool = False
-    """Whether it was seeded as `np.random.seed` seeds, which gives the same stream."""
 
 
 class Randomness:
@@ -106,9 +125,9 @@ class Randomness:
         self._watched: list[_Watched] = []
         self._noted: dict[tuple[str, int], Note] = {}
         self._positions: tuple[Any, ...] = ()
-        self._seeded_at_load: dict[str, tuple[Hashable, Any]] = {}
-        """By global stream: the key, and the position that it gave."""
-        self._start_keys: dict[str, Hashable] = {}
+        self._at_load: dict[bytes, Hashable] = {}
+        """By state, the key of each seeding while the code loads."""
+        self._global_keys: dict[str, Hashable] = {}
         self._unseeded = 0
         self._drew = False
         self._lineage: tuple[int, ...] = ()
@@ -120,12 +139,8 @@ class Randomness:
         """Put every generator, global or kept by the code, where this seed alone says."""
         self.seed, self._unseeded, self._positions = seed, 0, ()
         self._from_us = {seed}
-        # A stream that loading seeded, and did not draw from, is still that of any generator with the same seed.
-        now = dict(zip(("numpy", "random"), self._global_positions(), strict=False)) if self._seeded_at_load else {}
-        self._start_keys |= {one: key for one, (key, then) in self._seeded_at_load.items() if then == now[one]}
-        self._seeded_at_load = {}
-        _numpy_seed(self._for_legacy(self._start_keys["numpy"]) if "numpy" in self._start_keys else seed)
-        _random_seed(self.mixed(self._start_keys.get("random", "random")))
+        _numpy_seed(self._seed_for(self._global_keys["numpy"]) if "numpy" in self._global_keys else seed)
+        _random_seed(self.mixed(self._global_keys.get("random", "random")))
         self.seed_numba()
         self._forget_unused()
         for watched in self._watched:
@@ -157,13 +172,21 @@ class Randomness:
         return self.make_generator(self.watch(PCG64(self.mixed("rng")), "rng"))
 
     def adopt_strays(self) -> None:
-        """Watch the generators that loading left behind without a constructor's call: unpickled, spawned, copied."""
+        """Watch all that loading left behind, unpickled, spawned or copied. Those in one state keep to one stream."""
         known = {id(self._global_bits), *(id(watched.source) for watched in self._watched)}
         found = [item for item in gc.get_objects() if issubclass(type(item), BitGenerator | RandomState)]
         legacy = {id(item._bit_generator): item for item in found if isinstance(item, RandomState)}
         for bits in found:
             if isinstance(bits, BitGenerator) and id(bits) not in known:
-                self.watch(bits, repr(_position(bits)), legacy.get(id(bits)))
+                self.watch(bits, None, legacy.get(id(bits)))
+        keys = self._at_load
+        for watched in self._watched:
+            state = _state(watched.source)
+            watched.key = keys.setdefault(
+                state, _Legacy(state) if watched.legacy and isinstance(watched.source, MT19937) else state
+            )
+        for stream, source in (("numpy", self._global_bits), ("random", vars(random)["_inst"])):
+            self._global_keys |= {stream: keys[_state(source)]} if _state(source) in keys else {}
 
     def take_over(self, namespace: dict[str, Any]) -> None:
         """Rebuild the generators among a callable's globals, which were made before an instrument could see them."""
@@ -184,6 +207,8 @@ class Randomness:
             self.drew()
             self._forget_unused()
         self._watched.append(_Watched(source, key, _position(source), legacy))
+        if self.loading and key is not None:
+            self._at_load[_state(source)] = key
         return source
 
     def seeding(self, stream: Stream, seed: Any) -> Hashable:
@@ -225,27 +250,34 @@ class Randomness:
         if stream == "numpy" and seed is not None:
             self._seeds_on_import |= _is_run_on_import(*self.files.place())
         key = self.seeding(stream, seed)
-        mixed = self._for_legacy(key) if stream == "numpy" else self.mixed(key)
-        apply(seed if self.loading and seed is not None else mixed)
+        key = _Legacy(key) if stream == "numpy" else key
+        apply(seed if self.loading and seed is not None else self._seed_for(key))
         self._positions = self._global_positions()
         if self.loading and seed is not None and stream != "numba":
-            self._seeded_at_load[stream] = key, self._positions[stream == "random"]
+            self._at_load[_state(self._global_bits if stream == "numpy" else vars(random)["_inst"])] = key
 
-    def _for_legacy(self, key: Hashable) -> tuple[int, int]:
-        return divmod(self.mixed(key) % 2**64, 2**32)
+    def _seed_for(self, key: Hashable) -> Any:
+        """In this run. Seeds that give one stream have one key."""
+        if isinstance(key, _Sequence):
+            return SeedSequence(self.mixed(key.pool), spawn_key=key.spawn_key)
+        return divmod(self.mixed(key) % 2**64, 2**32) if isinstance(key, _Legacy) else self.mixed(key)
 
     def bits(self, kind: Callable[[int], Any], seed: Any) -> Any:
         key = self.seeding("generator", seed)
-        return self.watch(kind(seed if self.loading and seed is not None else self.mixed(key)), key)
+        if seed is not None and isinstance(kind, type) and issubclass(kind, BitGenerator):
+            given = seed if isinstance(seed, SeedSequence) else SeedSequence(seed)
+            key = _Sequence(tuple(SeedSequence(given.entropy).pool.tolist()), tuple(given.spawn_key))
+        return self.watch(kind(seed if self.loading and seed is not None else self._seed_for(key)), key)
 
     def legacy(self, seed: Any) -> RandomState:
         bits = seed if isinstance(seed, BitGenerator) else self.bits(MT19937, checked(seed))
         state = self.make_legacy(bits)
         if self._watched and (last := self._watched[-1]).source is bits:
-            last.legacy, last.as_global = state, seed is not None and seed is not bits
-            if last.as_global:
-                RandomState.seed(state, seed if self.loading else self._for_legacy(last.key))
-            last.position = _position(bits)
+            if seed is not None and seed is not bits:
+                last.key = _Legacy(_key(seed))
+                RandomState.seed(state, seed if self.loading else self._seed_for(last.key))
+                self._at_load |= {_state(bits): last.key} if self.loading else {}
+            last.legacy, last.position = state, _position(bits)
         return state
 
     @contextmanager
@@ -283,12 +315,12 @@ class Randomness:
         self._watched = [w for w in self._watched if sys.getrefcount(w.legacy or w.source) > 2]
 
     def _rewind(self, watched: _Watched) -> None:
-        source, seed = watched.source, self.mixed(watched.key)
+        source, seed = watched.source, self._seed_for(watched.key)
         if isinstance(source, Random):
             Random.seed(source, seed)
             return
-        if watched.legacy is not None and watched.as_global:
-            RandomState.seed(watched.legacy, self._for_legacy(watched.key))
+        if isinstance(watched.key, _Legacy):
+            RandomState.seed(watched.legacy or RandomState(source), seed)
             return
         # Initialising it again also renews the seed sequence that `spawn` uses.
         type(source).__init__(source, seed)

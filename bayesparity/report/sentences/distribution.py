@@ -92,8 +92,9 @@ def _(fact: facts.WayRound) -> str:
         Obstacle.NOT_FINITE: "Find where the non-finite draws come from.",
         Obstacle.ONE_VALUE: f"Return the draws behind it, or set {role('fixed')} and an `atol`.",
         Obstacle.SPREAD: (
-            "Two estimates of one quantity can differ in Monte Carlo error: return the draws behind it. "
-            f"If its spread is part of the result, set {role('draws')}."
+            "Two estimates of one quantity can differ in Monte Carlo error: return the draws behind it."
+            # A role is for a whole output.
+            + f" If its spread is part of the result, set {role('draws')}." * ("[" not in fact.unsettled.names[0])
         ),
         Obstacle.DRIFT: "Drop the start of each run with `burn_in`, or run the chains for longer.",
         Obstacle.NOT_EXCHANGEABLE: (

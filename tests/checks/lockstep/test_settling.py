@@ -68,6 +68,9 @@ def test_a_recording_settles_it_too(write, cli):
     ("top", "draws"),
     [
         ("", "np.random.seed(4) or np.random.rand(500), np.random.RandomState(4).rand(500)"),
+        ("", "np.random.default_rng(4).random(500), np.random.default_rng([4, 0]).random(500)"),
+        ("import copy; g = np.random.default_rng(4); h = copy.deepcopy(g)", "g.random(500), h.random(500)"),
+        ("import copy; h = copy.deepcopy(stats.uniform())", "np.random.rand(500), h.rvs(500)"),
         ("np.random.seed(4)", "np.random.rand(500), stats.uniform.rvs(size=500, random_state=4)"),
         ("random.seed(4); own = random.Random(4)", "*zip(*[(random.random(), own.random()) for _ in range(500)])"),
     ],
@@ -78,3 +81,17 @@ def test_generators_that_share_a_seed_still_share_their_stream(write, top, draws
         f"import random, numpy as np\nfrom scipy import stats\n{top}\ndef f(): return dict(zip('ab', [{draws}]))",
     )
     assert bp.check(r_code="list(a = runif(500), b = runif(500))", python="port.py:f").verdict == "fail"
+
+
+def test_a_generator_that_was_moved_on_while_loading_has_a_stream_of_its_own(write):
+    top = (
+        "import numpy as np\ng, h = np.random.default_rng(3), np.random.default_rng(3)\nh.bit_generator.advance(2**64)"
+    )
+    write("port.py", top + "\ndef f(): return {'a': g.random(2000), 'b': h.random(2000)}")
+    result = bp.check(r_code="list(a = runif(2000), b = runif(2000))", python="port.py:f", kind="distribution")
+    assert result.verdict == "pass"
+
+
+def test_a_slow_chain_is_not_passed_on_one_tape(compare):
+    result = compare("cumsum(rnorm(6000))", "rng.normal(size=6000).cumsum()", runs=12, roles={"result": "draws"})
+    assert (result.verdict, result.kind, result.counts["tapes"]) == ("pass", "lockstep", 12)
