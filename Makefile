@@ -9,7 +9,7 @@ export PATH := $(PATH):$(CURDIR)/.r-env/bin:$(CURDIR)/.stan-env/bin
 .PHONY: report test lint bench docs example recording setup test-setup
 
 report: setup
-	$(BIN)/bayesparity report --r-mode live --jobs 2
+	$(BIN)/bayesparity report --r-mode live
 
 # Hundreds of processes import the package, and would each compile it where Python writes no bytecode.
 test: test-setup
@@ -29,10 +29,10 @@ docs: setup
 	$(BIN)/python docs/generate_api.py
 
 example: setup
-	$(BIN)/bayesparity report --r-mode live --jobs 2 --out reports/example
+	$(BIN)/bayesparity report --r-mode live --out reports/example
 
 recording: setup
-	$(BIN)/bayesparity record bayesparity/builtin/suite.toml --jobs 2
+	$(BIN)/bayesparity record bayesparity/builtin/suite.toml
 
 setup:
 	@bash .ci/provide r

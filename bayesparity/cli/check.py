@@ -27,7 +27,8 @@ Select = Annotated[
     typer.Option("-k", metavar="TEXT", help="Run only checks whose name contains this, or is what follows a '='."),
 ]
 Jobs = Annotated[
-    int, typer.Option("--jobs", "-j", min=1, max=256, metavar="N", help="Processes to spread the work over.")
+    int | None,
+    typer.Option("--jobs", "-j", min=1, max=256, metavar="N", help="Processes to use. A long suite gets one a core."),
 ]
 RMode = Annotated[Mode, typer.Option(help="auto runs R where it is usable, and otherwise uses a recording.")]
 Cluster = Annotated[str | None, typer.Option("--dask", metavar="ADDRESS", help="Run the sides on this Dask cluster.")]
@@ -46,7 +47,7 @@ def report(
     out: Out = Path("reports"),
     seed: Seed = 1,
     select: Select = None,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     r_mode: RMode = Mode.AUTO,
     cluster: Cluster = None,
 ) -> None:
@@ -72,7 +73,7 @@ def check(
     out: Out = Path("reports"),
     seed: Seed = 1,
     select: Select = None,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     r_mode: RMode = Mode.AUTO,
     cluster: Cluster = None,
 ) -> None:
@@ -112,7 +113,7 @@ def audit(
     ] = None,
     out: Out = Path("reports"),
     seed: Seed = 1,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     cluster: Cluster = None,
 ) -> None:
     """Pair two packages' functions, write a suite from the R package's own examples and tests, and run it."""
@@ -171,7 +172,7 @@ def record(
     suite: Annotated[Path, typer.Argument(metavar="SUITE.toml", show_default=False)],
     seed: Seed = 1,
     select: Select = None,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
 ) -> None:
     """Store R's answers beside a suite, so that it can run without R."""
     _start_hosts(Mode.LIVE)

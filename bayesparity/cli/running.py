@@ -23,7 +23,7 @@ from bayesparity.suite.edits import Checked
 from bayesparity.suite.execute import Settings, replay_command
 from bayesparity.suite.file import Suite, read_suite
 from bayesparity.suite.opening import RMode
-from bayesparity.suite.run import Run
+from bayesparity.suite.run import Run, usual_jobs
 from bayesparity.workers.cluster import release_all, thread_count
 
 INTERRUPTED = 130
@@ -36,7 +36,7 @@ def run_and_report(
     out: Path,
     seed: int,
     select: str | None,
-    jobs: int,
+    jobs: int | None,
     r_mode: str,
     address: str | None,
     budget: str | None = None,
@@ -49,7 +49,7 @@ def run_and_report(
     command = replay_command(words, seed, r_mode)
     recordings = recording_folder(suite.path) if suite.path else None
     with _cluster(address) as cluster:
-        jobs = max(jobs, thread_count(cluster)) if cluster else jobs
+        jobs = max(jobs or 1, thread_count(cluster)) if cluster else jobs or (1 if checked else usual_jobs(entries))
         settings = Settings(
             seed,
             r_mode=cast(RMode, r_mode),
@@ -135,11 +135,11 @@ def fix_suite(suite: Suite, seed: int, select: str | None, r_mode: str, apply: b
     return min((check.exit_code for check in fixes.left), default=0)
 
 
-def record_suite(suite: Suite, seed: int, select: str | None, jobs: int) -> int:
+def record_suite(suite: Suite, seed: int, select: str | None, jobs: int | None) -> int:
     assert suite.path is not None
     folder = recording_folder(suite.path)
     run = Run(suite, suite.select(select), Settings(seed, r_mode="record", recordings=folder))
-    if not _follow(run, jobs, lambda _: None):
+    if not _follow(run, jobs or usual_jobs(run.entries), lambda _: None):
         return INTERRUPTED
     prune_recordings(folder, [entry.name for entry in suite.entries])
     checks = run.result().checks

@@ -26,6 +26,7 @@ from bayesparity.workers.sharing import sharing
 
 Outcome = CheckResult | NotRun
 Progress = Callable[[str], None]
+_CHECKS_A_JOB, _MOST_USUAL_JOBS = 5, 4
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "hypothesis")
 
 
@@ -109,6 +110,15 @@ class Run:
                 yield outcome
         finally:
             found.close()
+
+
+def usual_jobs(entries: Sequence[Entry]) -> int:
+    """One a core, where there are checks enough to repay starting them, and no two could write to one folder."""
+    if len(entries) < 2 * _CHECKS_A_JOB or any(entry.keys.get("writable") for entry in entries):
+        return 1
+    from loky import cpu_count
+
+    return min(int(cpu_count()), len(entries) // _CHECKS_A_JOB, _MOST_USUAL_JOBS)
 
 
 @functools.cache
