@@ -414,6 +414,7 @@ class _Pairer:
 
     def _by_name(self, name: str, mine: list[_Item], theirs: list[_Item]) -> Iterator[Pair]:
         own: set[str] = set()
+        has_pairs = bool(name) and name != STDOUT
         while True:
             own.update(one for item in mine for one in names_for(item.name))
             # `rename` may give an output its full name, as our own messages do.
@@ -428,7 +429,7 @@ class _Pairer:
                     yield from self._pair(both, mine[i].value, theirs[j].value)
                 else:
                     yield from self.pair(both, mine[i].value, theirs[j].value)
-            taken = set(matched.values())
+            taken, has_pairs = set(matched.values()), has_pairs or bool(matched)
             # An element stays for now, since its array may yet be opened on the other side.
             mine = [it for i, it in enumerate(mine) if i not in matched and ("[" in it.key or self._keeps(it))]
             theirs = [it for j, it in enumerate(theirs) if j not in taken and ("[" in it.key or self._keeps(it))]
@@ -440,7 +441,7 @@ class _Pairer:
         if self.spare is not None and not mine:
             self.spare += [item.name for item in theirs]
         elif mine or theirs:
-            error = Unmatched(self._unmatched([item.name for item in mine], [item.name for item in theirs]))
+            error = Unmatched(self._unmatched([item.name for item in mine], [item.name for item in theirs], has_pairs))
             error.mine, error.theirs = mine, theirs
             raise error
 
@@ -519,7 +520,7 @@ class _Pairer:
         stacked = stack(value) if is_list(value) else None
         return None if stacked is None else (name, stacked)
 
-    def _unmatched(self, mine: list[str], theirs: list[str]) -> str:
+    def _unmatched(self, mine: list[str], theirs: list[str], has_pairs: bool) -> str:
         lists = [
             f"only {label} returns {listing(names)}"
             for label, names in zip(self.labels, (mine, theirs), strict=True)
@@ -530,6 +531,11 @@ class _Pairer:
             return (
                 f"The labels do not match: {', and '.join(lists)}. If they only number the rows, as R does from 1 and "
                 "pandas from 0, take them off one side."
+            )
+        if mine and theirs and not has_pairs:
+            return (
+                f"The outputs do not match: {', and '.join(lists)}. If they are the same, pair them with rename = "
+                '{ r_name = "python_name" }; if one follows from others, compute it with `derive`.'
             )
         ignoring = "ignore = [" + ", ".join(_quoted(name) for name in (mine + theirs)[:6]) + "]"
         advice = "Leave"

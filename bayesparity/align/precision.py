@@ -22,6 +22,9 @@ _NEAR, _FAR = 2.0**10, 2.0**20
 """How far inputs move, in ulps: enough to swamp a formula's own error, and yet too little to bend its response."""
 _INPUT_ULPS = 4
 _DIRECTIONS = 4
+_LAST_BITS = 2.0**-48
+LARGEST_AROUND = 1e6
+"""A larger number nearby may have had no part in the value, so it can raise a doubt but excuses nothing more."""
 _SPARE_SECONDS = 20
 
 
@@ -97,6 +100,8 @@ class Probe:
             if (rounding > 1e-12 * np.abs(values)).any():
                 (there,) = self._values(self._run(None, [nearby]), centre)
                 edge = (self.rounding(nearby, centre, there) < rounding / 1e6) & np.isfinite(there)
+                # What cancellation leaves of a 0 can be exact there by luck.
+                edge &= np.maximum(rounding, np.abs(values)) > _LAST_BITS * min(max(sizes), LARGEST_AROUND)
         # The sd of equal numbers is 0 however they round. Moving them apart can excuse only a speck beside such a 0.
         if (zero := np.abs(values) <= np.maximum(rounding, sensitivity)).any() and _any(inputs, lambda a: a.size > 1):
             sensitivity = np.maximum(sensitivity, zero * self._sensitivity(inputs, centre, values, apart=True))

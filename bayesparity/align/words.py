@@ -1,5 +1,6 @@
 """The words around printed numbers. Two right scripts need not share them, and yet a word can be a result."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*")
 _SIGN = re.compile(r"[%<>]|(?<=\s)(?:[-+]|\*{1,3})(?=\s|$)")
+_NUMBER = re.compile(r"[-+(\[]*[\d.]+(e[-+]?\d+)?\W*")
 _LAID_OUT = frozenset(("e", "na", "nan", "inf", "true", "false"))
 """These are parts of numbers."""
 _DECISIVE = ("%", "not")
@@ -37,7 +39,12 @@ def require_same_words(texts: Sequence["Printed"], labels: tuple[str, str]) -> N
     for label, words in zip(labels, unshared_words(mine, theirs), strict=True):
         if decisive := [word for word in words if word in _DECISIVE]:
             raise SuiteError(f"Only {label} prints “{decisive[0]}”. That may be a result. {_ADVICE}")
-    if clash := _other_cells(mine, theirs) or _other_ending(mine, theirs) or _moved_label(mine, theirs):
+    if (
+        clash := _other_cells(mine, theirs)
+        or _other_ending(mine, theirs)
+        or _one_word(mine, theirs)
+        or _moved_label(mine, theirs)
+    ):
         first, second = (" ".join(one.split()) for one in clash)
         raise SuiteError(
             f"{labels[0]} prints “{first}” where {labels[1]} prints “{second}”. That may be a result. {_ADVICE}"
@@ -61,6 +68,23 @@ def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
             # A lone word in lower case is a finding, such as `reject`, sooner than a title.
             is_alike = is_alike or all(one.strip().isalpha() and one.islower() for one in (line, other))
             if claim and its_claim and is_alike and (its_start, its_claim) not in said[0]:
+                return line, other
+    return None
+
+
+def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
+    """Lines that are alike but for a letter or sign, or for one word where they are no title and hold no number."""
+    lines = [list(dict.fromkeys(one.prose))[:_MOST_LINES] for one in (mine, theirs)]
+    first, second = (
+        [(line, line.casefold().split()) for line in one if line not in other] for one, other in (lines, lines[::-1])
+    )
+    for (line, a), (other, b) in itertools.product(first, second):
+        unlike = [(x, y) for x, y in zip(a, b, strict=False) if x != y and not _NUMBER.fullmatch(x)]
+        if len(a) == len(b) > 1 and unlike:
+            are_signs = all(len(x) == len(y) == 1 and ((x + y).isalpha() or x + y in "<><") for x, y in unlike)
+            is_claim = len(unlike) == 1 and not (any(map(_NUMBER.fullmatch, a)) or line.rstrip().endswith(":"))
+            is_claim = is_claim and all(map(str.isalpha, unlike[0]))
+            if is_claim or (are_signs and len(unlike) < sum(not _NUMBER.fullmatch(x) for x in a) / 2 + 0.5):
                 return line, other
     return None
 

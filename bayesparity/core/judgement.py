@@ -69,6 +69,12 @@ class Derived(Fact):
 
 
 @dataclass(frozen=True)
+class DrawnAtLoad(Fact):
+    side: str
+    places: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class LeftOut(Fact):
     """The top-level statements of one side that were cut or skipped, by file and line."""
 

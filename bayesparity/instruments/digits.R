@@ -1,6 +1,8 @@
 # The user's own code finds these before base R's. Print methods in packages follow the option.
 
 options(digits = 15L)
+# Nearly all that packages format, such as a p-value, goes through this.
+precede("base", "format.default", quote(digits <- NULL))
 list2env(envir = as.environment("Autoloads"), list(
   round = function(x, ...) x,
   signif = function(x, ...) x,

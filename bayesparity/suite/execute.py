@@ -16,9 +16,9 @@ import numpy as np
 from bayesparity.core.budget import Deadline, OutOfTime
 from bayesparity.core.check import SUITE_FALSE_FAIL_RATE, Context, Sides, together
 from bayesparity.core.hashing import hash_files
-from bayesparity.core.judgement import Derived, Fact, Ignored, LeftOut, OnlyUpTo, Unchecked
+from bayesparity.core.judgement import Derived, DrawnAtLoad, Fact, Ignored, LeftOut, OnlyUpTo, Unchecked
 from bayesparity.core.names import listing
-from bayesparity.core.side import Description, Side
+from bayesparity.core.side import DRAWN_AGAIN, Description, Side
 from bayesparity.errors import BayesParityError, SideError, SuiteError
 from bayesparity.recording import MissingEvidence
 from bayesparity.report.coverage import coverage_text
@@ -210,9 +210,11 @@ def _left_out(spec: Spec, notes: Sequence[Note]) -> Iterator[Fact]:
         yield Unchecked(spec.common.unchecked)
     if spec.common.up_to:
         yield OnlyUpTo(spec.common.up_to)
-    skipped = sorted({(note.side, note.file, note.line or 0) for note in notes if note.kind == "skipped"})
-    for side, places in itertools.groupby(skipped, lambda place: place[0]):
-        yield LeftOut(side, tuple(f"{file}:{line}" for _, file, line in places))
+    skipped, drawn = [one for one in notes if one.kind == "skipped"], [one for one in notes if DRAWN_AGAIN in one.text]
+    for fact, some in ((LeftOut, skipped), (DrawnAtLoad, drawn)):
+        found = sorted({(note.side, note.file, note.line or 0) for note in some})
+        for side, places in itertools.groupby(found, lambda place: place[0]):
+            yield fact(side, tuple(f"{file}:{line}" for _, file, line in places))
 
 
 def _describe(opened: Mapping[str, Side]) -> dict[str, Description]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bayesparity.align.compare import ToleranceOptions, bins_alike, differs, same_shape
 from bayesparity.align.outputs import Pair, pair_outputs
-from bayesparity.align.precision import Floats, Precision, flat, with_places
+from bayesparity.align.precision import LARGEST_AROUND, Floats, Precision, flat, with_places
 from bayesparity.align.printed import STDOUT, Digits, printing_error, with_printed_numbers
 from bayesparity.align.trees import is_text
 from bayesparity.checks.values.facts import Cause, Doubt, Excused, Gap, Raised
@@ -28,8 +28,6 @@ _MARGIN = 16
 """Another right formula may round this many times worse."""
 _TINY, _SPECK, _ZERO = 1e-6, 1e-12, 1e-9
 """The most that rounding excuses: of the value, of the largest number around, and beside a true zero."""
-_LARGEST_AROUND = 1e6
-"""A larger number nearby may have had no part in the value, so it can raise a doubt but excuses nothing more."""
 _AS_NEAR, _PERHAPS_AS_NEAR = 4, 30
 """Multiples of R's own distance from its tightened answer."""
 _SOLVER_DEFAULT, _SOLVER_WORST = 1e-4, 1e-2
@@ -177,7 +175,7 @@ class Judge:
 
         measured = ~((a % 1 == 0) & (b % 1 == 0) & (np.maximum(size, gap) < 2**53))
         rounding = precision.rounding[at[0]] * ~precision.edge[at[0]]
-        moves, scale = np.maximum(rounding, precision.sensitivity[at[0]]), min(precision.scale, _LARGEST_AROUND)
+        moves, scale = np.maximum(rounding, precision.sensitivity[at[0]]), min(precision.scale, LARGEST_AROUND)
         noise = tiny(moves, scale) * measured
         outcome.allowances[pair.name] = np.maximum(allowed, noise)
         excuse(Cause.ROUNDING, gap <= noise)

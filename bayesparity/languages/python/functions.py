@@ -12,6 +12,7 @@ from functools import reduce
 from typing import Any
 
 from bayesparity.core.names import did_you_mean, match_arguments
+from bayesparity.core.side import DRAWN_AGAIN
 from bayesparity.errors import SuiteError
 from bayesparity.languages.python import program as programs
 from bayesparity.languages.python import scopes
@@ -99,7 +100,7 @@ class _AfterLoading(Loaded):
     def all_notes(self) -> Iterator[Note]:
         yield from super().all_notes()
         for statement in self._drawn & self.top.needed.keys() if self.top else ():
-            text = "{code} draws, so it is run again for each call. To hold its value fixed, give it in `args`."
+            text = "{code} " + DRAWN_AGAIN
             yield self.note("seed", text, statement.lineno)
 
     def must_run_again(self, error: BaseException | None) -> bool:
@@ -126,6 +127,12 @@ class _AfterLoading(Loaded):
         """Where a call needs the file's variables made from its own draws or its own arguments."""
         if not (top := self.top):
             return
+        for statement in self._drawn & top.needed.keys():
+            if isinstance(statement, ast.FunctionDef):
+                raise SuiteError(
+                    f"A default of `{statement.name}` ({self.shown}:{statement.lineno}) is drawn once, as the file "
+                    "loads, so all real calls share it. Draw it inside the function, or give it in `args`."
+                )
         self.reloads = self.reloads or not {*self._replaced, *self._unset}.isdisjoint(self.varied)
         if self.reloads or self._drawn & top.needed.keys():
             self.around.scratch.start_over()

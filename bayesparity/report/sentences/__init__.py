@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Iterable
 from functools import singledispatch
 
-from bayesparity.core.judgement import Derived, Fact, Ignored, Judgement, LeftOut, OnlyUpTo, Unchecked
+from bayesparity.core.judgement import Derived, DrawnAtLoad, Fact, Ignored, Judgement, LeftOut, OnlyUpTo, Unchecked
 from bayesparity.core.names import listing
 from bayesparity.results import CheckResult, Finding, Note
 
@@ -45,6 +45,14 @@ def _(fact: Derived) -> str:
 @sentence.register
 def _(fact: LeftOut) -> str:
     return f"In {fact.side}, skipped in some or all runs: {listing(fact.places)}."
+
+
+@sentence.register
+def _(fact: DrawnAtLoad) -> str:
+    return (
+        f"In {fact.side}, {listing(fact.places)} draws as the file loads. That was done anew for each run, "
+        "though real calls of the function would all share one value."
+    )
 
 
 def sentences(facts: Iterable[Fact]) -> str:

@@ -325,3 +325,34 @@ def test_a_lone_printed_word_may_be_a_result(write):
 
 def test_no_tolerance_is_offered_for_a_count(compare):
     assert (result := compare("1234567", "1234568")).verdict == "fail" and not result.next_step
+
+
+def test_a_zero_that_is_exact_nearby_by_luck(compare):
+    y = [1.3, 2.7, 0.4, 5.1, 3.3, 2.2]
+    r_code = "convolve(c(x, 0, 0), c(0, 1, 0), type = 'o')"
+    assert compare(r_code, lambda x: np.convolve([*x, 0, 0], [0, 1, 0]), **given(y)).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("in_r", "in_python", "verdict"),
+    [
+        ('"p:", format.pval(0.0312345, digits = 2)', "p: 0.0312345", "pass"),
+        ('"p:", format.pval(0.0312345, digits = 2)', "p: 0.0412345", "fail"),
+        ('"Group A wins with probability", 0.712', "Group B wins with probability 0.712", "error"),
+        ('"z", 2.5, "\\nReject H0"', "z 2.5\\nAccept H0", "error"),
+        ('"p < 0.001 and BF > 100"', "p > 0.001 and BF < 100", "error"),
+    ],
+)
+def test_what_is_printed_around_and_instead_of_a_number(write, in_r, in_python, verdict):
+    sides = write("s.R", f"cat({in_r})"), write("s.py", f"print('{in_python}')")
+    assert bp.check(*sides, outputs=["stdout"]).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("top", "default", "said"), [("", "rng.normal()", "drawn once"), ("m = rng.normal()", "None", "would all share")]
+)
+def test_what_a_port_draws_as_it_loads_is_not_hidden(write, top, default, said):
+    body = f"def f(own={default}): return rng.normal(m if own is None else own, 1, 500)"
+    write("port.py", f"import numpy as np\nrng = np.random.default_rng()\n{top}\n{body}")
+    result = bp.check(r_code="rnorm(500, rnorm(1))", python="port.py:f", kind="lockstep", tapes=2)
+    assert said in " ".join([result.summary, *result.scope])
