@@ -39,12 +39,8 @@ def require_same_words(texts: Sequence["Printed"], labels: tuple[str, str]) -> N
     for label, words in zip(labels, unshared_words(mine, theirs), strict=True):
         if decisive := [word for word in words if word in _DECISIVE]:
             raise SuiteError(f"Only {label} prints “{decisive[0]}”. That may be a result. {_ADVICE}")
-    if (
-        clash := _other_cells(mine, theirs)
-        or _other_ending(mine, theirs)
-        or _one_word(mine, theirs)
-        or _moved_label(mine, theirs)
-    ):
+    tests = _other_cells, _other_ending, _one_word, _other_sign, _moved_label
+    if clash := next(filter(None, (test(mine, theirs) for test in tests)), None):
         first, second = (" ".join(one.split()) for one in clash)
         raise SuiteError(
             f"{labels[0]} prints “{first}” where {labels[1]} prints “{second}”. That may be a result. {_ADVICE}"
@@ -73,7 +69,7 @@ def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
 
 
 def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
-    """Lines that are alike but for a letter or sign, or for one word where they are no title and hold no number."""
+    """Lines that are alike but for a letter or sign, or sentences that are but for one word."""
     lines = [list(dict.fromkeys(one.prose))[:_MOST_LINES] for one in (mine, theirs)]
     first, second = (
         [(line, line.casefold().split()) for line in one if line not in other] for one, other in (lines, lines[::-1])
@@ -82,10 +78,22 @@ def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
         unlike = [(x, y) for x, y in zip(a, b, strict=False) if x != y and not _NUMBER.fullmatch(x)]
         if len(a) == len(b) > 1 and unlike:
             are_signs = all(len(x) == len(y) == 1 and ((x + y).isalpha() or x + y in "<><") for x, y in unlike)
-            is_claim = len(unlike) == 1 and not (any(map(_NUMBER.fullmatch, a)) or line.rstrip().endswith(":"))
-            is_claim = is_claim and all(map(str.isalpha, unlike[0]))
-            if is_claim or (are_signs and len(unlike) < sum(not _NUMBER.fullmatch(x) for x in a) / 2 + 0.5):
+            # Beside a number, only a sentence claims something. A few words, or those before a colon, are its label.
+            words = sum(not _NUMBER.fullmatch(x) for x in a)
+            is_sentence = words == len(a) or (words > 2 and not re.search("[:=]", line))
+            is_claim = (
+                len(unlike) == 1 and is_sentence and all(map(str.isalpha, unlike[0])) and line.rstrip()[-1] != ":"
+            )
+            if is_claim or (are_signs and 2 * len(unlike) <= words):
                 return line, other
+    return None
+
+
+def _other_sign(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
+    """A dash that touches what stands before it may make a range, as in 0.3-0.7, but not where the other has a plus."""
+    for place, before in mine.labels.items():
+        if {before[-1:], theirs.labels.get(place, "")[-1:]} in ({"+", "-"}, {"+", "−"}):
+            return before[-1], theirs.labels[place][-1]
     return None
 
 

@@ -340,6 +340,8 @@ def test_a_zero_that_is_exact_nearby_by_luck(compare):
         ('"p:", format.pval(0.0312345, digits = 2)', "p: 0.0412345", "fail"),
         ('"Group A wins with probability", 0.712', "Group B wins with probability 0.712", "error"),
         ('"z", 2.5, "\\nReject H0"', "z 2.5\\nAccept H0", "error"),
+        ('"y = 1.25+0.53*x"', "y = 1.25-0.53*x", "error"),
+        ('"Risk increases by", 0.3', "Risk decreases by 0.3", "error"),
         ('"p < 0.001 and BF > 100"', "p > 0.001 and BF < 100", "error"),
     ],
 )
