@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _WORD = re.compile(r"[^\W\d_][^\W_]*")
 _SIGN = re.compile(r"[%<>]|(?<=\s)(?:[-+]|\*{1,3})(?=\s|$)")
 _NUMBER = re.compile(r"[-+(\[]*[\d.]+(e[-+]?\d+)?\W*")
+_BOUND = re.compile(r"(?<![-=>])([<>])=? *$")
 _LAID_OUT = frozenset(("e", "na", "nan", "inf", "true", "false"))
 """These are parts of numbers."""
 _DECISIVE = ("%", "not")
@@ -61,8 +62,8 @@ def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
         for other, (its_start, its_claim) in parts[1].items() if (start, claim) not in said[1] else ():
             shared = len({*claim} & {*its_claim})
             is_alike = start == its_start and (start or 2 * shared >= min(len(claim), len(its_claim)))
-            # A lone word in lower case is a finding, such as `reject`, sooner than a title.
-            is_alike = is_alike or all(one.strip().isalpha() and one.islower() for one in (line, other))
+            # A lone word may be a finding, such as `reject`, as well as a title.
+            is_alike = is_alike or all(one.strip().isalpha() for one in (line, other))
             if claim and its_claim and is_alike and (its_start, its_claim) not in said[0]:
                 return line, other
     return None
@@ -90,10 +91,12 @@ def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
 
 
 def _other_sign(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
-    """A dash that touches what stands before it may make a range, as in 0.3-0.7, but not where the other has a plus."""
-    for place, before in mine.labels.items():
-        if {before[-1:], theirs.labels.get(place, "")[-1:]} in ({"+", "-"}, {"+", "−"}):
-            return before[-1], theirs.labels[place][-1]
+    """A bound where the other has a value, or a dash, which may make a range, where it has a plus."""
+    for place in mine.labels.keys() & theirs.labels.keys():
+        both = mine.labels[place], theirs.labels[place]
+        first, second = (_BOUND.findall(one) for one in both)
+        if first != second or {one[-1:] for one in both} in ({"+", "-"}, {"+", "−"}):
+            return f"{both[0]}{mine.numbers[place].value:g}", f"{both[1]}{theirs.numbers[place].value:g}"
     return None
 
 

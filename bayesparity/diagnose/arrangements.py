@@ -53,7 +53,8 @@ def under_baseline(reference: Floats, port: Floats) -> Floats:
 
     The intercept then gains that level's effect, the other levels lose it, and the old baseline gets its negative.
     """
-    if reference.ndim != 1 or reference.shape != port.shape or len(port) < 2:
+    # A few counts can fit by chance.
+    if reference.ndim != 1 or reference.shape != port.shape or len(port) < 2 or not (reference % 1).any():
         return port
     effect = port[0] - reference[0]
     scale = 1e-8 * np.abs(reference).max()

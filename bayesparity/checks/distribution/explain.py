@@ -23,7 +23,7 @@ from bayesparity.stats.tally import POINTS, Floats, Grid, Run
 from bayesparity.stats.twosample import Flags, assess
 
 _MOST_PAIRS = 20
-_GROSS_GAP = 0.15
+_GROSS_GAP, _APART = 0.15, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,7 +222,9 @@ class _DrawComparison:
         after = assess(grid, reference, repaired, evidence.decision.criteria.only(quantity))
         smaller = np.abs(after.gap).max() < evidence.largest_gap(quantity) / 2
         # Runs that differ widely among themselves make any repair hard to refute.
-        smaller &= np.abs(after.gap).max() < _GROSS_GAP or evidence.marginals[1][quantity].in_runs
+        # So do the few values of a statistic, unless the sides hardly overlapped before.
+        is_statistic = evidence.marginals[1][quantity].in_runs
+        smaller &= evidence.largest_gap(quantity) > _APART if is_statistic else np.abs(after.gap).max() < _GROSS_GAP
         if not smaller or after.suspicious.any() or after.broken.any() or after.frozen.any():
             return False
         self.agreed.setdefault(name, []).append(repair)

@@ -205,8 +205,10 @@ class Judge:
             excuse(
                 Cause.SOLVER, measured & (sound == error) & (np.abs(b - solved) <= _AS_NEAR * reach), precision.solvers
             )
+            # A solver may miss a 0 by its absolute tolerance. A tiny number that R has resolved is no 0.
+            floor = 0.01 * (is_zero | (np.abs(solved) <= 10 * error))
             perhaps = np.maximum(
-                np.maximum(_PERHAPS_AS_NEAR * sound, 2 * error), _SOLVER_DEFAULT * np.maximum(10 * size, 0.01)
+                np.maximum(_PERHAPS_AS_NEAR * sound, 2 * error), _SOLVER_DEFAULT * np.maximum(10 * size, floor)
             )
             doubts.append((Cause.SOLVER, measured & (gap <= perhaps + allowed)))
         near = measured & (gap <= _SOLVER_DEFAULT * np.maximum(10 * size, 1) + allowed)

@@ -342,6 +342,7 @@ def test_a_zero_that_is_exact_nearby_by_luck(compare):
         ('"z", 2.5, "\\nReject H0"', "z 2.5\\nAccept H0", "error"),
         ('"y = 1.25+0.53*x"', "y = 1.25-0.53*x", "error"),
         ('"Risk increases by", 0.3', "Risk decreases by 0.3", "error"),
+        ('"p:", format.pval(1e-30)', "p: 1e-30", "error"),
         ('"p < 0.001 and BF > 100"', "p > 0.001 and BF < 100", "error"),
     ],
 )
@@ -358,3 +359,9 @@ def test_what_a_port_draws_as_it_loads_is_not_hidden(write, top, default, said):
     write("port.py", f"import numpy as np\nrng = np.random.default_rng()\n{top}\n{body}")
     result = bp.check(r_code="rnorm(500, rnorm(1))", python="port.py:f", kind="lockstep", tapes=2)
     assert said in " ".join([result.summary, *result.scope])
+
+
+def test_a_tiny_integral_gets_no_absolute_allowance(compare):
+    r_code = "integrate(function(p) p^29 * (1 - p)^49, 0, 1, rel.tol = 1e-12, abs.tol = 0)$value"
+    right = math.exp(math.lgamma(30) + math.lgamma(50) - math.lgamma(80))
+    assert [compare(r_code, repr(factor * right)).verdict for factor in (1, 4)] == ["pass", "fail"]
