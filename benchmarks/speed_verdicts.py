@@ -59,7 +59,7 @@ def prepare(keys, iterations=0):
     Path("one.parity.toml").write_text(f"[[check]]\n{keys}\n")
 
 
-def beside_plain_runs(work, stem, target, repeats):
+def beside_plain_runs(work, stem, target, repeats, interfaces=3):
     plain = seconds("Rscript", f"{stem}.R", repeats=repeats) + seconds(sys.executable, f"{stem}.py", repeats=repeats)
     call = "import bayesparity as bp; raise SystemExit(bp.check_suite('one.parity.toml').exit_code)"
     commands = {
@@ -67,7 +67,7 @@ def beside_plain_runs(work, stem, target, repeats):
         "API": (sys.executable, "-c", call),
         "pytest": (sys.executable, "-m", "pytest", "one.parity.toml"),
     }
-    for name, command in commands.items():
+    for name, command in list(commands.items())[:interfaces]:
         yield row(
             f"{work}, {name}", "one plain run of each side", seconds(*command, repeats=repeats), plain, 1 / target
         )
@@ -84,7 +84,11 @@ def watching():
             Path("pumps.py").write_text(Path("pumps.py").read_text() + edit)
         process.terminate()
     return row(
-        "`--watch` after an edit", "two plain runs of the port", again, 2 * seconds(sys.executable, "pumps.py"), 1 / 1.5
+        "`--watch` on that, after an edit",
+        "two plain runs of the port",
+        again,
+        2 * seconds(sys.executable, "pumps.py"),
+        1 / 1.5,
     )
 
 
@@ -119,10 +123,12 @@ def rows(release):
         prepare(f'r = "{stem}.R:tail"\npython = "{stem}.py:tail"\nargs = {{ k = 7, n = 20 }}')
         yield from beside_plain_runs(f"one value from {library}", stem, 2, 3)
     prepare(PUMPS, 150_000)
-    yield from beside_plain_runs("a Gibbs script of 150,000 iterations", "pumps", 3, 1)
+    yield from beside_plain_runs("a Gibbs script of 150,000 iterations", "pumps", 3, 1, interfaces=1)
+    prepare(f'{PUMPS}\nkind = "lockstep"', 150_000)
+    yield from beside_plain_runs("the same as `lockstep`", "pumps", 3, 1, interfaces=1)
     yield watching()
     prepare(PUMPS, 1000)
-    yield beside_release("the same of 1,000 iterations", ["check", "one.parity.toml"], release, 5, 2)
+    yield beside_release("that script at 1,000 iterations, with no `kind`", ["check", "one.parity.toml"], release, 5, 2)
     yield shrinking()
     os.chdir(shutil.copytree(SAMPLES, "samples"))
     yield (live := beside_release("the sample ports", ["check", "suite.toml"], release, 2))

@@ -95,7 +95,9 @@ def _other_sign(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
     for place in mine.labels.keys() & theirs.labels.keys():
         both = mine.labels[place], theirs.labels[place]
         first, second = (_BOUND.findall(one) for one in both)
-        if first != second or {one[-1:] for one in both} in ({"+", "-"}, {"+", "−"}):
+        # A word may stand for the sign, as in `p below 0.05`.
+        is_bound = first != second and not (first and second) and _words(both[0])[-1:] == _words(both[1])[-1:]
+        if is_bound or {one[-1:] for one in both} in ({"+", "-"}, {"+", "−"}):
             return f"{both[0]}{mine.numbers[place].value:g}", f"{both[1]}{theirs.numbers[place].value:g}"
     return None
 

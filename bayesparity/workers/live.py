@@ -13,6 +13,7 @@ from bayesparity.workers.process import Worker
 from bayesparity.workers.sharing import SharedWorker, worker_for
 
 _MOST_WARNINGS = 20
+_SLOW_CALL, _FEWEST_TO_SPLIT = 0.5, 8
 
 
 def merged(description: Description, others: Sequence[Description]) -> Description:
@@ -39,6 +40,7 @@ class LiveSide(Remembering):
         self._workers: list[Worker | SharedWorker] = []
         self._loaded: Description | None = None
         self._notes: dict[Note, None] = {}
+        self._quickest: float | None = None
         self._unread = 0
         self._only_probed = True
         self._closed = False
@@ -48,7 +50,7 @@ class LiveSide(Remembering):
         self._remember(calls)
         seeded = [(call, self.setup.seed_of(call.run)) for call in calls]
         with self._talking:
-            workers = self._ready(min(self._lanes, len(calls)))
+            workers = self._ready(min(self._lanes_for(len(calls)), len(calls)))
             self._unread = len(calls)
         for lane, worker in enumerate(workers):
             worker.send(seeded[lane :: len(workers)])
@@ -56,9 +58,15 @@ class LiveSide(Remembering):
             answer: Answer = workers[index % len(workers)].receive()
             self._unread -= 1
             self.seconds += answer.seconds
+            self._quickest = answer.seconds if self._quickest is None else min(self._quickest, answer.seconds)
             self._notes |= dict.fromkeys(() if calls[index].probe else answer.notes)
             self._only_probed &= calls[index].probe
             yield answer
+
+    def _lanes_for(self, calls: int) -> int:
+        """Slow calls get a second worker unasked, since the other side's core is then often idle."""
+        is_slow = (self._quickest or 0) > _SLOW_CALL and calls >= _FEWEST_TO_SPLIT and not self.setup.writable
+        return max(self._lanes, 1 + is_slow)
 
     def describe(self) -> Description:
         # After an error on one side, a thread may still be driving the other.

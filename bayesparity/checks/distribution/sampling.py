@@ -23,6 +23,8 @@ _GRID_DRAWS = 120_000
 _MOST_DIGITS = 9
 _TESTED_DRAWS = 100_000
 _TESTED_PAIRS = 30
+_MOST_SHARING = 10
+_STRIDES = (13, 29, 59, 127, 251)
 
 
 class Sampler:
@@ -125,9 +127,9 @@ class Sampler:
         return max(self.looks[0], _TESTED_DRAWS // (self.arrays[quantity].chains * self.arrays[quantity].draws))
 
     def _tested(self, quantity: int) -> Floats:
-        """As (runs, chains, draws), with each run cut to the length of the shortest."""
+        """As (runs, chains, draws): the end of each run, as much as the shortest has or as is needed."""
         runs = self.draws_of(quantity, self.kept[: self._tested_runs(quantity)])
-        length = min(run.shape[1] for run in runs)
+        length = min(_TESTED_DRAWS // min(len(runs), _MOST_SHARING), *(run.shape[1] for run in runs))
         return np.stack([run[:, -length:] for run in runs])
 
     def _is_uneven(self, quantity: int, resolution: float, is_chain: bool) -> bool:
@@ -152,7 +154,9 @@ class Sampler:
         """As (runs, chains, draws). Runs of different lengths are lined up by the share of the run that has passed."""
         runs = self.draws_of(quantity, self.kept[:count])
         length = min(run.shape[1] for run in runs)
-        return np.stack([run[:, np.arange(length) * run.shape[1] // length] for run in runs])
+        # A stride with no small factor keeps every short period.
+        stride = max((one for one in _STRIDES if one * _TESTED_DRAWS <= len(runs) * length), default=1)
+        return np.stack([run[:, np.arange(0, length, stride) * run.shape[1] // length] for run in runs])
 
     def draws_of(self, quantity: int, runs: list[Run]) -> list[Floats]:
         for block, reader in enumerate(self._readers):
