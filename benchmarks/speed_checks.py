@@ -46,15 +46,6 @@ def overhead(port, iterations, kind="distribution"):
     return row(work, "time inside the two samplers", result.seconds, result.side_seconds, 1 / 1.25)
 
 
-def command_line():
-    suite = str(SAMPLES / "suite.toml")
-    with tempfile.TemporaryDirectory() as folder:
-        ours = best_of(3, COMMAND, "check", suite, "-k", "spread-of-a-constant", folder=folder)
-    return row(
-        "start-up: a whole `check` of one value", "an Rscript call", ours, best_of(5, "Rscript", "-e", "1"), None
-    )
-
-
 def help_text():
     ours, peer = best_of(9, COMMAND, "--help"), best_of(9, sys.executable, "-c", "import scipy.stats")
     return row("bayesparity --help", "import scipy.stats", ours, peer, 2)
@@ -78,7 +69,7 @@ def measure():
         overhead("direct", 5000, None),
         overhead("faithful", 50_000),
     ]
-    return [generated_case(), *samplers, command_line(), help_text(), unrelated_pytest()]
+    return [generated_case(), *samplers, help_text(), unrelated_pytest()]
 
 
 if __name__ == "__main__":

@@ -110,6 +110,8 @@ def first_release(folder):
     folder.mkdir()
     subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
     subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "bayesparity"], check=True)
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder]
+    subprocess.run([*install, "rpy2-rinterface>=3.6,<3.6.6"], capture_output=True, check=True)
     return folder
 
 
@@ -118,7 +120,7 @@ def beside_release(work, words, release, target, repeats=1):
     return row(work, "the first release", ours, theirs, target)
 
 
-def rows(release):
+def beside_the_programs():
     for stem, library in (("value", "SciPy"), ("mean", "NumPy")):
         prepare(f'r = "{stem}.R:tail"\npython = "{stem}.py:tail"\nargs = {{ k = 7, n = 20 }}')
         yield from beside_plain_runs(f"one value from {library}", stem, 2, 3)
@@ -127,6 +129,9 @@ def rows(release):
     prepare(f'{PUMPS}\nkind = "lockstep"', 150_000)
     yield from beside_plain_runs("the same as `lockstep`", "pumps", 3, 1, interfaces=1)
     yield watching()
+
+
+def beside_the_release(release):
     prepare(PUMPS, 1000)
     yield beside_release("that script at 1,000 iterations, with no `kind`", ["check", "one.parity.toml"], release, 5, 2)
     yield shrinking()
@@ -142,4 +147,4 @@ def measure():
         release = first_release(Path(folder, "release"))
         Path(folder, "work").mkdir()
         os.chdir(Path(folder, "work"))
-        return list(rows(release))
+        return [*beside_the_programs(), *beside_the_release(release)]
