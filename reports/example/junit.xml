@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="utf-8"?>
 <!-- Written by bayesparity. The next run replaces this file. -->
-<testsuites name="bayesparity" tests="80" failures="0" errors="0" skipped="2">
-  <testsuite name="Python against R against the paper's Table 2" tests="80" failures="0" errors="0" skipped="2" time="27.889" timestamp="2027-01-02T17:45:47+00:00">
+<testsuites name="bayesparity" tests="81" failures="0" errors="0">
+  <testsuite name="Python against R against the paper's Table 2" tests="81" failures="0" errors="0" skipped="2" time="95.168" timestamp="2027-01-04T17:47:44+00:00">
     <properties>
       <property name="seed" value="1" />
       <property name="command" value="bayesparity report --seed 1 --r-mode live" />
@@ -10,7 +10,7 @@
       <property name="numpy" value="2.4.6" />
       <property name="scipy" value="1.17.1" />
       <property name="pandas" value="3.1.2" />
-      <property name="numba" value="0.68.1" />
+      <property name="numba" value="0.65.1" />
       <property name="hypothesis" value="6.179.0" />
       <property name="LearnBayes" value="2.15.1" />
       <property name="MASS" value="7.3-58.2" />
@@ -29,553 +29,574 @@
       <property name="rjags" value="4-13" />
       <property name="survival" value="3.5-3" />
     </properties>
-    <testcase name="table-2" classname="Table 2" time="3.470">
+    <testcase name="table-2" classname="Table 2" time="6.868">
       <skipped type="known" message="The table differs from Python and R in sigma2. It agrees in alpha and beta.">KNOWN table-2 (published)
   The table differs from Python and R in sigma2. It agrees in alpha and beta.
-  Differs: 7 of the 7 cells of sigma2 miss Python and R, by 47 to 176 Monte Carlo errors: its mean is printed as 0.697669, and Python gives 1.5473.
-  Diagnosis: Python's sigma2 is the reciprocal of the table's, as a precision is of a variance: use 1 / sigma2 to match it, unless the table's row is mislabelled. [reciprocal]
-  Declared as known: The row that the paper prints as σ² matches the precision 1/σ², not the variance. BUGS's dnorm takes a precision, which is the likely cause, but the paper prints no model code. Its conclusion stands: the 95% interval for σ² still contains the true value, 1.</skipped>
+  Differs: 7 of the 7 cells of sigma2 miss Python and R, by 47 to 176 Monte Carlo standard errors: its mean is printed as 0.697669, and Python gives 1.5473.
+  Diagnosis: Python's sigma2 is the reciprocal of the table's, as a precision is of a variance. [reciprocal]
+  The suite's explanation: The row that the paper prints as σ² matches the precision 1/σ², not the variance. BUGS's dnorm takes a precision, which is the likely cause, but the paper prints no model code. Its conclusion stands: the 95% interval for σ² still contains the true value, 1.</skipped>
     </testcase>
-    <testcase name="figure-1" classname="The paper's figures" time="1.234">
+    <testcase name="figure-1" classname="The paper's figures" time="3.974">
       <system-out>PASS figure-1 (values)
-  Python equals R.
+  Python gives the same values as R on this one input.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On one set of inputs.</system-out>
+  Scope: On one set of inputs. To try others near it, set `explore = true`. Python ran 86 of 126 lines. Not reached: bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:160, bayesparity/models/regression/exact.py:166 and 22 more.</system-out>
     </testcase>
-    <testcase name="figures-2-to-4" classname="The paper's figures" time="2.621">
+    <testcase name="figures-2-to-4" classname="The paper's figures" time="5.911">
       <system-out>PASS figures-2-to-4 (distribution)
   Python has the same distribution as R for alpha, beta and sigma2, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: alpha, beta and sigma2. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: alpha, beta and sigma2. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 4 of 6 branches, in the first 1 of 12 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/regression_jeffreys.R:53) and the loop's body (r_reference/regression_jeffreys.R:55). Python ran 147 of 201 lines. Not reached: bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:160, bayesparity/models/regression/exact.py:166 and 30 more.
   Layout: alpha, beta and sigma2: draws. R has 9,000 draws; Python has 9,000 draws.</system-out>
     </testcase>
-    <testcase name="jeffreys-block-lockstep" classname="Draw for draw" time="1.090">
+    <testcase name="jeffreys-block-lockstep" classname="Draw for draw" time="2.828">
       <system-out>PASS jeffreys-block-lockstep (lockstep)
-  Equal draw for draw: given R's 30,000 variates, Python returns the same 30,000 values, with a largest relative difference of 2e-14.
-  Resolution: Each value to relative 1e-09, with no sampling error. Draws that take either sign are measured against their median size at least.
-  Scope: On the given arguments, and the variates of 1 run of R.</system-out>
+  Equal draw for draw: given R's 30,000 random numbers, Python returns the same 30,000 values, with a largest relative difference of 2e-14.
+  Resolution: Each value to relative 1e-09, with no Monte Carlo error. Where draws take either sign, one near 0 is judged relative to their median size.
+  Scope: On the given arguments, and the random numbers (variates) of 1 run of R. Whatever is decided once a run, such as a flag or a relabelling, was seen just once. rgamma at r_reference/regression_jeffreys.R:23 generated 10,000 variates, so an outcome with a chance below 0.0003 may never have been tried (95% confidence, by the rule of three). R ran 3 of 6 branches. Not reached: `i &gt; burn_in` being false (r_reference/regression_jeffreys.R:24), `sys.nframe() == 0L` being true (r_reference/regression_jeffreys.R:53) and the loop's body (r_reference/regression_jeffreys.R:55). Python ran 156 of 210 lines. Not reached: bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:160, bayesparity/models/regression/exact.py:166 and 30 more.</system-out>
     </testcase>
-    <testcase name="jeffreys-single-lockstep" classname="Draw for draw" time="1.241">
+    <testcase name="jeffreys-single-lockstep" classname="Draw for draw" time="3.439">
       <system-out>PASS jeffreys-single-lockstep (lockstep)
-  Equal draw for draw: given R's 30,000 variates, Python returns the same 30,000 values, with a largest relative difference of 1e-14.
-  Resolution: Each value to relative 1e-09, with no sampling error. Draws that take either sign are measured against their median size at least.
-  Scope: On the given arguments, and the variates of 1 run of R.</system-out>
+  Equal draw for draw: given R's 30,000 random numbers, Python returns the same 30,000 values, with a largest relative difference of 1e-14.
+  Resolution: Each value to relative 1e-09, with no Monte Carlo error. Where draws take either sign, one near 0 is judged relative to their median size.
+  Scope: On the given arguments, and the random numbers (variates) of 1 run of R. Whatever is decided once a run, such as a flag or a relabelling, was seen just once. rgamma at r_reference/regression_jeffreys.R:46 generated 10,000 variates, so an outcome with a chance below 0.0003 may never have been tried (95% confidence, by the rule of three). R ran 4 of 7 branches. Not reached: `i &gt; burn_in` being false (r_reference/regression_jeffreys.R:47), `sys.nframe() == 0L` being true (r_reference/regression_jeffreys.R:53) and the loop's body (r_reference/regression_jeffreys.R:55). Python ran 159 of 210 lines. Not reached: bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:160, bayesparity/models/regression/exact.py:166 and 30 more.</system-out>
     </testcase>
-    <testcase name="jeffreys-exact-values" classname="Properties" time="1.014">
+    <testcase name="jeffreys-exact-values" classname="Properties" time="3.634">
       <system-out>PASS jeffreys-exact-values (values)
-  Python equals R on 100 generated inputs.
+  Python gives the same values as R on 100 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 100 inputs with u, v and y generated.</system-out>
+  Scope: On 100 inputs with u, v and y generated. Never varied: prior and anchor. R ran 16 of 18 branches, in the first 63 of 100 calls. Not reached: `df &lt; 1 || decomposition$rank &lt; ncol(X)` being true (r_reference/regression_exact.R:16) and `sys.nframe() == 0L` being true (r_reference/regression_exact.R:66). Python ran 262 of 312 lines, in the first 31 of 100 calls. Not reached: bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:160, bayesparity/models/regression/exact.py:166 and 30 more.</system-out>
     </testcase>
-    <testcase name="flat-sigma-exact-values" classname="Properties" time="0.878">
+    <testcase name="flat-sigma-exact-values" classname="Properties" time="2.697">
       <system-out>PASS flat-sigma-exact-values (values)
-  Python equals R on 100 generated inputs.
+  Python gives the same values as R on 100 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 100 inputs with u, v and y generated.</system-out>
+  Scope: On 100 inputs with u, v and y generated. Never varied: prior and anchor. R ran 16 of 18 branches, in the first 63 of 100 calls. Not reached: `df &lt; 1 || decomposition$rank &lt; ncol(X)` being true (r_reference/regression_exact.R:16) and `sys.nframe() == 0L` being true (r_reference/regression_exact.R:66). Python ran 262 of 312 lines, in the first 31 of 100 calls. Not reached: bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:160, bayesparity/models/regression/exact.py:166 and 30 more.</system-out>
     </testcase>
-    <testcase name="conjugate-prior-exact-values" classname="Properties" time="1.075">
+    <testcase name="conjugate-prior-exact-values" classname="Properties" time="3.070">
       <system-out>PASS conjugate-prior-exact-values (values)
-  Python equals R on 100 generated inputs.
+  Python gives the same values as R on 100 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 100 inputs with u, v, y, mean, precisions, shape and scale generated.</system-out>
+  Scope: On 100 inputs with u, v, y, mean, precisions, shape and scale generated. Never varied: anchor. R ran 12 of 16 branches. Not reached: `df &gt; 1` being false (r_reference/regression_exact.R:42), `df &gt; 1` being false (r_reference/regression_exact.R:43), `shape &gt; 0.5` being false (r_reference/regression_exact.R:49) and `sys.nframe() == 0L` being true (r_reference/regression_exact.R:66). Python ran 270 of 344 lines, in the first 15 of 100 calls. Not reached: bayesparity/models/regression/columns.py:18–25, bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:148 and 36 more.</system-out>
     </testcase>
-    <testcase name="regression-equivariance" classname="Properties" time="0.757">
+    <testcase name="regression-equivariance" classname="Properties" time="2.513">
       <system-out>PASS regression-equivariance (values)
-  Moved equals Original on 100 generated inputs.
+  Moved gives the same values as Original on 100 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 100 inputs with x_shift, x_scale, y_shift, y_scale and update generated.</system-out>
+  Scope: On 100 inputs with x_shift, x_scale, y_shift, y_scale and update generated. Never varied: x and y. Original ran 255 of 317 lines, in the first 15 of 100 calls. Not reached: bayesparity/models/regression/columns.py:32–33, bayesparity/models/regression/columns.py:35–39, bayesparity/models/regression/columns.py:45 and 37 more. Moved ran 341 of 418 lines, in the first 15 of 103 calls. Not reached: bayesparity/models/regression/columns.py:32–33, bayesparity/models/regression/columns.py:35–39, bayesparity/models/regression/columns.py:45 and 46 more.</system-out>
     </testcase>
-    <testcase name="jeffreys-coverage" classname="Properties" time="0.615">
+    <testcase name="jeffreys-coverage" classname="Properties" time="2.459">
       <system-out>PASS jeffreys-coverage (calibration)
   Python's intervals cover as they should in 4,000 replicates at fixed parameters. Ranks are uniform for 3 parameters.
-  Resolution: The ranks' distribution is within 0.049 of uniform at the median, and closer in the tails. A gap of 0.05 is about a bias of 0.13 sd, or intervals 8% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.049 of uniform at the median, and closer in the tails. A gap of 0.05 in the ranks' CDF is about a bias of 0.13 sd, or intervals 8% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 163 of 221 lines, in the first 31 of 88 calls. Not reached: bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:160, bayesparity/models/regression/exact.py:166 and 37 more.
   Layout (Python): Parameters: `alpha`, `beta` and `sigma2`. Data: `y`.
   Layout (Python): Each fit returns 200 draws, of which about 167 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="flat-sigma-lockstep" classname="Model library" time="0.342">
+    <testcase name="flat-sigma-lockstep" classname="Model library" time="1.841">
       <system-out>PASS flat-sigma-lockstep (lockstep)
-  Equal draw for draw: given R's 3,000 variates, Python returns the same 3,000 values, with a largest relative difference of 1e-14.
-  Resolution: Each value to relative 1e-09, with no sampling error. Draws that take either sign are measured against their median size at least.
-  Scope: On the given arguments, and the variates of 1 run of R.</system-out>
+  Equal draw for draw: given R's 3,000 random numbers, Python returns the same 3,000 values, with a largest relative difference of 1e-14.
+  Resolution: Each value to relative 1e-09, with no Monte Carlo error. Where draws take either sign, one near 0 is judged relative to their median size.
+  Scope: On the given arguments, and the random numbers (variates) of 1 run of R. Whatever is decided once a run, such as a flag or a relabelling, was seen just once. rgamma at r_reference/regression_priors.R:76 generated 1,000 variates, so an outcome with a chance below 0.003 may never have been tried (95% confidence, by the rule of three). R ran 3 of 5 branches. Not reached: `i &gt; burn_in` being false (r_reference/regression_priors.R:69) and `sys.nframe() == 0L` being true (r_reference/regression_priors.R:79). Python ran 156 of 210 lines. Not reached: bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:160, bayesparity/models/regression/exact.py:166 and 30 more.</system-out>
     </testcase>
-    <testcase name="conjugate-prior-lockstep" classname="Model library" time="0.417">
+    <testcase name="conjugate-prior-lockstep" classname="Model library" time="1.974">
       <system-out>PASS conjugate-prior-lockstep (lockstep)
-  Equal draw for draw: given R's 4,000 variates, Python returns the same 4,000 values, with a largest relative difference of 8e-14.
-  Resolution: Each value to relative 1e-09, with no sampling error.
-  Scope: On the given arguments, and the variates of 1 run of R.</system-out>
+  Equal draw for draw: given R's 4,000 random numbers, Python returns the same 4,000 values, with a largest relative difference of 7e-14.
+  Resolution: Each value to relative 1e-09, with no Monte Carlo error.
+  Scope: On the given arguments, and the random numbers (variates) of 1 run of R. Whatever is decided once a run, such as a flag or a relabelling, was seen just once. rgamma at r_reference/regression_priors.R:76 generated 1,000 variates, so an outcome with a chance below 0.003 may never have been tried (95% confidence, by the rule of three). R ran 3 of 5 branches. Not reached: `i &gt; burn_in` being false (r_reference/regression_priors.R:69) and `sys.nframe() == 0L` being true (r_reference/regression_priors.R:79). Python ran 193 of 261 lines. Not reached: bayesparity/models/regression/columns.py:18–25, bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:186 and 36 more.</system-out>
     </testcase>
-    <testcase name="conjugate-prior-calibration" classname="Model library" time="0.682">
+    <testcase name="conjugate-prior-calibration" classname="Model library" time="2.346">
       <system-out>PASS conjugate-prior-calibration (calibration)
   Python's intervals cover as they should in 1,600 replicates simulated from the prior. Ranks are uniform for 3 parameters, 3 pairs and the log-likelihood, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.100 of uniform at the median, and closer in the tails. A gap of 0.1 is about a bias of 0.25 sd, or intervals 15% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.100 of uniform at the median, and closer in the tails. A gap of 0.1 in the ranks' CDF is about a bias of 0.25 sd, or intervals 15% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 201 of 273 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/regression/columns.py:18–25, bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:186 and 43 more.
   Layout (Python): Parameters: `alpha`, `beta` and `sigma2`. Data: `y`.
   Layout (Python): Each fit returns 200 draws, of which about 173 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="independent-prior-distribution" classname="Model library" time="1.942">
+    <testcase name="independent-prior-distribution" classname="Model library" time="4.137">
       <system-out>PASS independent-prior-distribution (distribution)
   Python has the same distribution as R for alpha, beta[1], beta[2] and sigma2, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: alpha, beta and sigma2. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: alpha, beta and sigma2. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 4 of 5 branches, in the first 1 of 12 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/regression_priors.R:79). Python ran 186 of 254 lines. Not reached: bayesparity/models/regression/columns.py:18–25, bayesparity/models/regression/conditionals.py:76, bayesparity/models/regression/limits.py:20 and 36 more.
   Layout: alpha, beta and sigma2: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="independent-prior-calibration" classname="Model library" time="0.612">
+    <testcase name="independent-prior-calibration" classname="Model library" time="2.285">
       <system-out>PASS independent-prior-calibration (calibration)
   Python's intervals cover as they should in 1,600 replicates simulated from the prior. Ranks are uniform for 3 parameters, 3 pairs and the log-likelihood, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.093 of uniform at the median, and closer in the tails. A gap of 0.1 is about a bias of 0.25 sd, or intervals 15% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.093 of uniform at the median, and closer in the tails. A gap of 0.1 in the ranks' CDF is about a bias of 0.25 sd, or intervals 15% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 204 of 275 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/regression/columns.py:18–25, bayesparity/models/regression/fitting.py:109–111, bayesparity/models/regression/limits.py:20 and 42 more.
   Layout (Python): Parameters: `alpha`, `beta` and `sigma2`. Data: `y`.
   Layout (Python): Each fit returns 200 draws, of which about 161 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="mcmcregress" classname="Independent references" time="1.531">
+    <testcase name="mcmcregress" classname="Independent references" time="4.816">
       <system-out>PASS mcmcregress (distribution)
   Python has the same distribution as R for alpha, beta[1], beta[2] and sigma2, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: alpha, beta and sigma2. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: alpha, beta and sigma2. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches, in the first 1 of 12 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/regression_packages.R:68). Python ran 186 of 254 lines, in the first 7 of 12 calls. Not reached: bayesparity/models/regression/columns.py:18–25, bayesparity/models/regression/conditionals.py:76, bayesparity/models/regression/limits.py:20 and 36 more.
   Layout: alpha, beta and sigma2: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="runireggibbs" classname="Independent references" time="1.931">
+    <testcase name="runireggibbs" classname="Independent references" time="4.807">
       <system-out>PASS runireggibbs (distribution)
   Python has the same distribution as R for alpha, beta[1], beta[2] and sigma2, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: alpha, beta and sigma2. Read as a chain, so its serial dependence may differ, and does: alpha, beta[2] and beta[1]. The lag-1 autocorrelation of alpha is 0.05 in R and 0.78 in Python. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: alpha, beta and sigma2. Treated as a Markov chain, whose autocorrelation is allowed to differ, and does: alpha, beta[2] and beta[1]. The lag-1 autocorrelation of alpha is 0.06 in R and 0.77 in Python. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches, in the first 7 of 12 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/regression_packages.R:68). Python ran 189 of 254 lines. Not reached: bayesparity/models/regression/columns.py:18–25, bayesparity/models/regression/conditionals.py:76, bayesparity/models/regression/limits.py:20 and 36 more.
   Layout: alpha, beta and sigma2: draws. R has 5,000 draws; Python has 50,000 draws.</system-out>
     </testcase>
-    <testcase name="runireg" classname="Independent references" time="0.739">
+    <testcase name="runireg" classname="Independent references" time="2.070">
       <system-out>PASS runireg (distribution)
-  Python has the same distribution as R for alpha, beta[1], beta[2] and sigma2, over 24 runs of R and 24 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: alpha, beta and sigma2. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Python has the same distribution as R for alpha, beta[1], beta[2] and sigma2, over 12 runs of R and 12 runs of Python.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: alpha, beta and sigma2. Treated as a Markov chain, whose autocorrelation is allowed to differ, and does: sigma2. The lag-1 autocorrelation of sigma2 is 0.00 in R and 0.05 in Python. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches, in the first 7 of 12 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/regression_packages.R:68). Python ran 184 of 252 lines. Not reached: bayesparity/models/regression/columns.py:18–25, bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:186 and 36 more.
   Layout: alpha, beta and sigma2: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="blinreg" classname="Independent references" time="0.564">
+    <testcase name="blinreg" classname="Independent references" time="2.703">
       <system-out>PASS blinreg (distribution)
-  Python has the same distribution as R for alpha, beta[1], beta[2] and sigma2, over 24 runs of R and 24 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: alpha, beta and sigma2. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Python has the same distribution as R for alpha, beta[1], beta[2] and sigma2, over 48 runs of R and 48 runs of Python.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: alpha, beta and sigma2. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches, in the first 15 of 48 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/regression_packages.R:68). Python ran 104 of 149 lines. Not reached: bayesparity/models/regression/exact.py:139, bayesparity/models/regression/exact.py:160, bayesparity/models/regression/exact.py:166 and 26 more.
   Layout: alpha, beta and sigma2: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="lm-confint-predict" classname="Independent references" time="0.359">
+    <testcase name="lm-confint-predict" classname="Independent references" time="2.000">
       <system-out>PASS lm-confint-predict (values)
-  Python equals R on 8 generated inputs.
+  Python gives the same values as R on 8 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 8 inputs with formula generated.
+  Scope: On 8 inputs with formula generated. Never varied: data. A factor is compared as its labels, so not in the order of its levels or in any that are unused. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/regression_packages.R:68). Python ran 645 of 794 lines, in the first 7 of 11 calls. Not reached: bayesparity/models/regression/columns.py:32–33, bayesparity/models/regression/columns.py:35–39, bayesparity/models/regression/columns.py:45 and 101 more.
   Python, bayesparity/models/regression/limits.py:47: Mixed each run's seed into `return np.random.default_rng(rng)`.</system-out>
     </testcase>
-    <testcase name="jags-precision-matches-table-2" classname="Independent references" time="0.709">
+    <testcase name="bugs-model-is-our-regression" classname="Independent references" time="5.783">
+      <system-out>PASS bugs-model-is-our-regression (density)
+  R and Python have the same model: their log densities differ only by a constant, at 438 points.
+  Resolution: Beyond rounding, the log densities could differ by 1e-08 at a posterior draw, and by 1e-04 further out. The largest gap at a draw was 3.4e-13.
+  Scope: On these data only, at 300 posterior draws, 138 points in the tails and along each coordinate. Both sides also give the same sigma2 there. Python's sampler, and what is done with its draws, were not judged. R's model was taken at its first fit, r_reference/regression_bugs.R:21. Nothing after that was run. Python's sigma2 and R's tau were mapped to each other through sigma2, with the Jacobian.</system-out>
+    </testcase>
+    <testcase name="jags-precision-matches-table-2" classname="Independent references" time="1.851">
       <system-out>PASS jags-precision-matches-table-2 (published)
   All 21 cells of the table agree with R.
-  Resolution: The table's own, from its printed digits and its 9,000 effective draws, with our Monte Carlo error: a cell fails when off by more than 0.02 to 0.076 in alpha, 0.0012 to 0.0049 in beta and 0.0082 to 0.041 in sigma2.
+  Resolution: Set by the table's printed digits and its 9,000 effective draws, and by the Monte Carlo error of this run: a cell fails when off by more than 0.02 to 0.076 for alpha, 0.0011 to 0.0049 for beta and 0.0082 to 0.041 for sigma2.
+  Scope: R ran 1 of 4 branches, in the first 3 of 12 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/regression_bugs.R:33), `requireNamespace("rjags", quietly = TRUE)` being true (r_reference/regression_bugs.R:34) and `requireNamespace("rjags", quietly = TRUE)` being false (r_reference/regression_bugs.R:37).
   Layout (R): alpha, beta and sigma2: 9,000 draws a run.
   R, r_reference/regression_bugs.R:21: Mixed each run's seed into `model &lt;- rjags::jags.model(`. What is drawn after it, simulated data too, differs by run.</system-out>
     </testcase>
-    <testcase name="jags-variance-misses-table-2" classname="Independent references" time="0.960">
+    <testcase name="jags-variance-misses-table-2" classname="Independent references" time="1.758">
       <skipped type="known" message="The table differs from R in sigma2. It agrees in alpha and beta.">KNOWN jags-variance-misses-table-2 (published)
   The table differs from R in sigma2. It agrees in alpha and beta.
-  Differs: 7 of the 7 cells of sigma2 miss R, by 47 to 171 Monte Carlo errors: its mean is printed as 0.697669, and R gives 1.5475.
-  Diagnosis: R's sigma2 is the reciprocal of the table's, as a precision is of a variance: use 1 / sigma2 to match it, unless the table's row is mislabelled. [reciprocal]
-  Declared as known: JAGS, too, shows that the row printed as σ² is the precision.
+  Differs: 7 of the 7 cells of sigma2 miss R, by 45 to 178 Monte Carlo standard errors: its mean is printed as 0.697669, and R gives 1.5462.
+  Diagnosis: R's sigma2 is the reciprocal of the table's, as a precision is of a variance. [reciprocal]
+  The suite's explanation: JAGS, too, shows that the row printed as σ² is the precision.
   Scope: Left out by `ignore`: tau.</skipped>
     </testcase>
-    <testcase name="tutorial-figures" classname="The tutorial" time="0.126">
-      <system-out>PASS tutorial-figures (values)
-  Python equals Tutorial.
-  Resolution: Element by element, to a tolerance of relative 1e-09, relative 1e-09 plus absolute 0.0005 and relative 1e-09 plus absolute 5e-05.
-  Scope: On one set of inputs.</system-out>
-    </testcase>
-    <testcase name="tutorial-week-by-week" classname="The tutorial" time="0.127">
+    <testcase name="tutorial-week-by-week" classname="The tutorial" time="0.462">
       <system-out>PASS tutorial-week-by-week (values)
-  Python equals R.
+  Python gives the same values as R.
   Resolution: Element by element, to a tolerance of relative 1e-09.
   Scope: On one set of inputs.</system-out>
     </testcase>
-    <testcase name="beta-coverage-over-the-prior" classname="Properties" time="0.297">
+    <testcase name="tutorial-figures" classname="The tutorial" time="0.184">
+      <system-out>PASS tutorial-figures (values)
+  Python gives the same values as the tutorial.
+  Resolution: Element by element, to a tolerance of relative 1e-09 for week_1.alpha, week_1.beta, week_2.alpha, week_2.beta, at_once.alpha and at_once.beta; relative 1e-09 plus absolute 0.0005 for prior.mean, week_1.mean, week_1.lower, week_1.upper, week_2.mean, week_2.lower and 6 more; relative 1e-09 plus absolute 5e-05 for at_once_mean and raw_rate.
+  Scope: On one set of inputs.</system-out>
+    </testcase>
+    <testcase name="beta-coverage-over-the-prior" classname="Properties" time="1.643">
       <system-out>PASS beta-coverage-over-the-prior (values)
-  Python equals R and the truth on 30 generated inputs.
+  Python gives the same values as R and the truth on 30 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 30 inputs with alpha, beta and trials generated.</system-out>
+  Scope: On 30 inputs with alpha, beta and trials generated. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_binomial.R:104). Python ran 192 of 241 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 20 more.</system-out>
     </testcase>
-    <testcase name="beta-coverage-at-fixed-rates" classname="Properties" time="0.184">
+    <testcase name="beta-coverage-at-fixed-rates" classname="Properties" time="1.538">
       <system-out>PASS beta-coverage-at-fixed-rates (values)
-  Python equals R.
+  Python gives the same values as R on this one input.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On one set of inputs.</system-out>
+  Scope: On one set of inputs. To try others near it, set `explore = true`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_binomial.R:104). Python ran 180 of 229 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 20 more.</system-out>
     </testcase>
-    <testcase name="beta-intervals-at-extreme-counts" classname="Quantiles in the far tails" time="1.164">
+    <testcase name="beta-intervals-at-extreme-counts" classname="Quantiles in the far tails" time="3.150">
       <system-out>PASS beta-intervals-at-extreme-counts (values)
-  Python equals the truth on 25 generated inputs. So does R.
+  Python gives the same values as the truth on 25 generated inputs. R also agrees with the truth.
   Resolution: Element by element, to a tolerance of relative 1e-12.
-  Scope: On 25 inputs with alpha, beta, trials and successes generated.</system-out>
+  Scope: On 25 inputs with alpha, beta, trials and successes generated. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_binomial.R:104). Python ran 208 of 256 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 19 more.</system-out>
     </testcase>
-    <testcase name="beta-quantile-against-scipy" classname="Quantiles in the far tails" time="0.763">
+    <testcase name="beta-quantile-against-scipy" classname="Quantiles in the far tails" time="1.916">
       <system-out>PASS beta-quantile-against-scipy (values)
-  bayesparity equals the truth. SciPy misses the truth in result.
+  bayesparity gives the same values as the truth on this one input. SciPy misses the truth in result.
   Resolution: Element by element, to a tolerance of relative 1e-12.
-  Scope: On one set of inputs.
+  Scope: On one set of inputs. To try others near it, set `explore = true`. bayesparity ran 105 of 113 lines. Not reached: bayesparity/stats/quantiles.py:62, bayesparity/stats/quantiles.py:70, bayesparity/stats/quantiles.py:116 and 4 more.
   SciPy misses the truth: result is 4.69484234584485e-06 in Truth and 7.60043445724445e-06 in SciPy.</system-out>
     </testcase>
-    <testcase name="beta-quantile-against-r" classname="Quantiles in the far tails" time="0.528">
+    <testcase name="beta-quantile-against-r" classname="Quantiles in the far tails" time="1.819">
       <system-out>PASS beta-quantile-against-r (values)
-  Python equals the truth. R misses the truth in result.
+  Python gives the same values as the truth on this one input. R misses the truth in result.
   Resolution: Element by element, to a tolerance of relative 1e-12.
-  Scope: On one set of inputs.
+  Scope: On one set of inputs. To try others near it, set `explore = true`. Python ran 126 of 133 lines. Not reached: bayesparity/stats/quantiles.py:62, bayesparity/stats/quantiles.py:70, bayesparity/stats/quantiles.py:116 and 3 more.
   R misses the truth: result is 0.999496397542475 in Truth and 1.11253692925357e-308 in R.
   Warning (R): in qbeta(): pbeta(*, log.p=TRUE) -&gt; bpser(a=1e+06, b=10, x=0.996546,...) underflow to -Inf</system-out>
     </testcase>
-    <testcase name="beta-tail-against-r" classname="Quantiles in the far tails" time="0.388">
+    <testcase name="beta-tail-against-r" classname="Quantiles in the far tails" time="1.839">
       <system-out>PASS beta-tail-against-r (values)
-  Python equals the truth. R misses the truth in result.
+  Python gives the same values as the truth on this one input. R misses the truth in result.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On one set of inputs.
+  Scope: On one set of inputs. To try others near it, set `explore = true`. Python ran 111 of 143 lines. Not reached: bayesparity/models/conjugate/base.py:121–123, bayesparity/models/conjugate/base.py:128, bayesparity/models/conjugate/base.py:359–368 and 10 more.
   R misses the truth: result is 5.41385693884872e-259 in Truth and 5.41300161656566e-259 in R.</system-out>
     </testcase>
-    <testcase name="gamma-quantile-against-scipy" classname="Quantiles in the far tails" time="0.695">
+    <testcase name="gamma-quantile-against-scipy" classname="Quantiles in the far tails" time="2.312">
       <system-out>PASS gamma-quantile-against-scipy (values)
-  bayesparity equals the truth. SciPy misses the truth in result.
+  bayesparity gives the same values as the truth on this one input. SciPy misses the truth in result.
   Resolution: Element by element, to a tolerance of relative 1e-12.
-  Scope: On one set of inputs.
+  Scope: On one set of inputs. To try others near it, set `explore = true`. bayesparity ran 125 of 132 lines. Not reached: bayesparity/stats/quantiles.py:62, bayesparity/stats/quantiles.py:70, bayesparity/stats/quantiles.py:116 and 3 more.
   SciPy misses the truth: result is 99948015.3015925 in Truth and 99948762.6927796 in SciPy.</system-out>
     </testcase>
-    <testcase name="gamma-quantiles" classname="Quantiles in the far tails" time="0.786">
+    <testcase name="gamma-quantiles" classname="Quantiles in the far tails" time="2.097">
       <system-out>PASS gamma-quantiles (values)
-  Python equals the truth on 20 generated inputs. So does R.
+  Python gives the same values as the truth on 20 generated inputs. R also agrees with the truth.
   Resolution: Element by element, to a tolerance of relative 1e-12.
-  Scope: On 20 inputs with p, shape and upper generated.</system-out>
+  Scope: On 20 inputs with p, shape and upper generated. Python ran 125 of 132 lines. Not reached: bayesparity/stats/quantiles.py:62, bayesparity/stats/quantiles.py:70, bayesparity/stats/quantiles.py:116 and 3 more.</system-out>
     </testcase>
-    <testcase name="t-quantiles" classname="Quantiles in the far tails" time="0.835">
+    <testcase name="t-quantiles" classname="Quantiles in the far tails" time="2.448">
       <system-out>PASS t-quantiles (values)
-  Python equals the truth on 20 generated inputs. R misses the truth in result.
+  Python gives the same values as the truth on 20 generated inputs. R misses the truth in result.
   Resolution: Element by element, to a tolerance of relative 1e-12.
-  Scope: On 20 inputs with p and df generated.
+  Scope: On 20 inputs with p and df generated. Python ran 128 of 135 lines. Not reached: bayesparity/stats/quantiles.py:62, bayesparity/stats/quantiles.py:70, bayesparity/stats/quantiles.py:116 and 3 more.
   R misses the truth: result is -5.59678408450016e+60 in Truth and -5.59678409521488e+60 in R.</system-out>
     </testcase>
-    <testcase name="beta-binomial-values" classname="Properties" time="0.495">
+    <testcase name="beta-binomial-values" classname="Properties" time="1.963">
       <system-out>PASS beta-binomial-values (values)
-  Python equals R on 100 generated inputs.
-  Resolution: Element by element, to a tolerance of relative 1e-09 and relative 1e-09 plus absolute 1e-255.
-  Scope: On 100 inputs with alpha, beta, trials, successes and threshold generated.</system-out>
+  Python gives the same values as R on 100 generated inputs.
+  Resolution: Element by element, to a tolerance of relative 1e-09 for alpha, beta, log_marginal, mean, sd, lower and 2 more; relative 1e-09 plus absolute 1e-255 for prob_above.
+  Scope: On 100 inputs with alpha, beta, trials, successes and threshold generated. R ran 1 of 2 branches, in the first 63 of 100 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_binomial.R:104). Python ran 241 of 288 lines, in the first 31 of 100 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 18 more.</system-out>
     </testcase>
-    <testcase name="beta-binomial-sequential" classname="Properties" time="0.880">
+    <testcase name="beta-binomial-sequential" classname="Properties" time="2.893">
       <system-out>PASS beta-binomial-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 60 examples. R gives the same result in pieces as in one batch, on 60 examples.
+  Python gives the same result from the data in pieces as in one batch, on 60 examples. R gives the same result from the data in pieces as in one batch, on 60 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 5 rows. R was compared only with itself, on up to 5 rows. Left out by `ignore`: log_marginal.
+  Scope: Python was compared only with itself, on up to 5 rows. R was compared only with itself, on up to 5 rows. R ran 1 of 2 branches, in the first 127 of 245 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_binomial.R:104). Python ran 76 of 109 lines, in the first 127 of 245 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 8 more. Left out by `ignore`: log_marginal.
   Layout (Python): Fed back: alpha and beta. Split: successes and trials.
   Layout (R): Fed back: alpha and beta. Split: successes and trials.</system-out>
     </testcase>
-    <testcase name="beta-binomial-draws" classname="Model library" time="0.542">
+    <testcase name="beta-binomial-draws" classname="Model library" time="1.351">
       <system-out>PASS beta-binomial-draws (distribution)
-  Python has the same distribution as R for rate and predicted, over 24 runs of R and 24 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: rate and predicted. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Python has the same distribution as R for rate and predicted, over 12 runs of R and 12 runs of Python.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: rate and predicted. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_binomial.R:104). Python ran 65 of 102 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 10 more.
   Layout: rate and predicted: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="beta-binomial-calibration" classname="Model library" time="0.506">
+    <testcase name="beta-binomial-calibration" classname="Model library" time="1.808">
       <system-out>PASS beta-binomial-calibration (calibration)
   Python's intervals cover as they should in 4,000 replicates simulated from the prior. Ranks are uniform for 1 parameter, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.049 of uniform at the median, and closer in the tails. A gap of 0.05 is about a bias of 0.13 sd, or intervals 8% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.049 of uniform at the median, and closer in the tails. A gap of 0.05 in the ranks' CDF is about a bias of 0.13 sd, or intervals 8% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 63 of 100 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 10 more.
   Layout (Python): Parameters: `rate`. Data: `successes`.
   Layout (Python): Each fit returns 200 draws, of which about 184 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="beta-highest-density" classname="Model library" time="0.511">
+    <testcase name="beta-highest-density" classname="Model library" time="2.199">
       <system-out>PASS beta-highest-density (values)
-  Python equals R on 10 generated inputs.
+  Python gives the same values as R on 10 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 10 inputs with alpha and beta generated.</system-out>
+  Scope: On 10 inputs with alpha and beta generated. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_binomial.R:104). Python ran 204 of 241 lines, in the first 3 of 10 calls. Not reached: bayesparity/models/conjugate/base.py:121–123, bayesparity/models/conjugate/base.py:128, bayesparity/models/conjugate/base.py:359–368 and 15 more.</system-out>
     </testcase>
-    <testcase name="beta-a-beats-b" classname="Model library" time="0.378">
+    <testcase name="beta-a-beats-b" classname="Model library" time="1.778">
       <system-out>PASS beta-a-beats-b (values)
-  Python equals R on 50 generated inputs.
+  Python gives the same values as R on 50 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09 plus absolute 1e-307.
-  Scope: On 50 inputs with alpha_a, beta_a, alpha_b and beta_b generated.</system-out>
+  Scope: On 50 inputs with alpha_a, beta_a, alpha_b and beta_b generated. R ran 1 of 2 branches, in the first 31 of 50 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_binomial.R:104). Python ran 122 of 155 lines, in the first 31 of 50 calls. Not reached: bayesparity/models/conjugate/base.py:359–368, bayesparity/models/conjugate/base.py:423, bayesparity/models/conjugate/base.py:426–427 and 8 more.</system-out>
     </testcase>
-    <testcase name="beta-negative-binomial-values" classname="Model library" time="0.252">
+    <testcase name="beta-negative-binomial-values" classname="Model library" time="1.643">
       <system-out>PASS beta-negative-binomial-values (values)
-  Python equals R on 40 generated inputs.
+  Python gives the same values as R on 40 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 40 inputs with alpha, beta, successes and failures generated.</system-out>
+  Scope: On 40 inputs with alpha, beta, successes and failures generated. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_negative_binomial.R:40). Python ran 235 of 283 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 19 more.</system-out>
     </testcase>
-    <testcase name="beta-negative-binomial-sequential" classname="Model library" time="0.467">
+    <testcase name="beta-negative-binomial-sequential" classname="Model library" time="2.087">
       <system-out>PASS beta-negative-binomial-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 20 examples. R gives the same result in pieces as in one batch, on 20 examples.
+  Python gives the same result from the data in pieces as in one batch, on 20 examples. R gives the same result from the data in pieces as in one batch, on 20 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 5 rows. R was compared only with itself, on up to 5 rows.
+  Scope: Python was compared only with itself, on up to 5 rows. R was compared only with itself, on up to 5 rows. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_negative_binomial.R:40). Python ran 54 of 87 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 8 more.
   Layout (Python): Fed back: alpha and beta. Split: successes and failures.
   Layout (R): Fed back: alpha and beta. Split: successes and failures.</system-out>
     </testcase>
-    <testcase name="beta-negative-binomial-draws" classname="Model library" time="0.316">
+    <testcase name="beta-negative-binomial-draws" classname="Model library" time="1.703">
       <system-out>PASS beta-negative-binomial-draws (distribution)
   Python has the same distribution as R for rate and predicted, over 24 runs of R and 24 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: rate and predicted. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: rate and predicted. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/beta_negative_binomial.R:40). Python ran 69 of 106 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 10 more.
   Layout: rate and predicted: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="beta-negative-binomial-calibration" classname="Model library" time="0.439">
+    <testcase name="beta-negative-binomial-calibration" classname="Model library" time="1.556">
       <system-out>PASS beta-negative-binomial-calibration (calibration)
   Python's intervals cover as they should in 3,000 replicates simulated from the prior. Ranks are uniform for 1 parameter, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.049 of uniform at the median, and closer in the tails. A gap of 0.05 is about a bias of 0.13 sd, or intervals 8% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.049 of uniform at the median, and closer in the tails. A gap of 0.05 in the ranks' CDF is about a bias of 0.13 sd, or intervals 8% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 64 of 101 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 10 more.
   Layout (Python): Parameters: `rate`. Data: `failures`.
   Layout (Python): Each fit returns 200 draws, of which about 184 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="gamma-poisson-values" classname="Model library" time="0.755">
+    <testcase name="gamma-poisson-values" classname="Model library" time="2.710">
       <system-out>PASS gamma-poisson-values (values)
-  Python equals R on 40 generated inputs.
+  Python gives the same values as R on 40 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 40 inputs with shape, rate, counts and exposure generated. Gaps of up to 3.1e-16 (in log_marginal) were excused as rounding noise.</system-out>
+  Scope: On 40 inputs with shape, rate, counts and exposure generated. Differences of up to 3.1e-16 (in log_marginal) were excused as rounding noise. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/gamma_poisson.R:44). Python ran 240 of 301 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 23 more.</system-out>
     </testcase>
-    <testcase name="gamma-poisson-sequential" classname="Model library" time="0.766">
+    <testcase name="gamma-poisson-sequential" classname="Model library" time="2.742">
       <system-out>PASS gamma-poisson-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 20 examples. R gives the same result in pieces as in one batch, on 20 examples.
+  Python gives the same result from the data in pieces as in one batch, on 20 examples. R gives the same result from the data in pieces as in one batch, on 20 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows. Gaps of up to 1.1e-13 (in log_marginal) were excused as rounding noise.
+  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows. Differences of up to 1.1e-13 (in log_marginal) were excused as rounding noise. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/gamma_poisson.R:44). Python ran 97 of 146 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 14 more.
   Layout (Python): Fed back: shape and rate. Split: counts and exposure.
   Layout (R): Fed back: shape and rate. Split: counts and exposure.</system-out>
     </testcase>
-    <testcase name="gamma-poisson-draws" classname="Model library" time="0.261">
+    <testcase name="gamma-poisson-draws" classname="Model library" time="1.262">
       <system-out>PASS gamma-poisson-draws (distribution)
   Python has the same distribution as R for rate and predicted, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: rate and predicted. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: rate and predicted. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/gamma_poisson.R:44). Python ran 78 of 128 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 14 more.
   Layout: rate and predicted: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="gamma-poisson-calibration" classname="Model library" time="0.419">
+    <testcase name="gamma-poisson-calibration" classname="Model library" time="1.700">
       <system-out>PASS gamma-poisson-calibration (calibration)
   Python's intervals cover as they should in 4,000 replicates simulated from the prior. Ranks are uniform for 1 parameter, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.044 of uniform at the median, and closer in the tails. A gap of 0.05 is about a bias of 0.13 sd, or intervals 8% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.044 of uniform at the median, and closer in the tails. A gap of 0.05 in the ranks' CDF is about a bias of 0.13 sd, or intervals 8% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 73 of 123 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 14 more.
   Layout (Python): Parameters: `rate`. Data: `counts`.
   Layout (Python): Each fit returns 200 draws, of which about 181 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="gamma-exponential-values" classname="Model library" time="0.797">
+    <testcase name="gamma-exponential-values" classname="Model library" time="2.717">
       <system-out>PASS gamma-exponential-values (values)
-  Python equals R on 40 generated inputs.
+  Python gives the same values as R on 40 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 40 inputs with shape, rate and times generated. Gaps of up to 3.1e-16 (in log_marginal) were excused as rounding noise.
+  Scope: On 40 inputs with shape, rate and times generated. Differences of up to 3.1e-16 (in log_marginal) were excused as rounding noise. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/gamma_exponential.R:41). Python ran 229 of 290 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 23 more.
   Python, bayesparity/stats/quantiles.py:80: The result holds huge values, as when the array from `root = np.empty(tail.size)` is read where it was never set.
   Python, bayesparity/stats/tails.py:68: The result holds huge values, as when the array from `tail = np.empty_like(x)` is read where it was never set.</system-out>
     </testcase>
-    <testcase name="gamma-exponential-sequential" classname="Model library" time="0.646">
+    <testcase name="gamma-exponential-sequential" classname="Model library" time="2.415">
       <system-out>PASS gamma-exponential-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 20 examples. R gives the same result in pieces as in one batch, on 20 examples.
+  Python gives the same result from the data in pieces as in one batch, on 20 examples. R gives the same result from the data in pieces as in one batch, on 20 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 28 rows. R was compared only with itself, on up to 28 rows. Gaps of up to 2.1e-14 (in log_marginal) were excused as rounding noise.
+  Scope: Python was compared only with itself, on up to 28 rows. R was compared only with itself, on up to 28 rows. Differences of up to 2.1e-14 (in log_marginal) were excused as rounding noise. R ran 1 of 2 branches, in the first 63 of 98 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/gamma_exponential.R:41). Python ran 74 of 120 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 12 more.
   Layout (Python): Fed back: shape and rate. Split: times.
   Layout (R): Fed back: shape and rate. Split: times.</system-out>
     </testcase>
-    <testcase name="gamma-exponential-draws" classname="Model library" time="0.253">
+    <testcase name="gamma-exponential-draws" classname="Model library" time="1.363">
       <system-out>PASS gamma-exponential-draws (distribution)
   Python has the same distribution as R for rate and predicted, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: rate and predicted. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: rate and predicted. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/gamma_exponential.R:41). Python ran 71 of 121 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 14 more.
   Layout: rate and predicted: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="gamma-exponential-calibration" classname="Model library" time="0.446">
+    <testcase name="gamma-exponential-calibration" classname="Model library" time="2.146">
       <system-out>PASS gamma-exponential-calibration (calibration)
   Python's intervals cover as they should in 3,000 replicates simulated from the prior. Ranks are uniform for 1 parameter, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.047 of uniform at the median, and closer in the tails. A gap of 0.05 is about a bias of 0.13 sd, or intervals 8% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.047 of uniform at the median, and closer in the tails. A gap of 0.05 in the ranks' CDF is about a bias of 0.13 sd, or intervals 8% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 69 of 119 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 14 more.
   Layout (Python): Parameters: `rate`. Data: `times`.
   Layout (Python): Each fit returns 200 draws, of which about 180 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="normal-sample-values" classname="Properties" time="0.566">
+    <testcase name="normal-sample-values" classname="Properties" time="1.938">
       <system-out>PASS normal-sample-values (values)
-  Python equals R on 88 generated inputs.
+  Python gives the same values as R on 88 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 88 inputs with y generated. Nothing was compared on 12 of 100 inputs, where both raised: InputError: The posterior is improper: all 2 observations are equal, so s² is 0. (bayesparity/models/conjugate/inputs.py:19)</system-out>
+  Scope: On 88 inputs with y generated. Nothing was compared on 12 of 100 inputs, where both raised an error: InputError: The posterior is improper: all 2 observations are equal, so s² is 0. (bayesparity/models/conjugate/inputs.py:19) R ran 5 of 6 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_sample.R:46). Python ran 247 of 292 lines, in the first 15 of 100 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 21 more.</system-out>
     </testcase>
-    <testcase name="normal-sample-sequential" classname="Properties" time="0.651">
+    <testcase name="normal-sample-sequential" classname="Properties" time="2.227">
       <system-out>PASS normal-sample-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 60 examples. R gives the same result in pieces as in one batch, on 60 examples.
+  Python gives the same result from the data in pieces as in one batch, on 60 examples. R gives the same result from the data in pieces as in one batch, on 60 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows.
+  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows. R ran 3 of 4 branches, in the first 63 of 277 calls. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_sample.R:46). Python ran 67 of 101 lines, in the first 255 of 277 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 9 more.
   Layout (Python): Fed back: count, sample_mean and sum_squares. Split: y.
   Layout (R): Fed back: count, sample_mean and sum_squares. Split: y.</system-out>
     </testcase>
-    <testcase name="normal-sample-draws" classname="Model library" time="0.248">
+    <testcase name="normal-sample-draws" classname="Model library" time="1.496">
       <system-out>PASS normal-sample-draws (distribution)
   Python has the same distribution as R for mu and sigma2, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: mu and sigma2. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: mu and sigma2. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_sample.R:46). Python ran 87 of 125 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 13 more.
   Layout: mu and sigma2: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="normal-sample-calibration" classname="Model library" time="0.583">
+    <testcase name="normal-sample-calibration" classname="Model library" time="1.765">
       <system-out>PASS normal-sample-calibration (calibration)
   Python's intervals cover as they should in 5,200 replicates at fixed parameters. Ranks are uniform for 2 parameters.
-  Resolution: The ranks' distribution is within 0.044 of uniform at the median, and closer in the tails. A gap of 0.05 is about a bias of 0.13 sd, or intervals 8% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.044 of uniform at the median, and closer in the tails. A gap of 0.05 in the ranks' CDF is about a bias of 0.13 sd, or intervals 8% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 90 of 128 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 13 more.
   Layout (Python): Parameters: `mu` and `sigma2`. Data: `y`.
   Layout (Python): Each fit returns 200 draws, of which about 186 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="normal-sample-sequential-at-1e9" classname="Properties" time="0.190">
+    <testcase name="normal-sample-sequential-at-1e9" classname="Properties" time="1.675">
       <system-out>PASS normal-sample-sequential-at-1e9 (sequential)
-  Python gives the same result in pieces as in one batch, on 30 examples.
+  Python gives the same result from the data in pieces as in one batch, on 30 examples.
   Resolution: Element by element, to a tolerance of relative 1e-12.
-  Scope: Python was compared only with itself, on up to 30 rows. Left out by `ignore`: remainder.
+  Scope: Python was compared only with itself, on up to 30 rows. Python ran 65 of 99 lines, in the first 127 of 157 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 9 more. Left out by `ignore`: remainder.
   Layout (Python): Fed back: count, sample_mean, sum_squares and remainder. Split: noise.</system-out>
     </testcase>
-    <testcase name="normal-known-variance-values" classname="Model library" time="0.313">
+    <testcase name="normal-known-variance-values" classname="Model library" time="1.750">
       <system-out>PASS normal-known-variance-values (values)
-  Python equals R on 40 generated inputs.
+  Python gives the same values as R on 40 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 40 inputs with mu_mean, mu_variance, known_variance and y generated.</system-out>
+  Scope: On 40 inputs with mu_mean, mu_variance, known_variance and y generated. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_known_variance.R:34). Python ran 93 of 133 lines. Not reached: bayesparity/builtin/conjugate.py:35, bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45 and 14 more.</system-out>
     </testcase>
-    <testcase name="normal-known-variance-sequential" classname="Model library" time="0.457">
+    <testcase name="normal-known-variance-sequential" classname="Model library" time="1.884">
       <system-out>PASS normal-known-variance-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 20 examples. R gives the same result in pieces as in one batch, on 20 examples.
+  Python gives the same result from the data in pieces as in one batch, on 20 examples. R gives the same result from the data in pieces as in one batch, on 20 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows.
+  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_known_variance.R:34). Python ran 63 of 97 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 9 more.
   Layout (Python): Fed back: mu_mean and mu_variance. Split: y.
   Layout (R): Fed back: mu_mean and mu_variance. Split: y.</system-out>
     </testcase>
-    <testcase name="normal-known-variance-draws" classname="Model library" time="0.240">
+    <testcase name="normal-known-variance-draws" classname="Model library" time="1.431">
       <system-out>PASS normal-known-variance-draws (distribution)
   Python has the same distribution as R for mu and predicted, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: mu and predicted. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: mu and predicted. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_known_variance.R:34). Python ran 73 of 112 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 12 more.
   Layout: mu and predicted: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="normal-known-variance-calibration" classname="Model library" time="0.455">
+    <testcase name="normal-known-variance-calibration" classname="Model library" time="1.587">
       <system-out>PASS normal-known-variance-calibration (calibration)
   Python's intervals cover as they should in 4,000 replicates simulated from the prior. Ranks are uniform for 1 parameter, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.042 of uniform at the median, and closer in the tails. A gap of 0.05 is about a bias of 0.13 sd, or intervals 8% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.042 of uniform at the median, and closer in the tails. A gap of 0.05 in the ranks' CDF is about a bias of 0.13 sd, or intervals 8% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 72 of 111 lines, in the first 63 of 88 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 12 more.
   Layout (Python): Parameters: `mu`. Data: `y`.
   Layout (Python): Each fit returns 200 draws, of which about 183 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="normal-known-mean-values" classname="Model library" time="0.667">
+    <testcase name="normal-known-mean-values" classname="Model library" time="2.569">
       <system-out>PASS normal-known-mean-values (values)
-  Python equals R on 40 generated inputs.
+  Python gives the same values as R on 40 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 40 inputs with sigma2_shape, sigma2_scale, known_mean and y generated. Gaps of up to 3.1e-16 (in log_marginal) were excused as rounding noise.</system-out>
+  Scope: On 40 inputs with sigma2_shape, sigma2_scale, known_mean and y generated. Differences of up to 3.1e-16 (in log_marginal) were excused as rounding noise. R ran 3 of 4 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_known_mean.R:38). Python ran 220 of 268 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 21 more.</system-out>
     </testcase>
-    <testcase name="normal-known-mean-sequential" classname="Model library" time="0.632">
+    <testcase name="normal-known-mean-sequential" classname="Model library" time="2.280">
       <system-out>PASS normal-known-mean-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 20 examples. R gives the same result in pieces as in one batch, on 20 examples.
+  Python gives the same result from the data in pieces as in one batch, on 20 examples. R gives the same result from the data in pieces as in one batch, on 20 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows. Gaps of up to 3.6e-16 (in log_marginal) were excused as rounding noise.
+  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows. Differences of up to 3.6e-16 (in log_marginal) were excused as rounding noise. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_known_mean.R:38). Python ran 64 of 98 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 9 more.
   Layout (Python): Fed back: sigma2_shape and sigma2_scale. Split: y.
   Layout (R): Fed back: sigma2_shape and sigma2_scale. Split: y.</system-out>
     </testcase>
-    <testcase name="normal-known-mean-draws" classname="Model library" time="0.259">
+    <testcase name="normal-known-mean-draws" classname="Model library" time="1.323">
       <system-out>PASS normal-known-mean-draws (distribution)
   Python has the same distribution as R for sigma2 and predicted, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: sigma2 and predicted. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: sigma2 and predicted. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_known_mean.R:38). Python ran 60 of 98 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 11 more.
   Layout: sigma2 and predicted: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="normal-known-mean-calibration" classname="Model library" time="0.572">
+    <testcase name="normal-known-mean-calibration" classname="Model library" time="1.763">
       <system-out>PASS normal-known-mean-calibration (calibration)
   Python's intervals cover as they should in 4,000 replicates simulated from the prior. Ranks are uniform for 1 parameter, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.045 of uniform at the median, and closer in the tails. A gap of 0.05 is about a bias of 0.13 sd, or intervals 8% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.045 of uniform at the median, and closer in the tails. A gap of 0.05 in the ranks' CDF is about a bias of 0.13 sd, or intervals 8% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 58 of 96 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 11 more.
   Layout (Python): Parameters: `sigma2`. Data: `y`.
   Layout (Python): Each fit returns 200 draws, of which about 190 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="normal-inverse-gamma-values" classname="Model library" time="0.416">
+    <testcase name="normal-inverse-gamma-values" classname="Model library" time="1.580">
       <system-out>PASS normal-inverse-gamma-values (values)
-  Python equals R on 40 generated inputs.
+  Python gives the same values as R on 40 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 40 inputs with mu_mean, mu_count, sigma2_shape, sigma2_scale and y generated.</system-out>
+  Scope: On 40 inputs with mu_mean, mu_count, sigma2_shape, sigma2_scale and y generated. R ran 5 of 6 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_inverse_gamma.R:46). Python ran 239 of 287 lines, in the first 15 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 21 more.</system-out>
     </testcase>
-    <testcase name="normal-inverse-gamma-sequential" classname="Model library" time="0.435">
+    <testcase name="normal-inverse-gamma-sequential" classname="Model library" time="2.176">
       <system-out>PASS normal-inverse-gamma-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 20 examples. R gives the same result in pieces as in one batch, on 20 examples.
+  Python gives the same result from the data in pieces as in one batch, on 20 examples. R gives the same result from the data in pieces as in one batch, on 20 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows.
+  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows. R ran 3 of 4 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_inverse_gamma.R:46). Python ran 82 of 116 lines, in the first 63 of 107 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 9 more.
   Layout (Python): Fed back: mu_mean, mu_count, sigma2_shape and sigma2_scale. Split: y.
   Layout (R): Fed back: mu_mean, mu_count, sigma2_shape and sigma2_scale. Split: y.</system-out>
     </testcase>
-    <testcase name="normal-inverse-gamma-draws" classname="Model library" time="0.287">
+    <testcase name="normal-inverse-gamma-draws" classname="Model library" time="1.516">
       <system-out>PASS normal-inverse-gamma-draws (distribution)
   Python has the same distribution as R for mu and sigma2, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: mu and sigma2. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: mu and sigma2. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 2 of 4 branches. Not reached: `n &gt; 0` being false (r_reference/normal_inverse_gamma.R:10) and `sys.nframe() == 0L` being true (r_reference/normal_inverse_gamma.R:46). Python ran 75 of 113 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 13 more.
   Layout: mu and sigma2: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="normal-inverse-gamma-calibration" classname="Model library" time="0.502">
+    <testcase name="normal-inverse-gamma-calibration" classname="Model library" time="2.351">
       <system-out>PASS normal-inverse-gamma-calibration (calibration)
   Python's intervals cover as they should in 5,200 replicates simulated from the prior. Ranks are uniform for 2 parameters and 1 pair, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.047 of uniform at the median, and closer in the tails. A gap of 0.05 is about a bias of 0.13 sd, or intervals 8% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.047 of uniform at the median, and closer in the tails. A gap of 0.05 in the ranks' CDF is about a bias of 0.13 sd, or intervals 8% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.05 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 78 of 116 lines, in the first 63 of 112 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 13 more.
   Layout (Python): Parameters: `mu` and `sigma2`. Data: `y`.
   Layout (Python): Each fit returns 200 draws, of which about 181 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="dirichlet-multinomial-values" classname="Model library" time="0.583">
+    <testcase name="dirichlet-multinomial-values" classname="Model library" time="2.398">
       <system-out>PASS dirichlet-multinomial-values (values)
-  Python equals R on 40 generated inputs.
+  Python gives the same values as R on 40 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 40 inputs with alpha and counts generated. Gaps of up to 2.1e-12 (in log_marginal) were excused as rounding noise.</system-out>
+  Scope: On 40 inputs with alpha and counts generated. Differences of up to 2.1e-12 (in log_marginal) were excused as rounding noise. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/dirichlet_multinomial.R:37). Python ran 220 of 269 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 20 more.</system-out>
     </testcase>
-    <testcase name="dirichlet-multinomial-sequential" classname="Model library" time="0.513">
+    <testcase name="dirichlet-multinomial-sequential" classname="Model library" time="1.739">
       <system-out>PASS dirichlet-multinomial-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 20 examples. R gives the same result in pieces as in one batch, on 20 examples.
+  Python gives the same result from the data in pieces as in one batch, on 20 examples. R gives the same result from the data in pieces as in one batch, on 20 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows.
+  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/dirichlet_multinomial.R:37). Python ran 45 of 78 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 10 more.
   Layout (Python): Fed back: alpha. Split: first and second.
   Layout (R): Fed back: alpha. Split: first and second.</system-out>
     </testcase>
-    <testcase name="dirichlet-multinomial-draws" classname="Model library" time="0.380">
+    <testcase name="dirichlet-multinomial-draws" classname="Model library" time="1.811">
       <system-out>PASS dirichlet-multinomial-draws (distribution)
   Python has the same distribution as R for p[1], p[2] and p[3], over 24 runs of R and 24 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: p. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: p. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/dirichlet_multinomial.R:37). Python ran 55 of 93 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 11 more.
   Layout: p: draws. R has 5,000 draws along axis 0; Python has 5,000 draws along axis 0.</system-out>
     </testcase>
-    <testcase name="dirichlet-multinomial-calibration" classname="Model library" time="0.634">
+    <testcase name="dirichlet-multinomial-calibration" classname="Model library" time="1.859">
       <system-out>PASS dirichlet-multinomial-calibration (calibration)
   Python's intervals cover as they should in 1,600 replicates simulated from the prior. Ranks are uniform for 3 parameters and 3 pairs, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.098 of uniform at the median, and closer in the tails. A gap of 0.1 is about a bias of 0.25 sd, or intervals 15% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.098 of uniform at the median, and closer in the tails. A gap of 0.1 in the ranks' CDF is about a bias of 0.25 sd, or intervals 15% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 56 of 94 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 11 more.
   Layout (Python): Parameters: `p`. Data: `counts`.
   Layout (Python): Each fit returns 200 draws, of which about 179 are effective. The truth is ranked among 199 of them.</system-out>
     </testcase>
-    <testcase name="normal-inverse-wishart-values" classname="Model library" time="0.368">
+    <testcase name="normal-inverse-wishart-values" classname="Model library" time="1.996">
       <system-out>PASS normal-inverse-wishart-values (values)
-  Python equals R on 40 generated inputs.
+  Python gives the same values as R on 40 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 40 inputs with mu_count, df, y1 and y2 generated.</system-out>
+  Scope: On 40 inputs with mu_count, df, y1 and y2 generated. Never varied: mu_mean and scale_matrix. R ran 3 of 4 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_inverse_wishart.R:60). Python ran 234 of 286 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 24 more.</system-out>
     </testcase>
-    <testcase name="normal-inverse-wishart-sequential" classname="Model library" time="0.593">
+    <testcase name="normal-inverse-wishart-sequential" classname="Model library" time="2.044">
       <system-out>PASS normal-inverse-wishart-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 20 examples. R gives the same result in pieces as in one batch, on 20 examples.
+  Python gives the same result from the data in pieces as in one batch, on 20 examples. R gives the same result from the data in pieces as in one batch, on 20 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 16 rows. R was compared only with itself, on up to 16 rows.
+  Scope: Python was compared only with itself, on up to 16 rows. R was compared only with itself, on up to 16 rows. R ran 3 of 4 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/normal_inverse_wishart.R:60). Python ran 94 of 136 lines, in the first 63 of 106 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 16 more.
   Layout (Python): Fed back: mu_mean, scale_matrix, mu_count and df. Split: y1 and y2.
   Layout (R): Fed back: mu_mean, scale_matrix, mu_count and df. Split: y1 and y2.</system-out>
     </testcase>
-    <testcase name="normal-inverse-wishart-draws" classname="Model library" time="0.710">
+    <testcase name="normal-inverse-wishart-draws" classname="Model library" time="1.877">
       <system-out>PASS normal-inverse-wishart-draws (distribution)
-  Python has the same distribution as R for mu_1, mu_2, variance_1, variance_2 and covariance, over 24 runs of R and 24 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: mu_1, mu_2, variance_1, variance_2 and covariance. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Python has the same distribution as R for mu_1, mu_2, variance_1, variance_2 and covariance, over 12 runs of R and 12 runs of Python.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: mu_1, mu_2, variance_1, variance_2 and covariance. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 2 of 4 branches. Not reached: `n &gt; 0` being false (r_reference/normal_inverse_wishart.R:11) and `sys.nframe() == 0L` being true (r_reference/normal_inverse_wishart.R:60). Python ran 83 of 127 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 18 more.
   Layout: mu_1, mu_2, variance_1, variance_2 and covariance: draws. R has 5,000 draws; Python has 5,000 draws.</system-out>
     </testcase>
-    <testcase name="normal-inverse-wishart-calibration" classname="Model library" time="0.911">
+    <testcase name="normal-inverse-wishart-calibration" classname="Model library" time="2.654">
       <system-out>PASS normal-inverse-wishart-calibration (calibration)
   Python's intervals cover as they should in 1,600 replicates simulated from the prior. Ranks are uniform for 5 parameters and 10 pairs, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.092 of uniform at the median, and closer in the tails. A gap of 0.1 is about a bias of 0.26 sd, or intervals 15% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.092 of uniform at the median, and closer in the tails. A gap of 0.1 in the ranks' CDF is about a bias of 0.26 sd, or intervals 15% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 86 of 129 lines, in the first 7 of 48 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 17 more.
   Layout (Python): Parameters: `mu` and `covariance`. Data: `y`.
   Layout (Python): Each fit returns 200 draws, of which about 155 are effective. The truth is ranked among 100 of them.</system-out>
     </testcase>
-    <testcase name="conjugate-regression-update-values" classname="Model library" time="0.302">
+    <testcase name="conjugate-regression-update-values" classname="Model library" time="1.756">
       <system-out>PASS conjugate-regression-update-values (values)
-  Python equals R on 40 generated inputs.
+  Python gives the same values as R on 40 generated inputs.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: On 40 inputs with sigma2_shape, sigma2_scale, x and y generated.
+  Scope: On 40 inputs with sigma2_shape, sigma2_scale, x and y generated. Never varied: coefficient_mean and relative_precision. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/conjugate_regression.R:50). Python ran 273 of 351 lines, in the first 31 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 40 more.
   Python, bayesparity/stats/quantiles.py:80: The result holds huge values, as when the array from `root = np.empty(tail.size)` is read where it was never set.
   Python, bayesparity/stats/tails.py:68: The result holds huge values, as when the array from `tail = np.empty_like(x)` is read where it was never set.
   Python, bayesparity/stats/triangular.py:42: The result holds huge values, as when the array from `block = np.empty((*sets, size, min(step, rows - first))).mT` is read where it was never set.</system-out>
     </testcase>
-    <testcase name="conjugate-regression-update-sequential" classname="Model library" time="0.528">
+    <testcase name="conjugate-regression-update-sequential" classname="Model library" time="2.425">
       <system-out>PASS conjugate-regression-update-sequential (sequential)
-  Python gives the same result in pieces as in one batch, on 20 examples. R gives the same result in pieces as in one batch, on 20 examples.
+  Python gives the same result from the data in pieces as in one batch, on 20 examples. R gives the same result from the data in pieces as in one batch, on 20 examples.
   Resolution: Element by element, to a tolerance of relative 1e-09.
-  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows.
+  Scope: Python was compared only with itself, on up to 30 rows. R was compared only with itself, on up to 30 rows. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/conjugate_regression.R:50). Python ran 123 of 189 lines, in the first 63 of 112 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 30 more.
   Layout (Python): Fed back: coefficient_mean, relative_precision, sigma2_shape and sigma2_scale. Split: x and y.
   Layout (R): Fed back: coefficient_mean, relative_precision, sigma2_shape and sigma2_scale. Split: x and y.</system-out>
     </testcase>
-    <testcase name="conjugate-regression-update-draws" classname="Model library" time="0.402">
+    <testcase name="conjugate-regression-update-draws" classname="Model library" time="1.695">
       <system-out>PASS conjugate-regression-update-draws (distribution)
-  Python has the same distribution as R for coefficients[1], coefficients[2] and sigma2, over 12 runs of R and 12 runs of Python.
-  Resolution: 0.02 in probability for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail.
-  Scope: Pooled as draws, since no place was seen to matter after a chain's start: coefficients and sigma2. Lockstep was not tried. It needs code on both sides, and neither `kind` nor `tolerate`.
+  Python has the same distribution as R for coefficients[1], coefficients[2] and sigma2, over 24 runs of R and 24 runs of Python.
+  Resolution: Cumulative probabilities are compared to within 0.02 for draws, which is a shift of 0.05 sd. A smaller difference may pass or fail. Dependence is compared only between pairs of quantities, at their quartiles or medians.
+  Scope: Pooled as draws, since their distribution was not seen to change along a run: coefficients and sigma2. A draw-for-draw comparison was not tried: it needs code on both sides, and neither `kind` nor `tolerate`. R ran 1 of 2 branches. Not reached: `sys.nframe() == 0L` being true (r_reference/conjugate_regression.R:50). Python ran 111 of 178 lines. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 31 more.
   Layout: coefficients and sigma2: draws. R has 5,000 draws along axis 0; Python has 5,000 draws along axis 0.</system-out>
     </testcase>
-    <testcase name="conjugate-regression-update-calibration" classname="Model library" time="0.591">
+    <testcase name="conjugate-regression-update-calibration" classname="Model library" time="1.602">
       <system-out>PASS conjugate-regression-update-calibration (calibration)
   Python's intervals cover as they should in 1,200 replicates simulated from the prior. Ranks are uniform for 3 parameters and 3 pairs, and the data do not predict them.
-  Resolution: The ranks' distribution is within 0.097 of uniform at the median, and closer in the tails. A gap of 0.1 is about a bias of 0.26 sd, or intervals 15% too narrow. Right code fails at most 1 time in 34,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Resolution: The ranks' distribution is within 0.097 of uniform at the median, and closer in the tails. A gap of 0.1 in the ranks' CDF is about a bias of 0.26 sd, or intervals 15% too narrow. Correct code fails at most 1 time in 35,000, and a gap of 0.1 passes at most 1 time in 1,000. A smaller one can go either way.
+  Scope: Python ran 113 of 179 lines, in the first 15 of 40 calls. Not reached: bayesparity/models/conjugate/base.py:41–42, bayesparity/models/conjugate/base.py:44–45, bayesparity/models/conjugate/base.py:48–53 and 30 more.
   Layout (Python): Parameters: `coefficients` and `sigma2`. Data: `y`.
   Layout (Python): Each fit returns 200 draws, of which about 150 are effective. The truth is ranked among 100 of them.</system-out>
     </testcase>
