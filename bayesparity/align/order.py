@@ -56,6 +56,8 @@ def reordered(
         keys, others = ([loose(key) for key in rows[0]] for rows in (mine, theirs))
         if keys != others and sorted(keys) == sorted(others):
             by_label = keys == sorted(keys, key=lambda key: key.zfill(20) if key.isdigit() else key)
+            # `value_counts` ranks what `table` lists by label. Other numbers are seldom in the opposite order by habit.
+            by_label &= keys != others[::-1] or not any(np.any(column % 1) for column in mine[1])
             may_rank = len(set(keys)) == len(keys) >= _FEWEST_RANKED and not by_label
             # The fields of a list may be in order of size by chance, but hardly so on both sides, in opposite ways.
             may_rank &= keys == others[::-1] or all(getattr(one, "rows", ()) is not None for one in (reference, port))

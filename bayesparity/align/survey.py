@@ -285,7 +285,8 @@ def _without(leaf: Array, varies: NDArray[np.bool_]) -> Array:
 
 def _is_sorted(run: NDArray[np.float64], varies: NDArray[np.bool_], axis: int) -> bool:
     with np.errstate(invalid="ignore"):
-        return bool(((np.diff(run, axis=axis) >= 0).all(axis=axis) & varies.any(axis=axis)).any())
+        steps = np.diff(run, axis=axis)
+        return bool((((steps >= 0).all(axis=axis) | (steps <= 0).all(axis=axis)) & varies.any(axis=axis)).any())
 
 
 def numbers(array: Array) -> NDArray[np.float64]:

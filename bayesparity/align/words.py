@@ -16,6 +16,7 @@ _WORD = re.compile(r"[^\W\d_][^\W_]*")
 _SIGN = re.compile(r"[%<>]|(?<=\s)(?:[-+]|\*{1,3})(?=\s|$)")
 _NUMBER = re.compile(r"[-+(\[]*[\d.]+(e[-+]?\d+)?\W*")
 _BOUND = re.compile(r"(?<![-=>])([<>])=? *$")
+_ANSWER = re.compile(r"(\w+) *[:=] *([^\W\d_]+)\b(?! *[:=(])")
 _LAID_OUT = frozenset(("e", "na", "nan", "inf", "true", "false"))
 """These are parts of numbers."""
 _DECISIVE = ("%", "not")
@@ -40,7 +41,7 @@ def require_same_words(texts: Sequence["Printed"], labels: tuple[str, str]) -> N
     for label, words in zip(labels, unshared_words(mine, theirs), strict=True):
         if decisive := [word for word in words if word in _DECISIVE]:
             raise SuiteError(f"Only {label} prints “{decisive[0]}”. That may be a result. {_ADVICE}")
-    tests = _other_cells, _other_ending, _one_word, _other_sign, _moved_label
+    tests = _other_cells, _other_ending, _other_answer, _one_word, _other_sign, _moved_label
     if clash := next(filter(None, (test(mine, theirs) for test in tests)), None):
         first, second = (" ".join(one.split()) for one in clash)
         raise SuiteError(
@@ -67,6 +68,18 @@ def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
             if claim and its_claim and is_alike and (its_start, its_claim) not in said[0]:
                 return line, other
     return None
+
+
+def _other_answer(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
+    """Another word after the same label, wherever in a line: `converged: yes, Rhat: 1.01`."""
+    first, second = (
+        {loose(found[1]): found for found in _ANSWER.finditer("\n".join(one.prose[:_MOST_LINES]))}
+        for one in (mine, theirs)
+    )
+    unlike = (key for key in first if key in second and _words(first[key][2]) != _words(second[key][2]))
+    return next(
+        ((first[key][0], second[key][0]) for key in unlike if all(_words(one[key][2]) for one in (first, second))), None
+    )
 
 
 def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:

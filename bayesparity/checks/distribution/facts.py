@@ -151,6 +151,14 @@ class Resolution(Fact):
 
 
 @dataclass(frozen=True)
+class Sorted(Fact):
+    """Draws that a side returns in order of size."""
+
+    label: str
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Pooled(Fact):
     """Outputs whose draws lie along an axis that was inferred."""
 

@@ -146,9 +146,12 @@ def untested(evidence: Evidence, plan: Plan, resolution: float) -> Unsettled | N
 
 def scope(evidence: Evidence, plan: Plan) -> Iterator[Fact]:
     sides = [dict(zip(evidence.names, sampler.arrays, strict=True)) for sampler in evidence.samplers]
-    if pooled := _outputs(name for side in sides for name, array in side.items() if array.draws_inferred):
+    ordered = {name for side in sides for name, array in side.items() if array.is_sorted}
+    if pooled := _outputs(name for side in sides for name in side if side[name].draws_inferred and name not in ordered):
         yield facts.Pooled(pooled)
     for layout, side in zip(plan.layouts, sides, strict=True):
+        if names := _outputs(name for name, array in side.items() if array.is_sorted):
+            yield facts.Sorted(layout.label, names)
         if layout.survey.counters:
             yield facts.Counters(layout.label, layout.survey.counters)
         if cut := {name: array.burn_in for name, array in side.items() if array.burn_in}:

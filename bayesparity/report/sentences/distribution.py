@@ -196,6 +196,11 @@ def _(fact: facts.Resolution) -> str:
 
 
 @sentence.register
+def _(fact: facts.Sorted) -> str:
+    return f"{fact.label} returns {listing(fact.names)} sorted. The values were compared, and their order was not."
+
+
+@sentence.register
 def _(fact: facts.Pooled) -> str:
     return f"Pooled as draws, since their distribution was not seen to change along a run: {listing(fact.names)}."
 

@@ -343,6 +343,7 @@ def test_a_zero_that_is_exact_nearby_by_luck(compare):
         ('"y = 1.25+0.53*x"', "y = 1.25-0.53*x", "error"),
         ('"Risk increases by", 0.3', "Risk decreases by 0.3", "error"),
         ('"p:", format.pval(1e-30)', "p: 1e-30", "error"),
+        ('"converged: yes, Rhat:", 1.012', "converged: no, Rhat: 1.012", "error"),
         ('"p < 0.001 and BF > 100"', "p > 0.001 and BF < 100", "error"),
     ],
 )
@@ -365,3 +366,15 @@ def test_a_tiny_integral_gets_no_absolute_allowance(compare):
     r_code = "integrate(function(p) p^29 * (1 - p)^49, 0, 1, rel.tol = 1e-12, abs.tol = 0)$value"
     right = math.exp(math.lgamma(30) + math.lgamma(50) - math.lgamma(80))
     assert [compare(r_code, repr(factor * right)).verdict for factor in (1, 4)] == ["pass", "fail"]
+
+
+def test_a_reversed_ranking_of_labels_that_are_in_order_too(compare):
+    port = pd.Series({"m1": 0.6, "m2": 0.3, "m3": 0.1}).sort_values()
+    assert "ranked by value" in compare("c(m1 = 0.6, m2 = 0.3, m3 = 0.1)", lambda: port).summary
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_pass_says_which_side_sorts_its_draws(compare, step):
+    result = compare("rbeta(4000, 8, 14)", lambda rng: np.sort(rng.beta(8, 14, 4000))[::step], kind="distribution")
+    scope = " ".join(result.scope)
+    assert (result.verdict, "Python returns result sorted" in scope, "Pooled" in scope) == ("pass", True, False)
