@@ -11,7 +11,8 @@ from bayesparity.suite.file import Entry, Suite
 from bayesparity.workers.watching import hash_watched, small_tree
 
 Outcome = CheckResult | NotRun
-_EDITED_BY_HAND = (".py", ".ipynb", ".r", ".rmd", ".qmd", ".toml", ".stan", ".jags", ".bug", ".csv", ".txt")
+_CODE = (".py", ".ipynb", ".r", ".rmd", ".qmd")
+_EDITED_BY_HAND = (*_CODE, ".toml", ".stan", ".jags", ".bug", ".csv", ".txt")
 
 
 class Hashes:
@@ -65,10 +66,12 @@ class Checked:
         read = {name: digest for source in sources for name, digest in source.hashes.items()}
         has_run = isinstance(outcome, CheckResult) and outcome.verdict != "error"
         named = set(_named(entry.keys, entry.folder))
-        hashes = read | {name: one for name, one in before.items() if name in read or name in named or not has_run}
+        hashes = {name: one for name, one in before.items() if name in named or not has_run}
+        # A file that was not as it had been when it was read may have been read in both states.
+        hashes |= {name: one if before.get(name, one) == one else "edited meanwhile" for name, one in read.items()}
         # A file that the code both reads and really writes would otherwise start the check again for ever.
         if entry.keys.get("writable"):
-            hashes |= self.hashes.of(entry.folder, read.keys() - before.keys())
+            hashes |= self.hashes.of(entry.folder, (name for name in read if not name.lower().endswith(_CODE)))
         self._latest[entry.name] = _Checked(entry, suite.statistical_checks, outcome, hashes)
 
     def standing(self, suite: Suite, entry: Entry) -> Outcome | None:

@@ -59,6 +59,7 @@ class Scratch:
         self._appended: set[Path] = set()
         self._lock, self._busy = threading.RLock(), 0
         self._ran_command, self._heard, self._denied = False, 0, ""
+        self.has_run_commands = False
         os.register_at_fork(after_in_child=lambda: setattr(self, "_lock", threading.RLock()))
 
         (temporary := self._folder / "tmp").mkdir()
@@ -183,7 +184,7 @@ class Scratch:
         return _PATH_IN_COMMAND.sub(routed, text)
 
     def expect_command(self) -> None:
-        self._ran_command = True
+        self._ran_command = self.has_run_commands = True
         with self.unrouted():
             self._written.touch()
 

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from bayesparity.core.side import Answer, Call, Description, Setup
+from bayesparity.core.side import RAN_COMMANDS, Answer, Call, Description, Setup
 from bayesparity.errors import BayesParityError
 from bayesparity.workers.process import Worker, pickled
 from bayesparity.workers.watching import is_unchanged
@@ -143,8 +143,8 @@ class SharedWorker:
             return
         is_whole = len(history.answers) == len(history.calls) and history.size <= _MOST_BYTES
         with contextlib.suppress(BayesParityError):
-            if is_whole and (history.latest or history.worker.alive):
-                self._described(history)
+            is_known = is_whole and (history.latest or history.worker.alive)
+            if is_known and RAN_COMMANDS not in self._described(history).notes:
                 return _keep(history)
         history.worker.close()
 

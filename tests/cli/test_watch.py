@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from bayesparity.suite.edits import Checked
+from bayesparity.suite.execute import Settings, run_entry
+from bayesparity.suite.file import read_suite
+
 SUITE = """
     [[check]]
     name = "double"
@@ -75,3 +79,15 @@ def test_an_edit_reruns_only_its_own_checks_and_r_only_if_it_is_r_s(write, watch
     assert next_run()[0] == ["half"]
     process.send_signal(signal.SIGINT)
     assert process.wait(30) == 1
+
+
+def test_an_edit_that_is_undone_during_a_run_leaves_no_verdict_standing(write):
+    write("suite.toml", '[[check]]\nr_code = "1.5"\npython = "half.py:half"')
+    suite, checked = read_suite(Path("suite.toml")), Checked()
+    (entry,) = suite.entries
+    write("half.py", "def half(): return 2.5")
+    before = checked.before(entry)
+    write("half.py", "def half(): return 1.5")
+    checked.add(suite, entry, run_entry(entry, Settings()), before)
+    write("half.py", "def half(): return 2.5")
+    assert checked.standing(suite, entry) is None

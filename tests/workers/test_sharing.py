@@ -54,3 +54,9 @@ def test_a_check_gives_the_same_result_alone_and_after_others(write):
     assert [one.verdict for one in together] == ["pass", "fail", "pass"]
     (alone,) = bp.check_suite("suite.toml", select="again").checks
     assert (alone.summary, alone.estimates) == (together[2].summary, together[2].estimates)
+
+
+def test_r_that_starts_another_program_is_run_each_time(ask, write):
+    write("ref.R", COUNTING.replace("{ calls", "{ system('true'); calls"))
+    with sharing():
+        assert ask([1])[1] != ask([1])[1]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bayesparity.core.hashing import relative_name
-from bayesparity.core.side import MODEL_SUFFIXES, Answer, Call, Description, Setup
+from bayesparity.core.side import MODEL_SUFFIXES, RAN_COMMANDS, Answer, Call, Description, Setup
 from bayesparity.core.values import Array, Record, Value
 from bayesparity.errors import SideError, SuiteError
 from bayesparity.languages.r.clock import Clock
@@ -102,6 +102,7 @@ class RRuntime:
             return Description(source)
         spellings = {name: own for name, own in loaded.names.items() if name != own}
         notes = sorted(dict.fromkeys(loaded.notes), key=lambda note: (note.file, note.line or 0))
+        notes += [RAN_COMMANDS] * self._scratch.has_run_commands
         return Description(source, frozenset(loaded.names), spellings, tuple(notes))
 
     def _enter(self, watchdog: Watchdog) -> None:
