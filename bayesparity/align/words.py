@@ -56,6 +56,12 @@ def _other_cells(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
 
 def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
     """Lines that begin alike and then differ in words that label no number, as `best: A` and `best: B` do."""
+    for line, other in (
+        zip(mine.prose[:_MOST_LINES], theirs.prose, strict=False) if len(mine.prose) == len(theirs.prose) else ()
+    ):
+        (start, claim), (its_start, its_claim) = _start_and_claim(line), _start_and_claim(other)
+        if start and start == its_start and claim and its_claim and claim != its_claim:
+            return line, other
     lines = [list(dict.fromkeys(one.prose))[:_MOST_LINES] for one in (mine, theirs)]
     parts = [{line: _start_and_claim(line) for line in side} for side in lines]
     said = [set(side.values()) for side in parts]

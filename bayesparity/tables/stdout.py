@@ -229,6 +229,9 @@ def _row(header: Sequence[_Word], line: str) -> tuple[str, list[tuple[str, _Word
     if not any(map(_is_cell, words)) or _COUNTER.match(line) or re.search(r"=|:\s", line):
         return None
     cells = _aligned(header, words) or _counted(header, words)
+    # A numbered row's last cell may be blank, or hold only stars.
+    if not cells and len(header) > 1 and words[0].text.isdigit() and words[0].end < header[0].start:
+        cells = _aligned(header[:-1], words)
     if not cells:
         return None
     label = [word.text for word in words[: len(words) - len(cells)]]

@@ -344,6 +344,7 @@ def test_a_zero_that_is_exact_nearby_by_luck(compare):
         ('"Risk increases by", 0.3', "Risk decreases by 0.3", "error"),
         ('"p:", format.pval(1e-30)', "p: 1e-30", "error"),
         ('"converged: yes, Rhat:", 1.012', "converged: no, Rhat: 1.012", "error"),
+        ('"p = .2 no\\np = .01 yes\\np = .04 yes"', "p = .2 no\\np = .01 yes\\np = .04 no", "error"),
         ('"p < 0.001 and BF > 100"', "p > 0.001 and BF < 100", "error"),
     ],
 )
@@ -378,3 +379,13 @@ def test_a_pass_says_which_side_sorts_its_draws(compare, step):
     result = compare("rbeta(4000, 8, 14)", lambda rng: np.sort(rng.beta(8, 14, 4000))[::step], kind="distribution")
     scope = " ".join(result.scope)
     assert (result.verdict, "Python returns result sorted" in scope, "Pooled" in scope) == ("pass", True, False)
+
+
+@pytest.mark.parametrize(
+    ("marks", "last", "verdict"),
+    [(["*", ""], -0.532, "pass"), (["", "wide"], -0.532, "pass"), (["*", ""], 0.532, "fail")],
+)
+def test_a_printed_frame_whose_last_column_has_blanks(write, marks, last, verdict):
+    write("s.R", f"print(data.frame(term = c('a', 'b'), est = c(1.25, -0.532), sig = c{tuple(marks)}))")
+    write("s.py", f"import pandas as pd\nprint(pd.DataFrame(dict(term=['a', 'b'], est=[1.25, {last}], sig={marks})))")
+    assert bp.check("s.R", "s.py", outputs=["stdout"]).verdict == verdict
