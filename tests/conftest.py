@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -11,6 +12,8 @@ import bayesparity as bp
 
 # Locating and coverage run the code again, so only their own tests ask for them.
 os.environ["BAYESPARITY_LOCATE"] = os.environ["BAYESPARITY_COVERAGE"] = "0"
+# A shell starts a background job with interrupts ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 SAMPLES = Path(__file__).parents[1] / "examples" / "sample-ports"
 
 
