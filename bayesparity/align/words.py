@@ -16,7 +16,7 @@ _WORD = re.compile(r"[^\W\d_][^\W_]*")
 _SIGN = re.compile(r"[%<>]|(?<=\s)(?:[-+]|\*{1,3})(?=\s|$)")
 _NUMBER = re.compile(r"[-+(\[]*[\d.]+(e[-+]?\d+)?\W*")
 _BOUND = re.compile(r"(?<![-=>])([<>])=? *$")
-_ANSWER = re.compile(r"(\w+) *[:=] *([^\W\d_]+)\b(?! *[:=(])")
+_ANSWER = re.compile(r"(\w+) *[:=] *([^\W\d_]+(?: [^\W\d_]+)*)\b(?! *[:=(])")
 _LAID_OUT = frozenset(("e", "na", "nan", "inf", "true", "false"))
 """These are parts of numbers."""
 _DECISIVE = ("%", "not")
@@ -70,7 +70,7 @@ def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
             shared = len({*claim} & {*its_claim})
             is_alike = start == its_start and (start or 2 * shared >= min(len(claim), len(its_claim)))
             # A lone word may be a finding, such as `reject`, as well as a title.
-            is_alike = is_alike or all(one.strip().isalpha() for one in (line, other))
+            is_alike = is_alike or all(one.strip(" \"'").isalpha() for one in (line, other))
             if claim and its_claim and is_alike and (its_start, its_claim) not in said[0]:
                 return line, other
     return None
@@ -78,14 +78,20 @@ def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
 
 def _other_answer(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
     """Another word after the same label, wherever in a line: `converged: yes, Rhat: 1.01`."""
-    first, second = (
-        {loose(found[1]): found for found in _ANSWER.finditer("\n".join(one.prose[:_MOST_LINES]))}
-        for one in (mine, theirs)
-    )
-    unlike = (key for key in first if key in second and _words(first[key][2]) != _words(second[key][2]))
-    return next(
-        ((first[key][0], second[key][0]) for key in unlike if all(_words(one[key][2]) for one in (first, second))), None
-    )
+    first, second = (_answers(one) for one in (mine, theirs))
+    for label, answers in first.items():
+        for one, other in zip(answers, second.get(label, ()), strict=False):
+            if _words(one[2]) != _words(other[2]):
+                return one[0], other[0]
+    return None
+
+
+def _answers(text: "Printed") -> dict[str, list[re.Match[str]]]:
+    by_label: dict[str, list[re.Match[str]]] = {}
+    for found in _ANSWER.finditer("\n".join(text.prose[:_MOST_LINES])):
+        if _words(found[2]):
+            by_label.setdefault(loose(found[1]), []).append(found)
+    return by_label
 
 
 def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
@@ -100,7 +106,9 @@ def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
             are_signs = all(len(x) == len(y) == 1 and ((x + y).isalpha() or x + y in "<><") for x, y in unlike)
             # Beside a number, only a sentence claims something. A few words, or those before a colon, are its label.
             words = sum(not _NUMBER.fullmatch(x) for x in a)
-            is_sentence = words == len(a) or (words > 2 and not re.search("[:=]", line))
+            opening = list(itertools.takewhile(lambda x: not _NUMBER.fullmatch(x), a))
+            clause = opening if len(opening) > 2 and unlike[0][0] in opening else a
+            is_sentence = words == len(a) or (words > 2 and not re.search("[:=]", "".join(clause)))
             is_claim = (
                 len(unlike) == 1 and is_sentence and all(map(str.isalpha, unlike[0])) and line.rstrip()[-1] != ":"
             )

@@ -226,12 +226,13 @@ def _counts_columns(header: Sequence[_Word]) -> bool:
 
 def _row(header: Sequence[_Word], line: str) -> tuple[str, list[tuple[str, _Word]]] | None:
     words = _words(line)
-    if not any(map(_is_cell, words)) or _COUNTER.match(line) or re.search(r"=|:\s", line):
+    is_row = any(map(_is_cell, words)) or (words and _PLACE.fullmatch(words[0].text) and re.search(_FLAG, line))
+    if not is_row or _COUNTER.match(line) or re.search(r"=|:\s", line):
         return None
-    cells = _aligned(header, words) or _counted(header, words)
-    # A numbered row's last cell may be blank, or hold only stars.
-    if not cells and len(header) > 1 and words[0].text.isdigit() and words[0].end < header[0].start:
-        cells = _aligned(header[:-1], words)
+    # A numbered row's last cells may be blank, or hold only stars.
+    is_numbered = words[0].text.isdigit() and words[0].end < header[0].start
+    filled = [word for word in header if word.end <= words[-1].end] if is_numbered else header
+    cells = (_aligned(filled, words) if filled else []) or _counted(header, words)
     if not cells:
         return None
     label = [word.text for word in words[: len(words) - len(cells)]]

@@ -345,6 +345,11 @@ def test_a_zero_that_is_exact_nearby_by_luck(compare):
         ('"p:", format.pval(1e-30)', "p: 1e-30", "error"),
         ('"converged: yes, Rhat:", 1.012', "converged: no, Rhat: 1.012", "error"),
         ('"p = .2 no\\np = .01 yes\\np = .04 yes"', "p = .2 no\\np = .01 yes\\np = .04 no", "error"),
+        ('"ok: no R: 1.2\\nok: yes R: 1.1"', "ok: yes R: 1.2\\nok: yes R: 1.1", "error"),
+        ('"Evidence: very strong, BF =", 42.5', "Evidence: very weak, BF = 42.5", "error"),
+        ('"Risk increases by 0.3 (sd = 0.1)"', "Risk decreases by 0.3 (sd = 0.1)", "error"),
+        ('"Risk increases by 0.3 (sd = 0.1)"', "Risk increases by 0.3 (std = 0.1)", "pass"),
+        ('"1.5\\n"); print("significant"', "1.5\\nnonsignificant", "error"),
         ('"p < 0.001 and BF > 100"', "p > 0.001 and BF < 100", "error"),
     ],
 )
@@ -388,4 +393,19 @@ def test_a_pass_says_which_side_sorts_its_draws(compare, step):
 def test_a_printed_frame_whose_last_column_has_blanks(write, marks, last, verdict):
     write("s.R", f"print(data.frame(term = c('a', 'b'), est = c(1.25, -0.532), sig = c{tuple(marks)}))")
     write("s.py", f"import pandas as pd\nprint(pd.DataFrame(dict(term=['a', 'b'], est=[1.25, {last}], sig={marks})))")
+    assert bp.check("s.R", "s.py", outputs=["stdout"]).verdict == verdict
+
+
+@pytest.mark.parametrize(("last", "verdict"), [(0.05, "pass"), (0.06, "fail")])
+def test_a_printed_frame_of_numbers_and_then_blanks(write, last, verdict):
+    write("s.R", "print(data.frame(est = c(1.25, .532, .71), lo = c(.31, -.2, .05), flag = c('sig', '', '')))")
+    frame = f"dict(est=[1.25, .532, .71], lo=[.31, -.2, {last}], flag=['sig', '', ''])"
+    write("s.py", f"import pandas as pd\nprint(pd.DataFrame({frame}))")
+    assert bp.check("s.R", "s.py", outputs=["stdout"]).verdict == verdict
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [(1, "pass"), (2, "fail")])
+def test_a_printed_logical_matrix(write, limit, verdict):
+    write("s.R", "print(matrix(1:4, 2, byrow = TRUE) > 1); cat(0.25)")
+    write("s.py", f"import numpy as np\nprint(np.array([[1, 2], [3, 4]]) > {limit})\nprint(0.25)")
     assert bp.check("s.R", "s.py", outputs=["stdout"]).verdict == verdict
