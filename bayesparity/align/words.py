@@ -50,8 +50,15 @@ def require_same_words(texts: Sequence["Printed"], labels: tuple[str, str]) -> N
 
 
 def _other_cells(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
-    first, second = (_words(" ".join(one.texts)) for one in (mine, theirs))
-    return (listing(mine.texts, 4), listing(theirs.texts, 4)) if first and second and first != second else None
+    first, second = (
+        [
+            f"{word} in row {row}"
+            for row, text in zip(one.text_rows, one.texts, strict=True)
+            for word in ([text] if text in ("+", "-") else _words(text))
+        ]
+        for one in (mine, theirs)
+    )
+    return (listing(first, 4), listing(second, 4)) if first and second and first != second else None
 
 
 def _other_ending(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
@@ -95,7 +102,7 @@ def _answers(text: "Printed") -> dict[str, list[re.Match[str]]]:
 
 
 def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
-    """Lines that are alike but for a letter or sign, or sentences that are but for one word."""
+    """Lines that are alike but for a letter or sign, or sentences that are but for one word or the order of words."""
     lines = [list(dict.fromkeys(one.prose))[:_MOST_LINES] for one in (mine, theirs)]
     first, second = (
         [(line, line.casefold().split()) for line in one if line not in other] for one, other in (lines, lines[::-1])
@@ -109,9 +116,9 @@ def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
             opening = list(itertools.takewhile(lambda x: not _NUMBER.fullmatch(x), a))
             clause = opening if len(opening) > 2 and unlike[0][0] in opening else a
             is_sentence = words == len(a) or (words > 2 and not re.search("[:=]", "".join(clause)))
-            is_claim = (
-                len(unlike) == 1 and is_sentence and all(map(str.isalpha, unlike[0])) and line.rstrip()[-1] != ":"
-            )
+            is_reordered = sorted(x for x, _ in unlike) == sorted(y for _, y in unlike)
+            differs_little = len(unlike) == 1 or is_reordered
+            is_claim = differs_little and is_sentence and all(map(str.isalpha, unlike[0])) and line.rstrip()[-1] != ":"
             if is_claim or (are_signs and 2 * len(unlike) <= words):
                 return line, other
     return None

@@ -69,6 +69,8 @@ class Printed:
     """The lines that are in no table."""
     texts: list[str] = field(default_factory=list)
     """The cells of tables that hold words, other than a row's label."""
+    text_rows: list[int] = field(default_factory=list)
+    """The row of each of `texts` in its table. Among blanks, a flag's row is all that it says."""
     labels: dict[int, str] = field(default_factory=dict)
     """By a number's place, the words before it on such a line."""
     _last_table: tuple[list[str], set[str], int] = field(default_factory=lambda: ([], set(), 0))
@@ -192,7 +194,7 @@ def _read_table(lines: Sequence[str], start: int, into: Printed) -> int:
     found: list[PrintedNumber] = []
     rows: list[str] = []
     keys: list[str] = []
-    texts: list[str] = []
+    texts: list[tuple[int, str]] = []
     position = start + 1
     # pandas prints the name of the index on a line of its own.
     if indented and position < len(lines) and re.fullmatch(r"[^\W\d]\S*\s+", lines[position]):
@@ -205,15 +207,18 @@ def _read_table(lines: Sequence[str], start: int, into: Printed) -> int:
         for heading, word in cells:
             if match := _CELL.fullmatch(word.text) or re.fullmatch(f"({_FLAG})", word.text):
                 found.append(_number(f"{label}/{heading}" if label else heading, match[1]))
+            elif word.text == label and word.text[0].isalpha():
+                keys.append(word.text)
             else:
-                (keys if word.text == label and word.text[0].isalpha() else texts).append(word.text)
+                texts.append((len(rows), word.text))
         position += 1
     if not found:
         return 0
     into.note_shape(rows, found)
     into.numbers += found
-    into.in_prose += _in_label("; ".join(texts))
-    into.texts += texts
+    into.in_prose += _in_label("; ".join(text for _, text in texts))
+    into.texts += [text for _, text in texts]
+    into.text_rows += [row for row, _ in texts]
     into.in_headings += [] if _counts_columns(header) and int(header[0].text) < 2 else _in_label(lines[start])
     into.note_rows([*rows, *keys], is_index=True)
     return position - start

@@ -350,6 +350,7 @@ def test_a_zero_that_is_exact_nearby_by_luck(compare):
         ('"Risk increases by 0.3 (sd = 0.1)"', "Risk decreases by 0.3 (sd = 0.1)", "error"),
         ('"Risk increases by 0.3 (sd = 0.1)"', "Risk increases by 0.3 (std = 0.1)", "pass"),
         ('"1.5\\n"); print("significant"', "1.5\\nnonsignificant", "error"),
+        ('"drug beats placebo with probability", 0.93', "placebo beats drug with probability 0.93", "error"),
         ('"p < 0.001 and BF > 100"', "p > 0.001 and BF < 100", "error"),
     ],
 )
@@ -408,4 +409,13 @@ def test_a_printed_frame_of_numbers_and_then_blanks(write, last, verdict):
 def test_a_printed_logical_matrix(write, limit, verdict):
     write("s.R", "print(matrix(1:4, 2, byrow = TRUE) > 1); cat(0.25)")
     write("s.py", f"import numpy as np\nprint(np.array([[1, 2], [3, 4]]) > {limit})\nprint(0.25)")
+    assert bp.check("s.R", "s.py", outputs=["stdout"]).verdict == verdict
+
+
+@pytest.mark.parametrize("marks", [("yes", ""), ("+", "-")])
+@pytest.mark.parametrize(("step", "verdict"), [(1, "pass"), (-1, "error")])
+def test_a_printed_flag_belongs_to_its_row(write, marks, step, verdict):
+    write("s.R", f"print(data.frame(model = c('full', 'null'), waic = c(212.4, 230.1), best = c{marks}))")
+    frame = f"dict(model=['full', 'null'], waic=[212.4, 230.1], best={marks[::step]})"
+    write("s.py", f"import pandas as pd\nprint(pd.DataFrame({frame}))")
     assert bp.check("s.R", "s.py", outputs=["stdout"]).verdict == verdict
