@@ -109,6 +109,7 @@ def _one_word(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
     )
     for (line, a), (other, b) in itertools.product(first, second):
         unlike = [(x, y) for x, y in zip(a, b, strict=False) if x != y and not _NUMBER.fullmatch(x)]
+        unlike = [pair for pair in unlike if set(pair) != {"true", "false"}]  # Those are compared as values.
         if len(a) == len(b) > 1 and unlike:
             are_signs = all(len(x) == len(y) == 1 and ((x + y).isalpha() or x + y in "<><") for x, y in unlike)
             # Beside a number, only a sentence claims something. A few words, or those before a colon, are its label.

@@ -351,6 +351,7 @@ def test_a_zero_that_is_exact_nearby_by_luck(compare):
         ('"Risk increases by 0.3 (sd = 0.1)"', "Risk increases by 0.3 (std = 0.1)", "pass"),
         ('"1.5\\n"); print("significant"', "1.5\\nnonsignificant", "error"),
         ('"drug beats placebo with probability", 0.93', "placebo beats drug with probability 0.93", "error"),
+        ('"P: 0.97\\nsignificant:", TRUE', "P: 0.97\\nsignificant: False", "fail"),
         ('"p < 0.001 and BF > 100"', "p > 0.001 and BF < 100", "error"),
     ],
 )
