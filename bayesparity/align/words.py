@@ -30,7 +30,7 @@ def _words(text: str) -> list[str]:
 
 def unshared_words(mine: "Printed", theirs: "Printed") -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The words and signs outside headings that only each text has."""
-    texts = (" ".join([*one.prose, *one.texts]) for one in (mine, theirs))
+    texts = (" ".join([*one.prose, *(text for _, text in one.texts)]) for one in (mine, theirs))
     first, second = (dict.fromkeys([*_words(text), *_SIGN.findall(text)]) for text in texts)
     return tuple(word for word in first if word not in second), tuple(word for word in second if word not in first)
 
@@ -51,11 +51,7 @@ def require_same_words(texts: Sequence["Printed"], labels: tuple[str, str]) -> N
 
 def _other_cells(mine: "Printed", theirs: "Printed") -> tuple[str, str] | None:
     first, second = (
-        [
-            f"{word} in row {row}"
-            for row, text in zip(one.text_rows, one.texts, strict=True)
-            for word in ([text] if text in ("+", "-") else _words(text))
-        ]
+        [f"{word} in row {row}" for row, text in one.texts for word in ([text] if text in ("+", "-") else _words(text))]
         for one in (mine, theirs)
     )
     return (listing(first, 4), listing(second, 4)) if first and second and first != second else None

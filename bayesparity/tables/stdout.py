@@ -67,10 +67,8 @@ class Printed:
     """Some table is printed in blocks of columns or in slices, and so not row by row."""
     prose: list[str] = field(default_factory=list)
     """The lines that are in no table."""
-    texts: list[str] = field(default_factory=list)
-    """The cells of tables that hold words, other than a row's label."""
-    text_rows: list[int] = field(default_factory=list)
-    """The row of each of `texts` in its table. Among blanks, a flag's row is all that it says."""
+    texts: list[tuple[int, str]] = field(default_factory=list)
+    """The row and words of each table cell that holds words, other than a row's label."""
     labels: dict[int, str] = field(default_factory=dict)
     """By a number's place, the words before it on such a line."""
     _last_table: tuple[list[str], set[str], int] = field(default_factory=lambda: ([], set(), 0))
@@ -217,8 +215,7 @@ def _read_table(lines: Sequence[str], start: int, into: Printed) -> int:
     into.note_shape(rows, found)
     into.numbers += found
     into.in_prose += _in_label("; ".join(text for _, text in texts))
-    into.texts += [text for _, text in texts]
-    into.text_rows += [row for row, _ in texts]
+    into.texts += texts
     into.in_headings += [] if _counts_columns(header) and int(header[0].text) < 2 else _in_label(lines[start])
     into.note_rows([*rows, *keys], is_index=True)
     return position - start
